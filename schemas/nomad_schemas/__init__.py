@@ -1,0 +1,1 @@
+"""Every Terraform object, declared once: types, API names and documentation. No I/O."""

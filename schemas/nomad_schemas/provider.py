@@ -1,0 +1,75 @@
+from nomad_schemas.core import Model, attr, block, matches
+
+
+class AuthJwt(Model):
+    auth_method: str = attr("Name of the JWT auth method.")
+    login_token: str = attr("The JWT to log in with.", sensitive=True)
+
+
+class Header(Model):
+    name: str = attr(
+        "Name of the header.",
+        check=matches(r"[-!#$%&'*+.^_`|~0-9A-Za-z]+", "be an HTTP header name"),
+    )
+    value: str = attr("Value of the header.", sensitive=True)
+
+
+class ProviderConfig(Model):
+    """How to reach Nomad. An argument beats its environment variable."""
+
+    address: str | None = attr(
+        "URL of an agent: `http://`, `https://` or `unix://`. Falls back to `NOMAD_ADDR`; "
+        "one of the two is required.",
+        default=None,
+    )
+    region: str | None = attr(
+        "Region of every request. Falls back to `NOMAD_REGION`.", default=None
+    )
+    secret_id: str | None = attr(
+        "ACL token. Falls back to `NOMAD_TOKEN`.", default=None, sensitive=True
+    )
+    http_auth: str | None = attr(
+        "Basic authentication, as `user:password`. Falls back to `NOMAD_HTTP_AUTH`.",
+        default=None,
+        sensitive=True,
+    )
+    ca_file: str | None = attr(
+        "Path of the CA certificates to trust. Falls back to `NOMAD_CACERT`, then to the "
+        "folder `NOMAD_CAPATH`, then to the host's certificates.",
+        default=None,
+        conflicts=("ca_pem",),
+    )
+    ca_pem: str | None = attr("The CA certificates to trust, as PEM.", default=None)
+    cert_file: str | None = attr(
+        "Path of the client certificate. Falls back to `NOMAD_CLIENT_CERT`.",
+        default=None,
+        conflicts=("cert_pem",),
+    )
+    cert_pem: str | None = attr("The client certificate, as PEM.", default=None)
+    key_file: str | None = attr(
+        "Path of the client key. Falls back to `NOMAD_CLIENT_KEY`.",
+        default=None,
+        conflicts=("key_pem",),
+    )
+    key_pem: str | None = attr("The client key, as PEM.", default=None, sensitive=True)
+    tls_server_name: str | None = attr(
+        "Name to expect in the agent's certificate, such as `server.global.nomad`. "
+        "Falls back to `NOMAD_TLS_SERVER_NAME`.",
+        default=None,
+    )
+    skip_verify: bool | None = attr(
+        "Accept any certificate from the agent. Falls back to `NOMAD_SKIP_VERIFY`.", default=None
+    )
+    ignore_env_vars: dict[str, bool] | None = attr(
+        "Set `NOMAD_REGION` or `NOMAD_NAMESPACE` to true to ignore that variable. If the map "
+        "is empty, both are ignored in HCP Terraform, whose own workers set them.",
+        default=None,
+    )
+    explain_job_changes: bool | None = attr(
+        "Set to false to leave out the warning that says what a `nomad_job` change will do.",
+        default=None,
+    )
+    auth_jwt: AuthJwt | None = block(
+        "Logs in with a JWT and uses the resulting token instead of `secret_id`.", default=None
+    )
+    headers: list[Header] = block("A header to send with every request. Names may repeat.")
