@@ -1,0 +1,3 @@
+from nomad_provider.cli import main
+
+main()

@@ -1,0 +1,33 @@
+"""Finding the handler of a type by its name, importing no other.
+
+`nomad_NAME` lives in the module or package `NAME` of its kind's package, or of `volumes` there.
+"""
+
+from importlib import import_module
+from importlib.util import find_spec
+from typing import Any, TypeVar, cast
+
+from nomad_provider.base import LOADED, NomadHandler
+from nomad_provider.errors import ProviderError
+
+H = TypeVar("H", bound=NomadHandler[Any])
+
+
+def find(kind: type[H], type_name: str) -> type[H]:
+    key = (kind.package, type_name)
+    if key not in LOADED:
+        package, module = f"nomad_provider.{kind.package}", type_name.removeprefix("nomad_")
+        place = f"{package}.{module}"
+        import_module(place if find_spec(place) else f"{package}.volumes.{module}")
+    if key not in LOADED:
+        raise ProviderError(f"Unknown type {type_name}")
+    return cast("type[H]", LOADED[key])
+
+
+def everything(kind: type[H]) -> dict[str, type[H]]:
+    from pkgutil import walk_packages
+
+    package = import_module(f"nomad_provider.{kind.package}")
+    for module in walk_packages(package.__path__, f"{package.__name__}."):
+        import_module(module.name)
+    return {name: find(kind, name) for of, name in sorted(LOADED) if of == kind.package}

@@ -1,0 +1,1 @@
+"""The ephemeral resources, one module each."""

@@ -1,0 +1,1 @@
+"""Validating, planning, applying and upgrading models. It knows neither gRPC nor Nomad."""

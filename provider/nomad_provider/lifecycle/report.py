@@ -1,0 +1,93 @@
+"""Diagnostics, and the one boundary at which exceptions become them."""
+
+import os
+from collections.abc import Iterator
+from types import TracebackType
+from typing import Any, NamedTuple
+
+from nomad_provider.errors import Path, ProviderError
+from nomad_provider.lifecycle.walk import arguments
+from nomad_schemas.core import Model
+
+# Shorter secrets would blank out ordinary words.
+_SHORTEST_MASKED = 6
+
+
+class Diagnostic(NamedTuple):
+    is_error: bool
+    summary: str
+    detail: str
+    path: Path
+
+
+class Report:
+    """What one call has to tell the user. As a context manager, it absorbs exceptions."""
+
+    def __init__(self) -> None:
+        self._diagnostics: list[Diagnostic] = []
+        self._secret_holders: list[Model | str] = []
+
+    def warn(self, summary: str, detail: str = "", path: Path = ()) -> None:
+        self._diagnostics.append(Diagnostic(False, summary, detail, path))
+
+    def error(self, summary: str, detail: str = "", path: Path = ()) -> None:
+        self._diagnostics.append(Diagnostic(True, summary, detail, path))
+
+    @property
+    def failed(self) -> bool:
+        return any(diagnostic.is_error for diagnostic in self._diagnostics)
+
+    def conceal(self, *holders: Model | str | None) -> None:
+        """Mask these strings, and these models' sensitive arguments, wherever they are quoted.
+
+        Our own messages hold no values. This is for the text that Nomad or a plugin returns.
+        """
+        self._secret_holders += filter(None, holders)
+
+    def diagnostics(self) -> list[Diagnostic]:
+        if not self._diagnostics:
+            return []
+        secrets = {text for holder in self._secret_holders for text in _secrets(holder)}
+        longest_first = sorted(secrets, key=len, reverse=True)
+
+        def mask(text: str) -> str:
+            for secret in longest_first:
+                if len(secret) >= _SHORTEST_MASKED:
+                    text = text.replace(secret, "(sensitive)")
+            return text
+
+        return [d._replace(detail=mask(d.detail)) for d in self._diagnostics]
+
+    def __enter__(self) -> "Report":
+        return self
+
+    def __exit__(self, _: object, error: BaseException | None, trace: TracebackType | None) -> bool:
+        if isinstance(error, ProviderError):
+            self.error(error.summary, error.detail, error.path)
+        elif isinstance(error, Exception):
+            self.error("Unexpected failure in the provider", describe(error))
+        return isinstance(error, Exception)
+
+
+def describe(error: Exception) -> str:
+    """Explain a failure. A stray exception's message is left out: it may quote a secret."""
+    if isinstance(error, ProviderError):
+        return str(error)
+    place, trace = "", error.__traceback__
+    while trace:
+        if "nomad_" in (file := trace.tb_frame.f_code.co_filename):
+            place = f" in {os.path.basename(file)}, line {trace.tb_lineno}"
+        trace = trace.tb_next
+    return f"{type(error).__name__}{place}. This is a bug; please report it."
+
+
+def _secrets(holder: Model | str) -> Iterator[str]:
+    if isinstance(holder, str):
+        yield holder
+        return
+    for field, model, _ in arguments(holder):
+        if field.sensitive:
+            value: Any = getattr(model, field.name)
+            items = value.values() if isinstance(value, dict) else value
+            candidates = items if isinstance(value, dict | list) else [value]
+            yield from (item for item in candidates if isinstance(item, str))

@@ -1,0 +1,213 @@
+"""The provider's RPCs. Each decodes, calls the lifecycle and encodes."""
+
+import os
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+from tf.gen import tfplugin_pb2 as pb
+
+from nomad_provider import catalog
+from nomad_provider.base import DataSource, Ephemeral, NomadHandler, Resource
+from nomad_provider.lifecycle import state
+from nomad_provider.lifecycle.apply import apply
+from nomad_provider.lifecycle.plan import plan
+from nomad_provider.lifecycle.private import Private
+from nomad_provider.lifecycle.report import Report
+from nomad_provider.lifecycle.validate import validate
+from nomad_provider.plugin import additions_pb2 as additions
+from nomad_provider.plugin import wire
+from nomad_provider.session import Session
+from nomad_schemas.core import Model
+from nomad_schemas.provider import ProviderConfig
+
+H = TypeVar("H", bound=NomadHandler[Any])
+#: The release build stores the schema here, so that a launch need not import every handler.
+PREBUILT_SCHEMA = os.path.join(os.path.dirname(__file__), "schema.bin")
+
+
+class Call:
+    """One RPC. A method fills in its reply; what it raises becomes a diagnostic."""
+
+    def __init__(self, session: Session) -> None:
+        self.session = session
+        self.report = Report()
+        if session.nomad:
+            self.report.conceal(session.nomad.settings.config, session.nomad.token)
+
+    def _handler(self, kind: type[H], type_name: str, private: bytes = b"") -> H:
+        return catalog.find(kind, type_name)(self.session, self.report, Private(private))
+
+    def _decode(self, model: type[Model], value: pb.DynamicValue) -> Any:
+        decoded = wire.decode(model, value)
+        self.report.conceal(decoded)
+        return decoded
+
+    def validate_provider(self, request: pb.ValidateProviderConfig.Request, _: object) -> None:
+        validate(self._decode(ProviderConfig, request.config), self.report)
+
+    def configure(self, request: pb.ConfigureProvider.Request, _: object) -> None:
+        self.session.configure(self._decode(ProviderConfig, request.config))
+
+    def _validate(self, kind: type[H], request: additions.ConfigRequest) -> None:
+        handler = self._handler(kind, request.type_name)
+        config = self._decode(handler.model, request.config)
+        allowed = request.client_capabilities.write_only_attributes_allowed
+        validate(config, self.report, write_only_allowed=allowed)
+        if not self.report.failed:
+            handler.validate(config)
+
+    def validate_resource(self, request: additions.ConfigRequest, _: object) -> None:
+        self._validate(Resource, request)
+
+    def validate_data_source(self, request: additions.ConfigRequest, _: object) -> None:
+        self._validate(DataSource, request)
+
+    def validate_ephemeral(self, request: additions.ConfigRequest, _: object) -> None:
+        self._validate(Ephemeral, request)
+
+    def upgrade(
+        self, request: pb.UpgradeResourceState.Request, reply: pb.UpgradeResourceState.Response
+    ) -> None:
+        handler = self._handler(Resource, request.type_name)
+        stored = wire.stored_attributes(request.raw_state)
+        reply.upgraded_state.CopyFrom(wire.encode(state.upgrade(handler, stored, request.version)))
+
+    def move(
+        self, request: pb.MoveResourceState.Request, reply: pb.MoveResourceState.Response
+    ) -> None:
+        handler = self._handler(Resource, request.target_type_name, request.source_private)
+        stored = wire.stored_attributes(request.source_state)
+        moved = state.move(handler, request.source_type_name, stored, request.source_schema_version)
+        reply.target_state.CopyFrom(wire.encode(moved))
+        reply.target_private = handler.private.dump()
+
+    def refresh(self, request: pb.ReadResource.Request, reply: pb.ReadResource.Response) -> None:
+        self.session.refreshed = True
+        reply.new_state.CopyFrom(request.current_state)  # what a failure leaves
+        reply.private = request.private
+        handler = self._handler(Resource, request.type_name, request.private)
+        fresh = state.refresh(handler, self._decode(handler.model, request.current_state))
+        reply.new_state.CopyFrom(wire.encode(fresh))
+        reply.private = handler.private.dump()
+
+    def import_(
+        self, request: pb.ImportResourceState.Request, reply: pb.ImportResourceState.Response
+    ) -> None:
+        handler = self._handler(Resource, request.type_name)
+        imported = wire.encode(state.import_object(handler, request.id))
+        reply.imported_resources.add(
+            type_name=request.type_name, state=imported, private=handler.private.dump()
+        )
+
+    def plan(
+        self, request: pb.PlanResourceChange.Request, reply: pb.PlanResourceChange.Response
+    ) -> None:
+        handler = self._handler(Resource, request.type_name, request.prior_private)
+        prior = self._decode(handler.model, request.prior_state)
+        config = self._decode(handler.model, request.config)
+        if config is None:
+            handler.plan_destroy(prior)
+            reply.planned_state.CopyFrom(wire.encode(None))
+        else:
+            change = plan(handler, prior, config, refreshed=self.session.refreshed)
+            reply.planned_state.CopyFrom(wire.encode(change.planned))
+            reply.requires_replace.extend(
+                wire.attribute_path((name.rstrip("_"),)) for name in change.replaced_by
+            )
+        reply.planned_private = handler.private.dump()
+
+    def apply(
+        self, request: pb.ApplyResourceChange.Request, reply: pb.ApplyResourceChange.Response
+    ) -> None:
+        reply.new_state.CopyFrom(request.prior_state)
+        handler = self._handler(Resource, request.type_name, request.planned_private)
+        values = (request.prior_state, request.planned_state, request.config)
+        result = apply(handler, *(self._decode(handler.model, value) for value in values))
+        reply.new_state.CopyFrom(wire.encode(result))
+        reply.private = handler.private.dump()
+
+    def _read(
+        self, handler: DataSource[Any] | Ephemeral[Any], config: pb.DynamicValue
+    ) -> pb.DynamicValue:
+        return wire.encode(state.look_up(handler, self._decode(handler.model, config)))
+
+    def read_data_source(
+        self, request: additions.ConfigRequest, reply: pb.ReadDataSource.Response
+    ) -> None:
+        reply.state.CopyFrom(
+            self._read(self._handler(DataSource, request.type_name), request.config)
+        )
+
+    def open_ephemeral(
+        self, request: additions.ConfigRequest, reply: additions.OpenEphemeralResponse
+    ) -> None:
+        reply.result.CopyFrom(
+            self._read(self._handler(Ephemeral, request.type_name), request.config)
+        )
+
+
+_VALIDATED = pb.ValidateResourceConfig.Response
+_METHODS: dict[str, tuple[Any, Any, Callable[[Call, Any, Any], None]]] = {
+    "ValidateResourceConfig": (additions.ConfigRequest, _VALIDATED, Call.validate_resource),
+    "ValidateDataResourceConfig": (additions.ConfigRequest, _VALIDATED, Call.validate_data_source),
+    "ValidateEphemeralResourceConfig": (
+        additions.ConfigRequest,
+        _VALIDATED,
+        Call.validate_ephemeral,
+    ),
+    "ReadDataSource": (additions.ConfigRequest, pb.ReadDataSource.Response, Call.read_data_source),
+    "OpenEphemeralResource": (
+        additions.ConfigRequest,
+        additions.OpenEphemeralResponse,
+        Call.open_ephemeral,
+    ),
+    **{
+        messages.__name__: (messages.Request, messages.Response, method)
+        for messages, method in (
+            (pb.ValidateProviderConfig, Call.validate_provider),
+            (pb.ConfigureProvider, Call.configure),
+            (pb.UpgradeResourceState, Call.upgrade),
+            (pb.MoveResourceState, Call.move),
+            (pb.ReadResource, Call.refresh),
+            (pb.ImportResourceState, Call.import_),
+            (pb.PlanResourceChange, Call.plan),
+            (pb.ApplyResourceChange, Call.apply),
+        )
+    },
+}
+# An empty reply is the whole answer: there are no identities or functions, and nothing to close.
+_EMPTY = ("GetResourceIdentitySchemas", "GetFunctions", "CloseEphemeralResource", "StopProvider")
+
+
+class Service:
+    def __init__(self) -> None:
+        self._session = Session()
+
+    def serves(self, method: str) -> bool:
+        return method in _METHODS or method in _EMPTY or method == "GetProviderSchema"
+
+    def call(self, method: str, data: bytes) -> bytes:
+        if method == "GetProviderSchema":
+            return _schema()
+        if method == "StopProvider":
+            self._session.interruption.trigger()
+        if method in _EMPTY:
+            return b""
+        if method == "ConfigureProvider":  # under a debugger, one process serves many runs
+            self._session = Session()
+        request_type, reply_type, handle = _METHODS[method]
+        call, reply = Call(self._session), reply_type()
+        with call.report:
+            handle(call, request_type.FromString(data), reply)
+        reply.diagnostics.extend(wire.diagnostics(call.report))
+        serialized: bytes = reply.SerializeToString()
+        return serialized
+
+
+def _schema() -> bytes:
+    if os.path.exists(PREBUILT_SCHEMA):
+        with open(PREBUILT_SCHEMA, "rb") as file:
+            return file.read()
+    from nomad_provider.plugin.schema import provider_schema
+
+    return provider_schema()

@@ -1,0 +1,1 @@
+"""The managed resources, one module or package each."""

@@ -1,0 +1,26 @@
+"""What the calls of one Terraform run share."""
+
+import os
+
+from nomad_provider.client import Nomad
+from nomad_provider.client.login import log_in
+from nomad_provider.client.settings import resolve
+from nomad_provider.client.waiting import Interruption
+from nomad_schemas.core import known
+from nomad_schemas.provider import ProviderConfig
+
+
+class Session:
+    def __init__(self) -> None:
+        self.interruption = Interruption()
+        #: None until the provider block is known in full. Until then nothing is contacted.
+        self.nomad: Nomad | None = None
+        #: Whether Terraform has asked for a refresh, which it never does while applying.
+        self.refreshed = False
+
+    def configure(self, config: ProviderConfig) -> None:
+        if known(config):
+            nomad = Nomad(resolve(config, os.environ), self.interruption)
+            if config.auth_jwt:
+                log_in(nomad, config.auth_jwt)
+            self.nomad = nomad
