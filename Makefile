@@ -1,0 +1,39 @@
+# Everything that is fetched or built stays in .venv, .tools, build and dist.
+PYTHON ?= python3
+VENV := .venv/bin
+RUN := $(VENV)/python -m
+WORKERS ?= 4
+
+export PYTHONPATH := $(CURDIR):$(CURDIR)/provider:$(CURDIR)/schemas
+export CHECKPOINT_DISABLE := 1
+
+.PHONY: test lint setup dist demo proto clean
+
+test: lint dist
+	$(RUN) pytest -n $(WORKERS) --dist worksteal $(ARGS)
+
+lint: .venv/ready
+	$(RUN) ruff check .
+	$(RUN) ruff format --check .
+	$(RUN) mypy
+	$(VENV)/lint-imports --no-cache
+
+setup: .venv/ready
+	$(RUN) tools.programs
+
+dist: setup
+	$(RUN) tools.build_zip
+
+demo: dist
+	$(RUN) tools.demo
+
+proto: .venv/ready
+	$(RUN) tools.compile_proto
+
+clean:
+	rm -rf build dist
+
+.venv/ready: requirements/dev.txt requirements/runtime.txt
+	$(PYTHON) -m venv .venv
+	$(RUN) pip install --quiet --requirement requirements/dev.txt
+	touch $@

@@ -1,0 +1,118 @@
+import os
+import re
+import shutil
+import uuid
+
+import pytest
+
+from acceptance.support import CREATE, REPLACE, UPDATE
+from acceptance.support.workspace import Workspace
+from tools import ROOT, mirror
+from tools.dev_agent import IS_ROOT, Agent
+from tools.programs import program
+
+REQUIRED = (
+    'terraform {\n  required_providers {\n    nomad = { source = "hashicorp/nomad" }\n  }\n}\n'
+)
+
+
+def pytest_generate_tests(metafunc):
+    if metafunc.definition.get_closest_marker("both_clis"):
+        metafunc.parametrize("cli_name", ["terraform", "tofu"])
+
+
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("needs_root") and not IS_ROOT:
+        pytest.skip("needs root: only the exec driver can claim a CSI volume")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_call(item):
+    """Fail a test whose `covers` marker claims something that it did not do."""
+    result = yield
+    for marker in item.iter_markers("covers"):
+        type_name, *aspects = marker.args
+        seen = {aspect for of, aspect in item.funcargs["terraform"].witnessed if of == type_name}
+        if CREATE in seen and seen & {UPDATE, REPLACE}:
+            seen.add("lifecycle")
+        assert set(aspects) <= seen, f"the test does not cover {set(aspects) - seen}"
+    return result
+
+
+@pytest.fixture
+def cli_name():
+    return os.environ.get("ACCEPTANCE_CLI", "terraform")
+
+
+@pytest.fixture(scope="session")
+def cli_configuration(tmp_path_factory):
+    fill = mirror.write_source_launcher if os.environ.get("FROM_SOURCE") else mirror.unpack
+    return mirror.make_mirror(tmp_path_factory.mktemp("mirror"), fill=fill)
+
+
+@pytest.fixture(scope="session")
+def nomad():
+    """This worker's agent, with ACLs on. Tests share it, so they use names of their own."""
+    with Agent() as agent:
+        yield agent
+
+
+@pytest.fixture(scope="session")
+def csi_root(nomad):
+    """The data folder of the healthy CSI plugin `hostpath`."""
+    return nomad.start_csi_plugin()
+
+
+@pytest.fixture(scope="session")
+def initialised(tmp_path_factory, nomad, cli_configuration):
+    """Return a folder in which a CLI has run `init`, to be copied."""
+    folders = {}
+
+    def folder_for(cli):
+        if cli not in folders:
+            workspace = Workspace(tmp_path_factory.mktemp("init"), cli, nomad, cli_configuration)
+            workspace.write(REQUIRED, "required.tf")
+            workspace.run("init", "-no-color").succeeded()
+            folders[cli] = workspace.folder
+        return folders[cli]
+
+    return folder_for
+
+
+@pytest.fixture
+def terraform(tmp_path, cli_name, nomad, cli_configuration, initialised):
+    cli = program(cli_name)
+    folder = shutil.copytree(initialised(cli), tmp_path / "workspace", symlinks=True)
+    workspace = Workspace(folder, cli, nomad, cli_configuration)
+    yield workspace
+    workspace.tear_down()
+
+
+@pytest.fixture
+def name(request):
+    """A name that no other test uses."""
+    return f"{re.sub('[^a-z]+', '-', request.node.name[5:25]).strip('-')}-{uuid.uuid4().hex[:6]}"
+
+
+@pytest.fixture
+def example(request, terraform):
+    """Return a function that applies the test's `example` folders, with these variables."""
+
+    def apply(**variables):
+        for index, marker in enumerate(request.node.iter_markers("example")):
+            folder = ROOT / "examples" / marker.args[0]
+            shutil.copytree(folder, terraform.folder, dirs_exist_ok=True)
+            for file in folder.glob("*.tf"):
+                (terraform.folder / file.name).rename(terraform.folder / f"{index}-{file.name}")
+                if "required_providers" in file.read_text():
+                    (terraform.folder / "required.tf").unlink(missing_ok=True)
+        terraform.environment.update({f"TF_VAR_{k}": str(v) for k, v in variables.items()})
+        run = terraform.try_apply().succeeded()
+        assert set(run.actions.values()) <= {CREATE}
+        terraform.assert_settled()
+        applied.append(run)
+        return terraform
+
+    applied = []
+    yield apply
+    assert applied, "the example was never applied"

@@ -1,0 +1,7 @@
+data "nomad_node_pool" "default" {
+  name = "default"
+}
+
+output "description" {
+  value = data.nomad_node_pool.default.description
+}

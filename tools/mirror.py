@@ -1,0 +1,47 @@
+"""A filesystem mirror that serves the provider to both CLIs."""
+
+import shlex
+import sys
+import zipfile
+from pathlib import Path
+
+from nomad_provider import __version__
+from tools import ROOT
+from tools.build_zip import EXECUTABLE, PLATFORM, ZIP
+
+HOSTS = ("registry.terraform.io", "registry.opentofu.org")
+
+
+def unpack(folder: Path) -> None:
+    with zipfile.ZipFile(ZIP) as archive:
+        for member in archive.infolist():
+            Path(archive.extract(member, folder)).chmod(member.external_attr >> 16 & 0o777)
+
+
+def write_source_launcher(folder: Path) -> None:
+    """Run this checkout instead of the zip, which spares a build after each edit."""
+    paths = shlex.quote(f"{ROOT / 'provider'}:{ROOT / 'schemas'}")
+    launcher = folder / EXECUTABLE
+    launcher.write_text(
+        f'#!/bin/sh\nPYTHONPATH={paths} exec {shlex.quote(sys.executable)} -m nomad_provider "$@"\n'
+    )
+    launcher.chmod(0o755)
+
+
+def make_mirror(
+    folder: Path, sources=("hashicorp/nomad",), version=__version__, fill=unpack
+) -> Path:
+    """Lay out a mirror in a folder, and return a CLI configuration that uses nothing else."""
+    for source in sources:
+        for host in HOSTS:
+            package = folder / "providers" / host / source / version / PLATFORM
+            package.mkdir(parents=True)
+            fill(package)
+    configuration = folder / "cli.tfrc"
+    configuration.write_text(
+        "disable_checkpoint = true\n"
+        "provider_installation {\n"
+        f'  filesystem_mirror {{ path = "{folder}/providers" }}\n'
+        "}\n"
+    )
+    return configuration
