@@ -9,6 +9,7 @@ import zipfile
 from pathlib import Path
 
 from nomad_provider import __version__
+from nomad_provider.plugin import prebuilt
 from nomad_provider.plugin.schema import provider_schema
 from tools import ROOT
 from tools.programs import package
@@ -20,6 +21,11 @@ ARCHITECTURES = {"x86_64": "amd64", "aarch64": "arm64", "arm64": "arm64"}
 PLATFORM = f"{platform.system().lower()}_{ARCHITECTURES[platform.machine()]}"
 ZIP = ROOT / "dist" / f"{NAME}_{__version__}_{PLATFORM}.zip"
 BUILD = ROOT / "build"
+SOURCES = (ROOT / "provider", ROOT / "schemas")
+
+
+def write_schema(folder: Path) -> None:
+    (folder / prebuilt.FILE_NAME).write_bytes(provider_schema())
 
 
 def build_python() -> Path:
@@ -33,18 +39,16 @@ def build_python() -> Path:
 
 def freeze() -> Path:
     shutil.rmtree(BUILD / "frozen", ignore_errors=True)
-    BUILD.mkdir(exist_ok=True)
-    (BUILD / "schema.bin").write_bytes(provider_schema())
     arguments = [
         *("--name", EXECUTABLE, "--onedir", "--noconfirm", "--log-level", "WARN"),
         *("--distpath", BUILD / "frozen", "--workpath", BUILD / "work", "--specpath", BUILD),
         *("--collect-submodules", "nomad_provider"),
-        *("--add-data", f"{BUILD / 'schema.bin'}:nomad_provider/plugin"),
         ROOT / "provider" / "nomad_provider" / "__main__.py",
     ]
-    paths = os.pathsep.join(str(ROOT / folder) for folder in ("provider", "schemas"))
+    paths = os.pathsep.join(map(str, SOURCES))
     command = [build_python(), "-m", "PyInstaller", *arguments]
     subprocess.run(command, check=True, env={**os.environ, "PYTHONPATH": paths})
+    write_schema(BUILD / "frozen" / EXECUTABLE)
     return BUILD / "frozen" / EXECUTABLE
 
 

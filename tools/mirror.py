@@ -1,13 +1,11 @@
 """A filesystem mirror that serves the provider to both CLIs."""
 
-import shlex
 import sys
 import zipfile
 from pathlib import Path
 
 from nomad_provider import __version__
-from tools import ROOT
-from tools.build_zip import EXECUTABLE, PLATFORM, ZIP
+from tools.build_zip import EXECUTABLE, PLATFORM, SOURCES, ZIP, write_schema
 
 HOSTS = ("registry.terraform.io", "registry.opentofu.org")
 
@@ -20,11 +18,16 @@ def unpack(folder: Path) -> None:
 
 def write_source_launcher(folder: Path) -> None:
     """Run this checkout instead of the zip, which spares a build after each edit."""
-    paths = shlex.quote(f"{ROOT / 'provider'}:{ROOT / 'schemas'}")
     launcher = folder / EXECUTABLE
-    launcher.write_text(
-        f'#!/bin/sh\nPYTHONPATH={paths} exec {shlex.quote(sys.executable)} -m nomad_provider "$@"\n'
+    launcher.write_text(  # both a shell script and Python; -I keeps the bytecode cache on
+        f"""#!/bin/sh
+"exec" "{sys.executable}" "-I" "$0" "$@"
+import sys
+sys.path[:0] = {[str(path) for path in SOURCES]}
+import nomad_provider.__main__
+"""
     )
+    write_schema(folder)
     launcher.chmod(0o755)
 
 

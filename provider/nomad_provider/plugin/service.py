@@ -1,6 +1,5 @@
 """The provider's RPCs. Each decodes, calls the lifecycle and encodes."""
 
-import os
 from collections.abc import Callable
 from typing import Any, TypeVar
 
@@ -21,8 +20,6 @@ from nomad_schemas.core import Model
 from nomad_schemas.provider import ProviderConfig
 
 H = TypeVar("H", bound=NomadHandler[Any])
-#: The release build stores the schema here, so that a launch need not import every handler.
-PREBUILT_SCHEMA = os.path.join(os.path.dirname(__file__), "schema.bin")
 
 
 class Call:
@@ -175,8 +172,6 @@ _METHODS: dict[str, tuple[Any, Any, Callable[[Call, Any, Any], None]]] = {
         )
     },
 }
-# An empty reply is the whole answer: there are no identities or functions, and nothing to close.
-_EMPTY = ("GetResourceIdentitySchemas", "GetFunctions", "CloseEphemeralResource", "StopProvider")
 
 
 class Service:
@@ -184,15 +179,12 @@ class Service:
         self._session = Session()
 
     def serves(self, method: str) -> bool:
-        return method in _METHODS or method in _EMPTY or method == "GetProviderSchema"
+        return method in _METHODS
+
+    def stop(self) -> None:
+        self._session.interruption.trigger()
 
     def call(self, method: str, data: bytes) -> bytes:
-        if method == "GetProviderSchema":
-            return _schema()
-        if method == "StopProvider":
-            self._session.interruption.trigger()
-        if method in _EMPTY:
-            return b""
         if method == "ConfigureProvider":  # under a debugger, one process serves many runs
             self._session = Session()
         request_type, reply_type, handle = _METHODS[method]
@@ -202,12 +194,3 @@ class Service:
         reply.diagnostics.extend(wire.diagnostics(call.report))
         serialized: bytes = reply.SerializeToString()
         return serialized
-
-
-def _schema() -> bytes:
-    if os.path.exists(PREBUILT_SCHEMA):
-        with open(PREBUILT_SCHEMA, "rb") as file:
-            return file.read()
-    from nomad_provider.plugin.schema import provider_schema
-
-    return provider_schema()

@@ -1,0 +1,80 @@
+"""The gRPC server. A launch that is asked only for the schema loads nothing more."""
+
+from concurrent.futures import ThreadPoolExecutor
+from threading import Event, Lock
+from typing import TYPE_CHECKING, Any
+
+from nomad_provider.plugin.imports import postponed
+from nomad_provider.plugin.prebuilt import schema_reply
+
+with postponed("asyncio", "grpc.aio", "grpc_tools", "pkgutil"):
+    import grpc
+
+if TYPE_CHECKING:
+    from nomad_provider.plugin.service import Service
+
+# Far above any -parallelism in use, so that StopProvider always finds a free thread.
+_MOST_CALLS = 1024
+_OPTIONS = [("grpc.max_receive_message_length", -1), ("grpc.max_send_message_length", -1)]
+_GRACE_SECONDS = 10
+# An empty reply is the whole answer: there are no identities or functions, and nothing to close.
+_EMPTY = ("GetResourceIdentitySchemas", "GetFunctions", "CloseEphemeralResource")
+
+
+class Listener(grpc.GenericRpcHandler):
+    def __init__(self) -> None:
+        self.shut_down = Event()
+        self._service: Service | None = None
+        self._loading = Lock()
+        self._server = grpc.server(ThreadPoolExecutor(_MOST_CALLS), [self], options=_OPTIONS)
+
+    def start(self, socket_path: str, *, tls: bool) -> bytes:
+        """Return the certificate as DER, or nothing without TLS."""
+        address, der = f"unix:{socket_path}", b""
+        if tls:
+            from nomad_provider.plugin.certificate import new_identity
+
+            key, certificate, der = new_identity()
+            self._server.add_secure_port(address, grpc.ssl_server_credentials([(key, certificate)]))
+        else:
+            self._server.add_insecure_port(address)
+        self._server.start()
+        return der
+
+    def finish_calls(self) -> None:
+        """Cut waits short and let calls reply, so that what they have written reaches the state."""
+        self._stop()
+        self._server.stop(_GRACE_SECONDS).wait()
+
+    def service(self, details: grpc.HandlerCallDetails) -> "grpc.RpcMethodHandler[Any, Any] | None":
+        answer = grpc.unary_unary_rpc_method_handler
+        match details.method.split("/")[1:]:
+            case "plugin.GRPCController", "Shutdown":
+                return answer(self._shut_down)
+            case "tfplugin6.Provider", "GetProviderSchema":
+                return answer(lambda *_: schema_reply())
+            case "tfplugin6.Provider", "StopProvider":
+                return answer(lambda *_: self._stop())
+            case "tfplugin6.Provider", method if method in _EMPTY:
+                return answer(lambda *_: b"")
+            case "tfplugin6.Provider", method if (service := self._loaded()).serves(method):
+                return answer(lambda request, _: service.call(method, request))
+        return None
+
+    def _loaded(self) -> "Service":
+        with self._loading:
+            if self._service is None:
+                with postponed(
+                    "google.protobuf.internal.python_message", "google.protobuf.text_format"
+                ):
+                    from nomad_provider.plugin.service import Service
+                self._service = Service()
+            return self._service
+
+    def _stop(self) -> bytes:
+        self._loaded().stop()
+        return b""
+
+    def _shut_down(self, _: bytes, context: grpc.ServicerContext) -> bytes:
+        context.add_callback(self.shut_down.set)  # once the reply is on its way
+        return b""
