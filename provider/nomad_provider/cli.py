@@ -1,14 +1,16 @@
 """The program's entry point."""
 
 import os
-import sys
 
 from nomad_provider.plugin.handshake import launched_by_terraform
 
 
 def main() -> None:
-    if not launched_by_terraform(os.environ):
-        sys.exit("This program is a provider plugin. Terraform and OpenTofu start it themselves.")
-    from nomad_provider.plugin.server import serve
+    # Terraform launches us several times a command, so each branch imports only what it needs.
+    if launched_by_terraform(os.environ):
+        from nomad_provider.plugin.server import serve
 
-    serve()
+        serve()
+    from nomad_provider.commands import run
+
+    run()

@@ -1,0 +1,1 @@
+"""Making the provider available to `init` without a registry."""

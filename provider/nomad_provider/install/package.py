@@ -1,0 +1,41 @@
+"""The files that make up this program in a mirror."""
+
+import shlex
+import shutil
+import sys
+from pathlib import Path
+
+from nomad_provider.install.names import NAME, PLATFORM
+
+# A lock file holds the package's checksum. Python's path lies outside the package, so that one
+# lock file suits every machine. Editing this text would invalidate all those lock files.
+_LAUNCHER = '#!/bin/sh\nexec "${0%/*}/../start" "$@"\n'
+# Terraform shows a plugin's first line of output when it is not a handshake.
+_START = """\
+#!/bin/sh
+python={python}
+if [ ! -x "$python" ]; then
+  echo "$python is gone. Run '{name} install' again, with the same options."
+  exit 1
+fi
+exec "$python" -P -m nomad_provider "$@"
+"""
+
+
+def write(version_folder: Path) -> None:
+    """Fill an empty folder with what belongs in a mirror's SOURCE/VERSION."""
+    package = version_folder / PLATFORM
+    package.mkdir()
+    if bundle := getattr(sys, "_MEIPASS", None):  # PyInstaller's folder: we run from the zip
+        # The zip may have been unpacked among other files, so its folder is not copied whole.
+        shutil.copy(Path(sys.executable).resolve(), package)
+        shutil.copytree(bundle, package / Path(bundle).name)
+    else:
+        _write_script(package / NAME, _LAUNCHER)
+        start = _START.format(python=shlex.quote(sys.executable), name=NAME)
+        _write_script(version_folder / "start", start)
+
+
+def _write_script(path: Path, text: str) -> None:
+    path.write_text(text)
+    path.chmod(0o755)
