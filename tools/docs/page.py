@@ -1,0 +1,126 @@
+"""Whole pages, in the layout that the registries read."""
+
+import json
+import re
+from collections.abc import Iterator, Sequence
+from inspect import cleandoc
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from nomad_provider.base import DataSource, Ephemeral, NomadHandler, Resource
+from nomad_schemas.core import Model
+from nomad_schemas.provider import ProviderConfig
+from tools.docs.reference import reference
+
+HandlerClass = type[NomadHandler[Any]]
+
+
+class Kind(NamedTuple):
+    folder: str
+    label: str
+
+
+KINDS: dict[HandlerClass, Kind] = {
+    Resource: Kind("resources", "Resource"),
+    DataSource: Kind("data-sources", "Data Source"),
+    Ephemeral: Kind("ephemeral-resources", "Ephemeral Resource"),
+}
+_LANGUAGES = {".tf": "terraform", ".hcl": "hcl", ".json": "json", ".py": "python", ".sh": "shell"}
+
+
+class MissingSourceError(Exception):
+    """Something that a page is made from has not been written."""
+
+
+def path_of(handler: HandlerClass) -> str:
+    return f"{_kind(handler).folder}/{handler.type_name.removeprefix('nomad_')}.md"
+
+
+def type_page(handler: HandlerClass, examples: Path) -> str:
+    kind, managed = _kind(handler), issubclass(handler, Resource)
+    return _page(
+        f"{handler.type_name} ({kind.label})",
+        handler.model,
+        *_example(examples / kind.folder / handler.type_name),
+        *reference(handler.model, managed=managed),
+        *(_adoption(handler) if managed else ()),
+    )
+
+
+def index_page(handlers: Sequence[HandlerClass], examples: Path, guides: Sequence[Path]) -> str:
+    links = {"Guides": [f"- [{_title(guide)}](guides/{guide.name})" for guide in guides]}
+    for handler in handlers:
+        link = f"- [`{handler.type_name}`]({path_of(handler)}): {_summary(handler.model)}"
+        links.setdefault(f"{_kind(handler).label}s", []).append(link)
+    return _page(
+        "Nomad Provider",
+        ProviderConfig,
+        *_example(examples / "provider"),
+        *reference(ProviderConfig, managed=False),
+        *(f"## {heading}\n\n" + "\n".join(items) for heading, items in links.items() if items),
+    )
+
+
+def _kind(handler: HandlerClass) -> Kind:
+    return next(kind for base, kind in KINDS.items() if issubclass(handler, base))
+
+
+def _page(title: str, model: type[Model], *sections: str) -> str:
+    front_matter = f"""\
+---
+# `make docs` writes this page from schemas/ and examples/.
+page_title: {json.dumps(title)}
+description: {json.dumps(_summary(model))}
+---"""
+    warning = [f"~> **Deprecated.** {model.deprecation}"] if model.deprecation else []
+    parts = [front_matter, f"# {title}", *warning, _introduction(model), *sections]
+    return "\n\n".join(parts) + "\n"
+
+
+def _introduction(model: type[Model]) -> str:
+    if not model.__doc__:
+        raise MissingSourceError(f"{model.__name__} needs a docstring to introduce its page.")
+    return cleandoc(model.__doc__)
+
+
+def _summary(model: type[Model]) -> str:
+    return " ".join(_introduction(model).partition("\n\n")[0].split())
+
+
+def _title(guide: Path) -> str:
+    found = re.search(r"^page_title: *(.+)$", guide.read_text(encoding="utf-8"), re.MULTILINE)
+    if not found:
+        raise MissingSourceError(f"{guide} needs a page_title in its front matter.")
+    return found[1].strip("\"' ")
+
+
+def _example(folder: Path) -> Iterator[str]:
+    """Show the configuration, then the files that it names, and nothing that a run left there."""
+    texts = {file: file.read_text(encoding="utf-8") for file in sorted(folder.glob("*.tf"))}
+    if not texts:
+        raise MissingSourceError(f"{folder} needs an example: a .tf file.")
+    yield "## Example Usage"
+    yield from (_fenced("terraform", text) for text in texts.values())
+    for file in sorted(folder.rglob("*")):
+        name = file.relative_to(folder).as_posix()
+        if file.is_file() and any(f'{name}"' in text for text in texts.values()):
+            yield f"`{name}`:"
+            yield _fenced(_LANGUAGES.get(file.suffix, "text"), file.read_text(encoding="utf-8"))
+
+
+def _fenced(language: str, text: str) -> str:
+    return f"```{language}\n{text.rstrip()}\n```"
+
+
+def _adoption(handler: Any) -> Iterator[str]:
+    yield "## Import"
+    if handler.import_id:
+        yield f"The import ID has the form `{handler.import_id}`."
+        yield _fenced(
+            "shell", f"terraform import {handler.type_name}.example '{handler.import_id}'"
+        )
+    else:
+        yield "This resource cannot be imported."
+    if handler.moves_from:
+        sources = " or ".join(f"`{name}`" for name in handler.moves_from)
+        yield f"A `moved` block can turn a {sources} into this type, without replacing it."
