@@ -7,7 +7,7 @@ WORKERS ?= 4
 export PYTHONPATH := $(CURDIR):$(CURDIR)/provider:$(CURDIR)/schemas
 export CHECKPOINT_DISABLE := 1
 
-.PHONY: test lint setup dist demo proto clean
+.PHONY: test lint setup dist release docs demo proto clean
 
 test: lint dist
 	$(RUN) pytest -n $(WORKERS) --dist worksteal $(ARGS)
@@ -23,6 +23,12 @@ setup: .venv/ready
 
 dist: setup
 	$(RUN) tools.build_zip
+
+release: dist
+	$(RUN) tools.release --key "$(GPG_KEY)" --registry "$(REGISTRY_DIR)" --namespace "$(REGISTRY_NAMESPACE)"
+
+docs: .venv/ready
+	$(RUN) tools.docs
 
 demo: dist
 	$(RUN) tools.demo
