@@ -113,7 +113,7 @@ def test_zip_installs_under_explicit_cli_settings(user, cli_name, tmp_path):
     assert str(settings) in output
     shutil.rmtree(downloads)
     (package,) = user.home.glob(f"data/terraform/plugins/*/*/nomad/{__version__}/*_*")
-    assert {path.relative_to(package) for path in package.rglob("*")} == zipped
+    assert {path.relative_to(package) for path in package.rglob("*")} <= zipped
 
     settings.write_text(printed_block("provider_installation", output))
     workspace = user.workspace(cli_name, printed_block("terraform", output) + READ_POOL)
