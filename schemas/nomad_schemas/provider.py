@@ -26,7 +26,7 @@ class ProviderConfig(Model):
         "Region of every request. Falls back to `NOMAD_REGION`.", default=None
     )
     secret_id: str | None = attr(
-        "ACL token. Falls back to `NOMAD_TOKEN`.", default=None, sensitive=True
+        'ACL token. Falls back to `NOMAD_TOKEN`; `""` sends none.', default=None, sensitive=True
     )
     http_auth: str | None = attr(
         "Basic authentication, as `user:password`. Falls back to `NOMAD_HTTP_AUTH`.",

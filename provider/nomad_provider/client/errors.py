@@ -1,24 +1,48 @@
 """What a failed request means, in words for the user."""
 
-from collections.abc import Mapping
+import re
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from nomad_provider.errors import NotFoundError, ProviderError
 
 INDEX_HEADER = "X-Nomad-Index"
-_LONGEST_QUOTE = 4000
+# Nomad explains at length with a 400 or a 500. With other statuses, a long text is a proxy's.
+_LONGEST_EXPLANATION, _LONGEST_QUOTE = 4000, 300
+# A placeholder such as "token" would blank out Nomad's own words.
+_SHORTEST_MASKED = 12
 
 # Nomad turned these away before doing anything.
-_NOT_STARTED = ("No cluster leader", "node is not the leader", "Not ready to serve consistent")
+_NOT_STARTED = (
+    "No cluster leader",
+    "node is not the leader",
+    "Not ready to serve consistent",
+    "timed out enqueuing operation",
+    "no servers",
+    "rpc error: failed to get conn",
+    "rpc error: lead thread",
+)
 # These may have struck before or after a write was committed.
 _INTERRUPTED = (
     "leadership lost",
     "leadership transfer",
-    "rpc error: EOF",
-    "rpc error: stream closed",
-    "rpc error: session shutdown",
-    "rpc error: failed to get conn",
     "raft is already shutdown",
+    "rpc error: EOF",
+    "rpc error: unexpected EOF",
+    "rpc error: connection reset",
+    "rpc error: i/o deadline",
+    "rpc error: keepalive timeout",
+    "rpc error: msgpack decode",
+    "rpc error: read tcp",
+    "rpc error: write tcp",
+    "rpc error: session shutdown",
+    "rpc error: shutdown",
+    "rpc error: stream closed",
+)
+_BAD_TOKEN = ("Permission denied", "ACL token not found", "ACL token expired", "token is invalid")
+_MISSING_OBJECT = (
+    r"(?i)(job( source)?|acl [-\w ]+|namespace|node( pool)?|variable|volume|plugin|deployment"
+    r"|eval|alloc|quota|(sentinel )?policy) not found"
 )
 
 
@@ -58,40 +82,50 @@ class NomadError(RequestError):
 
     def says(self, *fragments: str) -> bool:
         """Tell whether the reply holds any of these. Nomad prefixes its messages freely."""
-        return any(fragment in self.text for fragment in fragments)
+        return any(fragment.lower() in self.text.lower() for fragment in fragments)
 
 
 class MissingError(NomadError, NotFoundError):
     """Nomad itself says that the object does not exist."""
 
 
-def refusal(address: str, request: str, reply: Reply) -> NomadError:
+def refusal(address: str, request: str, reply: Reply, credentials: Iterable[str]) -> NomadError:
     """Explain a reply that is not the JSON we asked for."""
-    status, text = reply.status, reply.body.decode(errors="replace").strip()
+    status, text = reply.status, reply.body.decode("utf-8-sig", "replace").strip()
+    for credential in credentials:  # some proxies quote the request's headers
+        if len(credential) >= _SHORTEST_MASKED:
+            text = text.replace(credential.removeprefix("Basic "), "(sensitive)")
     where = f"{request} at {address} answered {status}"
+    if 300 <= status < 400:
+        target = reply.headers.get("Location", "").partition("?")[0]
+        detail = f"{where}, a redirect to {target}. Credentials are not sent on: set the address."
+        return NomadError("Nomad's address redirects elsewhere", detail, status, "")
     if text.startswith("<") or status < 300:
         detail = (
             f"{where} with {'HTML' if text.startswith('<') else 'something other than JSON'}. "
             "Check the address, and any proxy or login page in front of Nomad."
         )
         return NomadError("The reply is not from Nomad", detail, status, "")
-    if status < 400:
-        target = reply.headers.get("Location", "").partition("?")[0]
-        detail = f"{where}, a redirect to {target}. Credentials are not sent on: set the address."
-        return NomadError("Nomad's address redirects elsewhere", detail, status, "")
-    detail = f"{where}: {text[:_LONGEST_QUOTE]}" if text else f"{where}."
-    # A proxy's 404 lacks the index, and must not drop objects from the state.
-    if status == 404 and INDEX_HEADER in reply.headers:
+    quote = text[: _LONGEST_EXPLANATION if status in (400, 500) else _LONGEST_QUOTE]
+    detail = f"{where}: {quote}" if text else f"{where}."
+    # A proxy's 404 has neither Nomad's index nor its words, and must not empty the state.
+    if status == 404 and (INDEX_HEADER in reply.headers or re.fullmatch(_MISSING_OBJECT, text)):
         return MissingError("Not found in Nomad", detail, status, text)
-    summary = "Nomad refused the request"
-    if status in (401, 403):
-        summary = "Nomad refused the credentials"
-        detail += "\n\nCheck secret_id (or NOMAD_TOKEN) and the token's policies."
-    elif status == 501:
-        summary = "This needs Nomad Enterprise"
-    elif status == 405 or (status == 404 and not text):
-        summary = "This needs a newer Nomad"
-        detail += "\n\nThe agent does not serve this endpoint."
-    elif status in (429, 502, 503, 504):
-        summary = "Nomad is unavailable"
-    return NomadError(summary, detail, status, text)
+    summary, advice = _diagnose(status, text)
+    return NomadError(summary, f"{detail}\n\n{advice}".strip(), status, text)
+
+
+def _diagnose(status: int, text: str) -> tuple[str, str]:
+    if status == 401:
+        return "The credentials were refused", "Check http_auth (or NOMAD_HTTP_AUTH) and headers."
+    if status in (403, 500) and text.endswith(_BAD_TOKEN):
+        advice = "Check secret_id (or NOMAD_TOKEN) and the token's policies."
+        return "Nomad refused the credentials", advice
+    if status == 501:
+        return "This needs Nomad Enterprise", ""
+    if status == 405 or (status == 404 and not text):
+        advice = "The agent does not serve this endpoint, or a proxy does not pass it on."
+        return "This needs a newer Nomad", advice
+    if status in (429, 502, 503, 504):
+        return "Nomad is unavailable", ""
+    return "Nomad refused the request", ""

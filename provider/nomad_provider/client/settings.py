@@ -19,6 +19,8 @@ _VARIABLES = {
     "key_file": "NOMAD_CLIENT_KEY",
     "tls_server_name": "NOMAD_TLS_SERVER_NAME",
 }
+# As in the original, "" for one of these means none. For the others it means unset.
+_CLEARABLE = ("secret_id", "ca_file", "cert_file", "key_file")
 _IGNORABLE = ("NOMAD_REGION", "NOMAD_NAMESPACE")
 _TRUE, _FALSE = ("1", "t", "true"), ("", "0", "f", "false")
 TOKEN_HEADER = "X-Nomad-Token"
@@ -29,10 +31,20 @@ class Settings(NamedTuple):
     config: ProviderConfig
     #: Without credentials or a trailing slash, so it can be shown.
     address: str
-    headers: dict[str, str]
+    #: The `headers` blocks. Names may repeat.
+    headers: list[tuple[str, str]]
+    #: The headers that carry the token and basic authentication.
+    credentials: dict[str, str]
     ca_folder: str
+    #: For each argument that came from the environment, its variable.
+    sources: dict[str, str]
     #: For the data sources that name no namespace. It never moves a resource.
     namespace: str
+
+    @property
+    def names_certificates(self) -> bool:
+        config = self.config
+        return any((config.ca_file, config.ca_pem, config.cert_file, config.cert_pem))
 
 
 def resolve(config: ProviderConfig, environment: Mapping[str, str]) -> Settings:
@@ -40,26 +52,52 @@ def resolve(config: ProviderConfig, environment: Mapping[str, str]) -> Settings:
     if not ignored and environment.get("TFC_RUN_ID"):
         ignored = dict.fromkeys(_IGNORABLE, True)
     variables = {k: v for k, v in environment.items() if not (k in _IGNORABLE and ignored.get(k))}
-    merged = {
-        name: variables.get(variable, "")
+    sources = {
+        name: variable
         for name, variable in _VARIABLES.items()
-        # A PEM argument beats the variable that names a file, like any other argument.
-        if not getattr(config, name) and not getattr(config, name.replace("_file", "_pem"))
+        if variables.get(variable) and _is_unset(config, name)
     }
-    config = replace(config, **merged, skip_verify=_skip_verify(config, variables))
-    if bool(config.cert_file or config.cert_pem) != bool(config.key_file or config.key_pem):
-        raise ProviderError(
-            "Incomplete client certificate",
-            "Set both a certificate (cert_file or cert_pem) and its key (key_file or key_pem).",
-        )
-    address, credentials = _split_address(config.address or "")
+    given = {name: getattr(config, name) or "" for name in _VARIABLES}
+    given |= {name: variables[variable] for name, variable in sources.items()}
+    trimmed = {name: _trim(text) for name, text in given.items()}
+    config = replace(config, **trimmed, skip_verify=_skip_verify(config, variables))
+    _check_client_certificate(config)
+    address, basic_auth = _split_address(config.address or "")
+    headers = [
+        (header.name, _header_value(header.value, ("headers", index, "value")))
+        for index, header in enumerate(config.headers)
+    ]
     return Settings(
         config,
         address,
-        _headers(config, config.http_auth or credentials),
+        headers,
+        _credentials(config.secret_id or "", basic_auth or config.http_auth or ""),
         variables.get("NOMAD_CAPATH", ""),
-        variables.get("NOMAD_NAMESPACE", ""),
+        sources,
+        _trim(variables.get("NOMAD_NAMESPACE", "")),
     )
+
+
+def _is_unset(config: ProviderConfig, name: str) -> bool:
+    # A PEM argument beats the variable that names a file, like any other argument.
+    if getattr(config, name.replace("_file", "_pem")):
+        return False
+    value = getattr(config, name)
+    return value is None if name in _CLEARABLE else not value
+
+
+def _trim(text: str) -> str:
+    """Drop what `file()` brings along. Spaces stay: a password may end in one."""
+    return text.removeprefix("\ufeff").rstrip("\r\n")
+
+
+def _check_client_certificate(config: ProviderConfig) -> None:
+    if bool(config.cert_file or config.cert_pem) != bool(config.key_file or config.key_pem):
+        raise ProviderError(
+            "Incomplete client certificate",
+            "Set both a certificate (cert_file, cert_pem or NOMAD_CLIENT_CERT) and its key "
+            "(key_file, key_pem or NOMAD_CLIENT_KEY).",
+        )
 
 
 def _skip_verify(config: ProviderConfig, variables: Mapping[str, str]) -> bool:
@@ -79,7 +117,8 @@ def _split_address(text: str) -> tuple[str, str]:
         url = urlsplit(text.strip())
         if url.scheme == "unix" and url.path:
             return f"unix://{url.netloc}{url.path}", ""
-        if url.scheme in ("http", "https") and url.hostname and url.port != 0:
+        host_is_one_word = len((url.hostname or "").split()) == 1
+        if url.scheme in ("http", "https") and host_is_one_word and url.port != 0:
             credentials, _, host = url.netloc.rpartition("@")
             # As in Nomad's own client, a path in the address plays no part.
             return f"{url.scheme}://{host}", unquote(credentials)
@@ -93,24 +132,20 @@ def _split_address(text: str) -> tuple[str, str]:
     )
 
 
-def _headers(config: ProviderConfig, basic_auth: str) -> dict[str, str]:
-    headers: dict[str, str] = {}
-    for index, header in enumerate(config.headers):
-        name, value = header.name.title(), _header_value(header.value, ("headers", index, "value"))
-        headers[name] = f"{headers[name]}, {value}" if name in headers else value
+def _credentials(secret_id: str, basic_auth: str) -> dict[str, str]:
+    headers = {}
     if basic_auth:
         user, _, password = basic_auth.partition(":")
-        headers["Authorization"] = (
-            "Basic " + base64.b64encode(f"{user}:{password}".encode()).decode()
-        )
-    if token := _header_value(config.secret_id or "", ("secret_id",)):
+        encoded = base64.b64encode(f"{user}:{password}".encode()).decode()
+        headers["Authorization"] = f"Basic {encoded}"
+    if token := _header_value(secret_id, ("secret_id",)):
         headers[TOKEN_HEADER] = token
     return headers
 
 
 def _header_value(text: str, path: Path) -> str:
-    """Trim what `file()` brings along, and spell the rest as the bytes to send."""
-    value = text.removeprefix("\ufeff").strip()
+    """Spell a value as the bytes to send."""
+    value = _trim(text).strip()
     if not value.replace("\t", " ").isprintable():
         raise ProviderError(
             f"Invalid {path[0]}", "An HTTP header cannot hold a line break or control code.", path

@@ -12,12 +12,15 @@ from nomad_provider.errors import ProviderError
 
 # The bundled OpenSSL knows only the paths of the machine that built it.
 HOST_BUNDLES = (
-    "/etc/ssl/certs/ca-certificates.crt",  # Debian, Ubuntu, Arch, Gentoo
+    "/etc/ssl/certs/ca-certificates.crt",  # Debian, Ubuntu, Arch, Gentoo, NixOS
+    "/etc/pki/tls/certs/ca-bundle.crt",  # Amazon Linux, older Fedora and RHEL
     "/etc/pki/ca-trust/extracted/pem/tls-ca-bundle.pem",  # Fedora, RHEL
-    "/etc/pki/tls/certs/ca-bundle.crt",  # Amazon Linux
     "/etc/ssl/ca-bundle.pem",  # SUSE
     "/etc/ssl/cert.pem",  # Alpine, macOS
 )
+_HOST_FOLDERS = "/etc/ssl/certs:/etc/pki/tls/certs"
+_NAME_MISMATCHES = (62, 64)  # OpenSSL's codes for a host name and for an IP address
+_NO_CERTIFICATE = "It holds no certificate in PEM form."
 
 
 def context(settings: Settings) -> ssl.SSLContext:
@@ -25,56 +28,87 @@ def context(settings: Settings) -> ssl.SSLContext:
     # Not create_default_context: its strict mode refuses certificates that Nomad's CLI accepts.
     tls = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
     tls.verify_flags |= ssl.VERIFY_X509_PARTIAL_CHAIN
+    if config.ca_file or config.ca_pem:
+        argument, authorities = _material(settings, "ca")
+        with _blaming(settings, argument, _NO_CERTIFICATE):
+            tls.load_verify_locations(cadata=authorities)
+    elif settings.ca_folder:
+        with _blaming(settings, "NOMAD_CAPATH", "It must be a folder of PEM certificates."):
+            files = filter(Path.is_file, sorted(Path(settings.ca_folder).rglob("*")))
+            tls.load_verify_locations(cadata="\n".join(_ascii(f.read_bytes()) for f in files))
+    elif not config.skip_verify:
+        with _blaming(settings, "SSL_CERT_FILE", _NO_CERTIFICATE):
+            _trust_host(tls)
     if config.skip_verify:
         tls.check_hostname = False
         tls.verify_mode = ssl.CERT_NONE
-    elif config.ca_file or config.ca_pem:
-        with _blaming("ca_file" if config.ca_file else "ca_pem"):
-            tls.load_verify_locations(cadata=_pem(config.ca_file, config.ca_pem))
-    elif settings.ca_folder:
-        with _blaming("NOMAD_CAPATH"):
-            files = [p for p in sorted(Path(settings.ca_folder).rglob("*")) if p.is_file()]
-            tls.load_verify_locations(cadata="\n".join(_pem(str(p), None) for p in files))
-    else:
-        tls.set_default_verify_paths()  # this honours SSL_CERT_FILE and SSL_CERT_DIR
-        if not os.environ.get("SSL_CERT_FILE"):
-            for bundle in filter(os.path.isfile, HOST_BUNDLES):
-                tls.load_verify_locations(bundle)
-                break
     if config.cert_file or config.cert_pem:
         _load_client_certificate(tls, settings)
     return tls
 
 
+def explain(error: ssl.SSLError) -> str:
+    """Say why a handshake failed, and which setting mends it."""
+    if isinstance(error, ssl.SSLCertVerificationError):
+        misnamed = error.verify_code in _NAME_MISMATCHES
+        setting = "tls_server_name" if misnamed else "ca_file or ca_pem"
+        reason = error.verify_message.rstrip(".")
+        return f"its TLS certificate is not trusted ({reason}). Check {setting}"
+    reason = (error.reason or "unknown reason").lower().replace("_", " ")
+    if "alert" in reason and ("certificate" in reason or "unknown ca" in reason):
+        return f"it wants a trusted client certificate ({reason}). Check cert_file or cert_pem"
+    return f"TLS failed ({reason}). Check that it serves HTTPS"
+
+
+def _trust_host(tls: ssl.SSLContext) -> None:
+    bundles = (os.environ.get("SSL_CERT_FILE", ""), *HOST_BUNDLES)
+    folders = os.environ.get("SSL_CERT_DIR") or _HOST_FOLDERS
+    tls.load_verify_locations(next(filter(os.path.isfile, bundles), None), folders)
+
+
 def _load_client_certificate(tls: ssl.SSLContext, settings: Settings) -> None:
-    config = settings.config
-    names = (
-        "cert_file" if config.cert_file else "cert_pem",
-        "key_file" if config.key_file else "key_pem",
-    )
+    certificate_argument, certificate = _material(settings, "cert")
+    key_argument, key = _material(settings, "key")
+    # Loaded alone first, since OpenSSL does not say which half of a pair is at fault.
+    with _blaming(settings, certificate_argument, _NO_CERTIFICATE):
+        ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT).load_verify_locations(cadata=certificate)
     # The ssl module reads keys only from files. This one is private and lives for an instant.
-    with _blaming(" or ".join(names)), tempfile.NamedTemporaryFile("w") as pair:
-        pair.write(
-            f"{_pem(config.cert_file, config.cert_pem)}\n{_pem(config.key_file, config.key_pem)}"
-        )
+    with (
+        _blaming(settings, key_argument, "It holds no unencrypted private key in PEM form."),
+        tempfile.NamedTemporaryFile("w") as pair,
+    ):
+        pair.write(f"{certificate}\n{key}")
         pair.flush()
         tls.load_cert_chain(pair.name, password="")  # without a password, OpenSSL would prompt
 
 
-def _pem(file: str | None, text: str | None) -> str:
-    """Return PEM as ASCII. Anything else in it is a byte-order mark or a comment."""
-    data = Path(file).read_bytes() if file else (text or "").encode()
-    return data.decode("ascii", "ignore")
+def _material(settings: Settings, kind: str) -> tuple[str, str]:
+    """Return the argument that supplies `ca`, `cert` or `key`, and its PEM."""
+    file_argument, pem_argument = f"{kind}_file", f"{kind}_pem"
+    file = getattr(settings.config, file_argument)
+    if not file:
+        return pem_argument, _ascii(getattr(settings.config, pem_argument).encode())
+    with _blaming(settings, file_argument, f"It takes a path. PEM text goes in {pem_argument}."):
+        if "-----" in file or "\n" in file:  # quoting it as a missing file would show the key
+            raise ValueError
+        return file_argument, _ascii(Path(file).read_bytes())
+
+
+def _ascii(pem: bytes) -> str:
+    """PEM is ASCII. Anything else in it is a byte-order mark or a comment."""
+    return pem.decode("ascii", "ignore")
 
 
 @contextmanager
-def _blaming(argument: str) -> Iterator[None]:
+def _blaming(settings: Settings, argument: str, problem: str) -> Iterator[None]:
+    source = settings.sources.get(argument, argument)
+    path = () if source.isupper() else (argument,)
     try:
         yield
     except (ssl.SSLError, ValueError) as error:
-        reason = getattr(error, "reason", None) or "no usable PEM data"
-        raise ProviderError(f"Invalid {argument}", f"It cannot be loaded: {reason}.") from error
+        if getattr(error, "reason", "") in ("KEY_VALUES_MISMATCH", "KEY_TYPE_MISMATCH"):
+            problem = "The key does not belong to the client certificate."
+        raise ProviderError(f"Invalid {source}", problem, path) from error
     except OSError as error:
-        raise ProviderError(
-            f"Cannot read {argument}", f"{error.filename}: {error.strerror}."
-        ) from error
+        detail = f"{error.filename}: {error.strerror}."
+        raise ProviderError(f"Cannot read {source}", detail, path) from error

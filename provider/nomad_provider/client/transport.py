@@ -1,25 +1,33 @@
 """One HTTP exchange over pooled connections. Loaded on first use: urllib3 is slow to import."""
 
-import ipaddress
-import os
+import io
 import socket
+import ssl
+import threading
+import time
 from collections.abc import Mapping
 from typing import Any
-from urllib.parse import unquote, urljoin, urlsplit
+from urllib.parse import unquote
 
 import urllib3
 from urllib3 import exceptions
 from urllib3.connection import HTTPConnection
+from urllib3.util import parse_url
 
 from nomad_provider import __version__
 from nomad_provider.client import tls
 from nomad_provider.client.errors import Reply, UnreachableError
+from nomad_provider.client.proxies import proxy_for
 from nomad_provider.client.settings import Settings
+from nomad_provider.errors import ProviderError
 
-# An agent allows 100 connections from one address, idle ones included.
-MAX_CONNECTIONS = 64
+# An agent allows 100 connections from one address, idle ones and other provider blocks' included.
+MOST_CONNECTIONS, MOST_IDLE = 64, 16
 _CONNECT_SECONDS = 10
-_HEADERS = {"User-Agent": f"terraform-provider-nomad/{__version__}", "Accept-Encoding": "gzip"}
+_DEFAULT_HEADERS = {
+    "User-Agent": f"terraform-provider-nomad/{__version__}",
+    "Accept-Encoding": "gzip",
+}
 
 
 class _UnixConnection(HTTPConnection):
@@ -45,26 +53,21 @@ class _UnixPool(urllib3.HTTPConnectionPool):
 class Transport:
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
-        self._origin = settings.address
-        self._connections = self._connect()
+        self._slots = threading.Semaphore(MOST_CONNECTIONS)
+        self._route = self._connect(settings.address)
 
-    def _connect(self) -> urllib3.PoolManager | _UnixPool:
-        options: dict[str, Any] = {"maxsize": MAX_CONNECTIONS, "block": True}
-        if self._origin.startswith("unix://"):
-            return _UnixPool(
-                "127.0.0.1", socket_path=self._origin.removeprefix("unix://"), **options
-            )
-        if self._origin.startswith("https://"):
+    def _connect(self, origin: str) -> tuple[str, urllib3.PoolManager | _UnixPool]:
+        """Return what goes before each path, and the connections that lead there."""
+        options: dict[str, Any] = {"maxsize": MOST_IDLE}
+        if origin.startswith("unix://"):
+            return "", _UnixPool("127.0.0.1", socket_path=origin.removeprefix("unix://"), **options)
+        if origin.startswith("https://"):
             options["ssl_context"] = context = tls.context(self._settings)
             options["cert_reqs"] = context.verify_mode
             options["server_hostname"] = self._settings.config.tls_server_name or None
             urllib3.disable_warnings(exceptions.InsecureRequestWarning)  # skip_verify was asked for
-        proxy = proxy_for(self._origin)
-        if not proxy:
-            return urllib3.PoolManager(**options)
-        credentials = unquote(urlsplit(proxy).netloc.rpartition("@")[0]) or None
-        login = urllib3.make_headers(proxy_basic_auth=credentials)
-        return urllib3.ProxyManager(proxy, proxy_headers=login, **options)
+        proxy = proxy_for(origin)
+        return origin, _through(proxy, options) if proxy else urllib3.PoolManager(**options)
 
     def exchange(
         self,
@@ -74,80 +77,74 @@ class Transport:
         body: bytes | None,
         seconds: float,
     ) -> Reply:
-        origin = self._origin
-        try:
-            response = self._connections.urlopen(
-                method,
-                target if origin.startswith("unix://") else origin + target,
-                body=body,
-                headers={**_HEADERS, **headers},
-                timeout=urllib3.Timeout(connect=_CONNECT_SECONDS, read=seconds),
-                retries=False,
-                redirect=False,
-            )
-        except exceptions.HTTPError as error:
-            raise self._explain(error, seconds) from error
-        if secure := _upgrade_to_tls(origin, response.get_redirect_location() or ""):
-            self._origin = secure
-            self._connections = self._connect()
+        origin, connections = self._route
+        fields = urllib3.HTTPHeaderDict(self._settings.headers)
+        fields.update({k: v for k, v in _DEFAULT_HEADERS.items() if k not in fields}, **headers)
+        if body:
+            fields["Content-Length"] = str(len(body))
+        with self._slots:
+            started = time.monotonic()
+            try:
+                response = connections.urlopen(
+                    method,
+                    origin + target,
+                    # As a file it goes in pieces, and a slow upload is not taken for a hang.
+                    body=body and io.BytesIO(body),
+                    headers=fields,
+                    timeout=urllib3.Timeout(connect=_CONNECT_SECONDS, read=seconds),
+                    retries=False,
+                    redirect=False,
+                )
+                secure = _upgrade_to_tls(origin, response.get_redirect_location() or "")
+            except exceptions.HTTPError as error:
+                raise _explain(self._settings.address, error, time.monotonic() - started) from error
+        if secure:
+            self._route = self._connect(secure)
             return self.exchange(method, target, headers, body, seconds)
         return Reply(response.status, response.headers, response.data)
 
-    def _explain(self, error: exceptions.HTTPError, seconds: float) -> UnreachableError:
-        root: BaseException = error
-        while deeper := root.__cause__ or root.__context__:
-            root = deeper
-        cause = getattr(root, "strerror", None) or type(root).__name__
-        transient, ambiguous = False, False
-        if isinstance(error, exceptions.NewConnectionError | exceptions.ProxyError):
-            transient = isinstance(root, ConnectionError | BlockingIOError)
-        elif isinstance(error, exceptions.ConnectTimeoutError):
-            cause = f"no connection within {_CONNECT_SECONDS} s"
-        elif isinstance(error, exceptions.ReadTimeoutError):
-            cause, ambiguous = f"no answer within {seconds:.0f} s", True
-        elif isinstance(error, exceptions.SSLError) and "EOF" not in cause:
-            cause = f"TLS failed ({cause}). Check the CA, tls_server_name and client certificate"
-        else:
-            cause, transient, ambiguous = f"the connection broke ({cause})", True, True
-        return UnreachableError(
-            self._settings.address, cause, transient=transient, ambiguous=ambiguous
-        )
+
+def _through(proxy: str, options: dict[str, Any]) -> urllib3.PoolManager:
+    try:
+        url = parse_url(proxy)
+        credentials = unquote(url.auth or "")
+        if url.scheme in ("socks5", "socks5h"):
+            from urllib3.contrib.socks import SOCKSProxyManager
+
+            user, _, password = credentials.partition(":")
+            # As in Nomad's own client, the proxy is the one to look up the agent's name.
+            return SOCKSProxyManager(f"socks5h://{url.netloc}", user, password, **options)
+        login = urllib3.make_headers(proxy_basic_auth=credentials or None)
+        return urllib3.ProxyManager(proxy, proxy_headers=login, **options)
+    except exceptions.LocationValueError as error:
+        raise ProviderError(
+            "Invalid HTTP_PROXY or HTTPS_PROXY", "It must be an http://, https:// or socks5:// URL."
+        ) from error
 
 
 def _upgrade_to_tls(origin: str, location: str) -> str:
     """Return the new origin of the one kind of redirect that is followed: same host, to HTTPS."""
-    if not location:
+    if not (origin.startswith("http://") and location.startswith("https://")):
         return ""
-    old, new = urlsplit(origin), urlsplit(urljoin(origin, location))
-    upgrade = (old.scheme, new.scheme) == ("http", "https") and old.hostname == new.hostname
-    return f"https://{new.netloc}" if upgrade else ""
+    new = parse_url(location)
+    return f"https://{new.netloc}" if new.host == parse_url(origin).host else ""
 
 
-def proxy_for(origin: str) -> str:
-    """Return the proxy that the environment names. As in Go, loopback never uses one."""
-    url = urlsplit(origin)
-    variable = f"{url.scheme}_proxy"
-    proxy = os.environ.get(variable.upper()) or os.environ.get(variable)
-    if not proxy or _is_loopback(url.hostname or ""):
-        return ""
-    from urllib.request import proxy_bypass
-
-    if proxy_bypass(url.netloc) or _in_bypassed_network(url.hostname or ""):
-        return ""
-    return proxy if "://" in proxy else f"http://{proxy}"
-
-
-def _is_loopback(host: str) -> bool:
-    return host == "localhost" or _within(host, "127.0.0.0/8") or _within(host, "::1")
-
-
-def _in_bypassed_network(host: str) -> bool:
-    entries = os.environ.get("NO_PROXY") or os.environ.get("no_proxy") or ""
-    return any(_within(host, entry.strip()) for entry in entries.split(","))
-
-
-def _within(host: str, network: str) -> bool:
-    try:
-        return ipaddress.ip_address(host) in ipaddress.ip_network(network, strict=False)
-    except ValueError:
-        return False
+def _explain(address: str, error: exceptions.HTTPError, elapsed: float) -> UnreachableError:
+    root: BaseException = error
+    while deeper := root.__cause__ or root.__context__:
+        root = deeper
+    cause = (root.strerror or str(root)) if isinstance(root, OSError) else type(root).__name__
+    transient, ambiguous = False, False
+    if isinstance(error, exceptions.NewConnectionError | exceptions.ProxyError):
+        transient = isinstance(root, ConnectionError | BlockingIOError)
+    elif isinstance(error, exceptions.TimeoutError):
+        cause = f"no answer within {elapsed:.0f} s"
+        ambiguous = isinstance(error, exceptions.ReadTimeoutError)
+    elif isinstance(root, ssl.SSLError) and not isinstance(root, ssl.SSLEOFError):
+        cause = tls.explain(root)
+    else:
+        cause, transient, ambiguous = f"the connection broke ({cause})", True, True
+    if proxy := proxy_for(address):
+        address += f" (through the proxy {parse_url(proxy).netloc})"
+    return UnreachableError(address, cause, transient=transient, ambiguous=ambiguous)

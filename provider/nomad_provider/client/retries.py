@@ -1,0 +1,83 @@
+"""When to try a request again, and how a write is kept from being done twice."""
+
+import random
+from collections.abc import Callable
+from typing import TypeVar
+
+from nomad_provider.client.errors import RequestError, UnreachableError
+from nomad_provider.client.waiting import Deadline, Interruption
+from nomad_provider.errors import CancelledError, ProviderError
+from nomad_provider.log import log
+
+T = TypeVar("T")
+
+#: The pauses between tries: about 20 s in all, which outlasts an election.
+BACKOFF = (0.1, 0.2, 0.4, 0.8, 1.6, 3.0, 4.0, 5.0, 5.0)
+# A port that has never answered is more often a wrong address than a restart: about 3 s.
+_PAUSES_FOR_A_STRANGER = 5
+# For tries that are themselves slow to fail.
+_LONGEST_EFFORT = 60
+_IN_DOUBT = (
+    "\n\nNomad may have made the change all the same. Apply again to finish it; if that reports "
+    "that the object exists already, import it."
+)
+
+
+class Retries:
+    def __init__(self, interruption: Interruption) -> None:
+        self._interruption = interruption
+        self._ever_answered = False
+        #: A request was given up, and Nomad has not answered since. Terraform goes on to every
+        #: other resource, and each must not wait as long again.
+        self.outage = False
+
+    def note_answer(self) -> None:
+        self._ever_answered, self.outage = True, False
+
+    def persist(self, attempt: Callable[[], T]) -> T:
+        pauses, until = 0, Deadline(_LONGEST_EFFORT)
+        while True:
+            try:
+                return attempt()
+            except RequestError as error:
+                if not (until.remaining and pauses < self._most_pauses(error)):
+                    self.outage |= error.transient or isinstance(error, UnreachableError)
+                    raise
+                log("warn", "trying a request again", cause=error.summary, tries=pauses + 1)
+            self._interruption.sleep(BACKOFF[pauses] * random.uniform(0.75, 1.25))
+            pauses += 1
+
+    def _most_pauses(self, error: RequestError) -> int:
+        if self.outage or not error.transient:
+            return 0
+        refused = isinstance(error, UnreachableError) and not error.ambiguous
+        return _PAUSES_FOR_A_STRANGER if refused and not self._ever_answered else len(BACKOFF)
+
+    def write(self, send: Callable[[], T], landed: Callable[[], T | None] | None) -> T:
+        """Persist, but once a reply has been lost, look for the result around every try."""
+        in_doubt = False
+
+        def attempt() -> T:
+            nonlocal in_doubt
+            if in_doubt and landed and (result := landed()) is not None:
+                return result
+            try:
+                return send()
+            except (RequestError, CancelledError) as error:
+                unanswered = isinstance(error, CancelledError) or error.ambiguous
+                in_doubt |= unanswered
+                # Look before the pause too, so that Ctrl-C cannot lose a write that happened.
+                if in_doubt and landed:
+                    if (result := landed()) is not None:
+                        return result
+                    in_doubt = unanswered or (isinstance(error, RequestError) and error.transient)
+                raise
+
+        try:
+            return self.persist(attempt)
+        except ProviderError as error:
+            if in_doubt:
+                error.detail += _IN_DOUBT
+                if isinstance(error, RequestError):
+                    error.ambiguous = True
+            raise
