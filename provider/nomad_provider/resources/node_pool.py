@@ -1,22 +1,41 @@
-from nomad_provider.base import Resource
-from nomad_provider.client import Deadline
-from nomad_schemas.core import from_api, to_api
+from nomad_provider.errors import ProviderError
+from nomad_provider.lifecycle.change import Change
+from nomad_provider.resources.blockers import delete_node_pool
+from nomad_provider.resources.features import require_enterprise, require_version
+from nomad_provider.resources.upserted import Upserted
+from nomad_schemas.core import Model, from_api, known, to_api
 from nomad_schemas.node_pool import NodePool
 
+BUILT_IN = ("all", "default")
 
-class NodePools(Resource[NodePool], name="nomad_node_pool"):
-    import_id = "NAME"
 
+class NodePools(Upserted[NodePool], name="nomad_node_pool"):
     def read(self, state: NodePool) -> NodePool:
-        return from_api(NodePool, self.nomad.get("/v1/node/pool/{}", state.name))
+        return from_api(NodePool, self.nomad.get("/v1/node/pool/{}", state.name), state)
+
+    def plan(self, change: Change[NodePool]) -> None:
+        config = change.config
+        if not change.writes:
+            return
+        if config.name in BUILT_IN:
+            raise ProviderError(
+                "A built-in node pool cannot be changed",
+                f'Nomad keeps "{config.name}" as it is. Read it with the data source '
+                "nomad_node_pool, or choose another name.",
+                ("name",),
+            )
+        if isinstance(config.scheduler_config, Model):
+            require_enterprise(self.nomad, "scheduler_config", ("scheduler_config",))
+        if known(config.node_identity_ttl) and config.node_identity_ttl:
+            require_version(self.nomad, "1.11", "node_identity_ttl", ("node_identity_ttl",))
 
     def write(self, plan: NodePool) -> None:
         self.nomad.put("/v1/node/pools", body=to_api(plan))
 
     def delete(self, state: NodePool) -> None:
-        self.read(state)  # deleting a missing pool is a 500, not a 404
-        self.nomad.retry(
-            lambda: self.nomad.delete("/v1/node/pool/{}", state.name),
-            on=("has nodes", "has non-terminal jobs"),
-            until=Deadline(50),
-        )
+        if state.name in BUILT_IN:
+            self.warn(
+                "The node pool stays", f'"{state.name}" is built in, and only left the state.'
+            )
+        else:
+            delete_node_pool(self.nomad, state)

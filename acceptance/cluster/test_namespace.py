@@ -1,0 +1,53 @@
+import pytest
+
+from acceptance.support import CREATE, REPLACE, UPDATE, late
+from acceptance.support.witness import unmatched_keys
+from nomad_schemas.namespace import Namespace
+
+PATH = "/v1/namespace/{}"
+
+
+@pytest.mark.core
+@pytest.mark.covers("nomad_namespace", "lifecycle", "import", "deleted_outside")
+def test_lifecycle(terraform, nomad, name):
+    namespace = terraform.resource("nomad_namespace")
+    namespace.apply(
+        CREATE, name=name, description="First", capabilities={"enabled_task_drivers": ["exec"]}
+    )
+    namespace.apply(
+        UPDATE,
+        name=name,
+        meta={"env": late("dev")},
+        capabilities={"disabled_task_drivers": ["b", "a"]},
+    )
+    stored = nomad.get(PATH, name)
+    assert (stored["Description"], stored["Meta"]) == ("", {"env": "dev"})
+    assert stored["Capabilities"]["DisabledTaskDrivers"] == ["b", "a"]
+    assert not stored["Capabilities"]["EnabledTaskDrivers"]
+    namespace.configure(
+        name=name, meta={"env": "dev"}, capabilities={"disabled_task_drivers": ["b", "a"]}
+    )
+    namespace.verify_import(name)
+    namespace.apply(UPDATE, name=name)
+    stored = nomad.get(PATH, name)
+    assert (stored["Meta"], stored["Capabilities"]) == (None, None)
+    namespace.plan(REPLACE, name=f"{name}-renamed")
+    nomad.delete(PATH, name)
+    namespace.verify_gone()
+
+
+def test_default_is_taken_over_and_only_reset(terraform, nomad):
+    namespace = terraform.resource("nomad_namespace")
+    run = namespace.apply(
+        CREATE, name="default", description="Ours", capabilities={"enabled_network_modes": []}
+    )
+    assert "has overwritten its description" in run.warnings
+    assert unmatched_keys(Namespace, nomad.get(PATH, "default")) == []
+    terraform.destroy()
+    assert nomad.get(PATH, "default")["Description"] == "Default shared namespace"
+
+
+@pytest.mark.example("resources/nomad_namespace")
+def test_example(example, nomad):
+    example()
+    assert nomad.get(PATH, "research")["Capabilities"]["EnabledTaskDrivers"] == ["docker"]

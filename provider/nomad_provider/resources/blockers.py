@@ -1,0 +1,74 @@
+"""Deleting a namespace or node pool, and naming what keeps it in use."""
+
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+
+from nomad_provider.client import Deadline, Json, Nomad, NomadError
+from nomad_provider.errors import ProviderError
+from nomad_schemas.cluster import DELETE_LIMIT
+from nomad_schemas.namespace import Namespace
+from nomad_schemas.node_pool import NodePool
+from nomad_schemas.timeouts import seconds_allowed
+
+_IN_USE = ("has non-terminal", "has nodes", "associated with it", "contains at least one")
+_MOST_NAMED = 20
+
+_Finders = Mapping[str, Callable[[], list[str]]]
+
+
+def delete_namespace(nomad: Nomad, namespace: Namespace) -> None:
+    def within(path: str, **query: str) -> list[Json]:
+        return nomad.get_all(path, namespace=namespace.name, **query)
+
+    finders: _Finders = {
+        "Jobs": lambda: [job["ID"] for job in within("/v1/jobs") if job["Status"] != "dead"],
+        "Allocations": lambda: [
+            allocation["Name"]
+            for allocation in within("/v1/allocations")
+            if allocation["ClientStatus"] not in ("complete", "failed", "lost")
+        ],
+        "Variables": lambda: [variable["Path"] for variable in within("/v1/vars")],
+        "Volumes": lambda: [volume["ID"] for volume in within("/v1/volumes", type="csi")],
+    }
+    _delete(nomad, "namespace", "/v1/namespace/{}", namespace, finders)
+
+
+def delete_node_pool(nomad: Nomad, pool: NodePool) -> None:
+    finders: _Finders = {
+        "Jobs": lambda: [
+            f"{job['ID']}@{job['Namespace']}"
+            for job in nomad.get_all("/v1/node/pool/{}/jobs", pool.name, namespace="*")
+            if job["Status"] != "dead"
+        ],
+        "Nodes": lambda: [
+            f"{node['Name']} ({node['ID']}, {node['Status']})"
+            for node in nomad.get_all("/v1/node/pool/{}/nodes", pool.name)
+        ],
+    }
+    _delete(nomad, "node pool", "/v1/node/pool/{}", pool, finders)
+
+
+def _delete(
+    nomad: Nomad, kind: str, path: str, state: Namespace | NodePool, finders: _Finders
+) -> None:
+    """Wait first: what uses the object is often being destroyed in the same run."""
+    until = Deadline(seconds_allowed(state.timeouts, "delete", DELETE_LIMIT))
+    try:
+        nomad.retry(lambda: nomad.delete(path, state.name), on=_IN_USE, until=until)
+    except NomadError as error:
+        if error.says(*_IN_USE):
+            lines = [f'"{state.name}" could not be deleted within {until.seconds:g} s.']
+            detail = "\n".join([*lines, *_named(finders), "", error.detail])
+            raise ProviderError(f"The {kind} is still in use", detail) from None
+        if not error.says(f"{kind} not found", f"{kind} {state.name} not found"):  # these are 500s
+            raise
+
+
+def _named(finders: _Finders) -> list[str]:
+    lines = []
+    for label, find in finders.items():
+        with suppress(NomadError):  # the token may not be allowed to list them
+            if names := sorted(find()):
+                more = f" and {len(names) - _MOST_NAMED} more" if len(names) > _MOST_NAMED else ""
+                lines.append(f"{label}: {', '.join(names[:_MOST_NAMED])}{more}")
+    return lines

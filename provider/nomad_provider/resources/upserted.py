@@ -1,0 +1,31 @@
+from contextlib import suppress
+
+from nomad_provider.base import Resource
+from nomad_provider.client import NomadError
+from nomad_schemas.core import fields, known
+from nomad_schemas.core.model import M
+
+
+class Upserted(Resource[M]):
+    """An object whose create takes over one of the same name, and says what that overwrote."""
+
+    import_id = "NAME"
+
+    def create(self, plan: M) -> M | None:
+        overwritten = []
+        with suppress(NomadError):  # mostly, there is none
+            existing = self.read(plan)
+            overwritten = [
+                name
+                for name, field in fields(self.model).items()
+                if known(wanted := getattr(plan, name))
+                and not field.same(before := getattr(existing, name), None)
+                and not field.same(before, wanted)
+            ]
+        written = self.write(plan)
+        if overwritten:
+            self.warn(
+                f"The {self.type_name} existed already",
+                f"Terraform now manages it, and has overwritten its {', '.join(overwritten)}.",
+            )
+        return written
