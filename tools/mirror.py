@@ -5,7 +5,8 @@ import zipfile
 from pathlib import Path
 
 from nomad_provider import __version__
-from tools.build_zip import EXECUTABLE, PLATFORM, SOURCES, ZIP, write_schema
+from tools.build_zip import EXECUTABLE, PLATFORM, ZIP
+from tools.bundle.freeze import SOURCES, write_schema
 
 HOSTS = ("registry.terraform.io", "registry.opentofu.org")
 
@@ -23,7 +24,7 @@ def write_source_launcher(folder: Path) -> None:
         f"""#!/bin/sh
 "exec" "{sys.executable}" "-I" "$0" "$@"
 import sys
-sys.path[:0] = {[str(path) for path in SOURCES]}
+sys.path[:0] = {[str(path) for path in (*SOURCES, folder)]}
 import nomad_provider.__main__
 """
     )

@@ -3,7 +3,9 @@
 import asyncio
 import fcntl
 import os
+import shutil
 import sys
+from collections.abc import Callable
 from pathlib import Path
 
 from tools import ROOT
@@ -16,31 +18,43 @@ PROGRAMS = {
 }
 
 
-def package(name: str, version: str) -> Path:
-    """Return the folder in which a conda-forge package is installed with what it needs."""
+def fetched(name: str, fetch: Callable[[Path], object]) -> Path:
+    """Return a folder of .tools, which `fetch` fills on first use."""
     home = ROOT / ".tools"
     home.mkdir(exist_ok=True)
-    prefix = (home / f"{name}-{version}").resolve()
-    with (home / "lock").open("w") as lock:  # test workers may ask at the same time
-        fcntl.flock(lock, fcntl.LOCK_EX)
-        if not (prefix / "ready").exists():
-            print(f"Fetching {name} {version} from conda-forge", file=sys.stderr)
-            asyncio.run(_install(f"{name}=={version}", prefix))
-            (prefix / "ready").touch()
-    return prefix
+    folder = (home / name).resolve()
+    if not (folder / "ready").exists():
+        with (home / "lock").open("w") as lock:  # test workers may ask at the same time
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            if not (folder / "ready").exists():
+                print(f"Fetching {name}", file=sys.stderr)
+                shutil.rmtree(folder, ignore_errors=True)  # what an interrupted attempt left
+                fetch(folder)
+                (folder / "ready").touch()
+    return folder
 
 
-async def _install(spec: str, prefix: Path) -> None:
-    from rattler import Gateway, VirtualPackage, install, solve
+def package(name: str, version: str) -> Path:
+    """Return the folder in which a conda-forge package is installed with what it needs."""
+    return fetched(f"{name}-{version}", lambda prefix: install([f"{name}=={version}"], prefix))
 
+
+def install(specs: list[str], prefix: Path, **systems: str) -> None:
+    """Install from conda-forge, for this machine or for older `systems`, such as libc="2.28"."""
+    import rattler
+
+    overrides = {name: rattler.Override.string(version) for name, version in systems.items()}
+    machine = rattler.VirtualPackage.detect(rattler.VirtualPackageOverrides(**overrides))
     cache = prefix.parent / "cache"
-    records = await solve(
-        ["conda-forge"],
-        [spec],
-        gateway=Gateway(cache_dir=cache / "repodata"),
-        virtual_packages=VirtualPackage.detect(),
-    )
-    await install(records, prefix, cache_dir=cache / "packages", show_progress=False)
+
+    async def solve_and_install() -> None:
+        gateway = rattler.Gateway(cache_dir=cache / "repodata")
+        records = await rattler.solve(
+            ["conda-forge"], specs, gateway=gateway, virtual_packages=machine
+        )
+        await rattler.install(records, prefix, cache_dir=cache / "packages", show_progress=False)
+
+    asyncio.run(solve_and_install())
 
 
 def program(name: str, version: str = "") -> Path:

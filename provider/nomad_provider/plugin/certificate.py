@@ -3,9 +3,19 @@
 from datetime import UTC, datetime, timedelta
 from typing import NamedTuple
 
-from cryptography import x509
-from cryptography.hazmat.primitives import hashes, serialization
-from cryptography.hazmat.primitives.asymmetric import ec
+from nomad_provider.imports import postponed, postponed_patterns
+
+_UNUSED = (
+    "cryptography.hazmat.asn1.asn1.*",
+    "cryptography.hazmat.backends.openssl.backend.*",
+    "cryptography.hazmat.primitives.serialization.ssh.*",
+    *("email.utils.*", "hashlib", "hmac", "random"),
+)
+
+with postponed(*_UNUSED), postponed_patterns():
+    from cryptography import x509
+    from cryptography.hazmat.primitives import hashes, serialization
+    from cryptography.hazmat.primitives.asymmetric import ec
 
 
 class Identity(NamedTuple):
@@ -14,6 +24,7 @@ class Identity(NamedTuple):
     certificate_der: bytes
 
 
+@postponed(*_UNUSED)
 def new_identity() -> Identity:
     key = ec.generate_private_key(ec.SECP256R1())  # grpcio cannot serve Terraform's own P-521
     name = x509.Name([x509.NameAttribute(x509.NameOID.COMMON_NAME, "localhost")])

@@ -4,11 +4,11 @@ import base64
 from collections.abc import Mapping
 
 PROTOCOL = 6
-_COOKIE = "d602bf8f470bc67ca7faa0386276bbdd4330efaf76d1a219cb4d6991ca9872b2"
+COOKIE = "d602bf8f470bc67ca7faa0386276bbdd4330efaf76d1a219cb4d6991ca9872b2"
 
 
 def launched_by_terraform(environment: Mapping[str, str]) -> bool:
-    return environment.get("TF_PLUGIN_MAGIC_COOKIE") == _COOKIE
+    return environment.get("TF_PLUGIN_MAGIC_COOKIE") == COOKIE
 
 
 def announcement(socket_path: str, certificate: bytes) -> str:

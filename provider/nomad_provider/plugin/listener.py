@@ -1,14 +1,19 @@
 """The gRPC server. A launch that is asked only for the schema loads nothing more."""
 
-from concurrent.futures import ThreadPoolExecutor
 from threading import Event, Lock
 from typing import TYPE_CHECKING, Any
 
-from nomad_provider.plugin.imports import postponed
+from nomad_provider.imports import postponed
 from nomad_provider.plugin.prebuilt import schema_reply
 
-with postponed("asyncio", "grpc.aio", "grpc_tools", "pkgutil"):
+with postponed(
+    *("asyncio", "grpc.aio", "grpc_tools", "inspect", "pkgutil", "socket", "traceback"),
+    typing_extensions={"override": lambda method: method},  # it only informs type checkers
+):
+    from concurrent.futures import ThreadPoolExecutor
+
     import grpc
+    import grpc._server  # or grpc.server() would import it, outside this block
 
 if TYPE_CHECKING:
     from nomad_provider.plugin.service import Service
@@ -64,9 +69,7 @@ class Listener(grpc.GenericRpcHandler):
     def _loaded(self) -> "Service":
         with self._loading:
             if self._service is None:
-                with postponed(
-                    "google.protobuf.internal.python_message", "google.protobuf.text_format"
-                ):
+                with postponed("calendar", "google.protobuf.internal.python_message"):
                     from nomad_provider.plugin.service import Service
                 self._service = Service()
             return self._service

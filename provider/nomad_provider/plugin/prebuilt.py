@@ -3,13 +3,12 @@
 import os
 import sys
 
-#: Beside the executable, which the same build made. Terraform's checksum covers them both.
+#: Each build of the zip writes this beside the code that it describes. A wheel has none.
 FILE_NAME = "nomad-provider-schema.bin"
 
 
 def schema_reply() -> bytes:
-    path = os.path.join(os.path.dirname(sys.argv[0]), FILE_NAME)
-    if os.path.exists(path):
+    for path in filter(os.path.isfile, (os.path.join(folder, FILE_NAME) for folder in sys.path)):
         with open(path, "rb") as file:
             return file.read()
     from nomad_provider.plugin.schema import provider_schema
