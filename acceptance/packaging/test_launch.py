@@ -9,6 +9,8 @@ from tempfile import TemporaryDirectory
 import pytest
 
 from acceptance.packaging.launch import SECONDS, launched
+from nomad_provider import catalog
+from nomad_provider.base import Resource
 from tools import mirror
 from tools.build_zip import EXECUTABLE
 from tools.dev_agent import wait_for
@@ -48,8 +50,8 @@ def test_validating_loads_one_type_and_nothing_heavy(executable, name):
     loaded = modules_loaded(
         executable, lambda plugin: plugin.validate("ValidateResourceConfig", f"nomad_{name}")
     )
-    types = {module.split(".")[2] for module in loaded if "nomad_provider.resources." in module}
-    assert types == {name}
+    types = [type_ for type_, of in catalog.everything(Resource).items() if of.__module__ in loaded]
+    assert types == [f"nomad_{name}"]
     assert not loaded & NEVER_AT_START
 
 
