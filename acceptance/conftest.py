@@ -9,6 +9,7 @@ from acceptance.support import CREATE, REPLACE, UPDATE
 from acceptance.support.workspace import Workspace
 from tools import ROOT, mirror
 from tools.dev_agent import IS_ROOT, Agent
+from tools.fault_proxy import FaultProxy
 from tools.programs import program
 
 REQUIRED = (
@@ -55,6 +56,13 @@ def nomad():
     """This worker's agent, with ACLs on. Tests share it, so they use names of their own."""
     with Agent() as agent:
         yield agent
+
+
+@pytest.fixture
+def proxy(nomad):
+    """Stands in front of the agent, for `terraform.use`. It records requests and spoils some."""
+    with FaultProxy(nomad) as proxy:
+        yield proxy
 
 
 @pytest.fixture(scope="session")

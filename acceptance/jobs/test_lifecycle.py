@@ -1,0 +1,105 @@
+import pytest
+
+from acceptance.support import CREATE, NO_CHANGE, UPDATE, Expression, late
+from acceptance.support.jobspecs import env, idle, jobspec
+from acceptance.support.witness import unmatched_keys
+from nomad_schemas.job import Job, JobLookup
+
+PERIODIC = 'periodic {\ncron = "0 0 1 1 *"\nprohibit_overlap = true\n}'
+CONSTRAINT = 'constraint {\nattribute = "${attr.kernel.name}"\nvalue = "linux"\n}'
+
+
+@pytest.mark.core
+@pytest.mark.both_clis
+@pytest.mark.covers("nomad_job", "lifecycle", "import", "deleted_outside")
+def test_lifecycle(terraform, nomad, name):
+    job = terraform.resource("nomad_job")
+    job.apply(CREATE, jobspec=jobspec(name, task=env("one")), detach=False)
+    (first,) = nomad.live_allocations(name)
+    assert (first["ClientStatus"], job.state["deployment_status"]) == ("running", "successful")
+    job.apply(UPDATE, jobspec=jobspec(name))
+    live = nomad.get("/v1/job/{}", name)
+    assert (live["Version"], live["TaskGroups"][0]["Tasks"][0]["Env"]) == (1, None)
+    assert job.verify_import(name)["jobspec"] == jobspec(name)
+    nomad.delete("/v1/job/{}", name, purge=True)
+    job.verify_gone()
+
+
+def test_outputs(jobs, terraform, nomad):
+    parts = {"job": f'name = "Web"\npriority = 60\n{CONSTRAINT}', "group": 'meta = { a = "1" }'}
+    jobs.declare("web", jobspec(jobs.id("web"), **parts), detach=False, read_allocation_ids=True)
+    jobs.declare("cron", idle(jobs.id("cron"), type="batch", job=PERIODIC), detach=False)
+    planned = terraform.planned()["nomad_job.web"]["after"]
+    terraform.declare("data", "nomad_job", "web", job_id=Expression("nomad_job.web.id"))
+    jobs.create()
+    state, live = jobs.state("web"), jobs.live("web")
+    known_at_plan = {
+        "name": jobs.id("web"),
+        "namespace": "default",
+        "type": "service",
+        "priority": 60,
+        "datacenters": ["*"],
+        "constraints": [{"ltarget": "${attr.kernel.name}", "operand": "=", "rtarget": "linux"}],
+        "task_groups": state["task_groups"],
+    }
+    assert known_at_plan.items() <= planned.items()
+    assert known_at_plan.items() <= state.items()
+    (group,) = state["task_groups"]
+    assert (group["meta"], group["update_strategy"][0]["healthy_deadline"]) == ({"a": "1"}, "2m0s")
+    assert state["allocation_ids"] == list(jobs.running("web"))
+    assert state["modify_index"] == str(live["JobModifyIndex"])
+    assert state["submit_time"] == str(live["SubmitTime"])
+    (periodic,) = jobs.state("cron")["periodic_config"]
+    assert (periodic["spec"], periodic["timezone"]) == ("0 0 1 1 *", "UTC")
+    assert jobs.state("cron")["deployment_id"] == ""
+
+    read = terraform.state("data.nomad_job.web")
+    assert (read["name"], read["job_modify_index"]) == ("Web", live["JobModifyIndex"])
+    assert (read["constraints"], read["task_groups"]) == (state["constraints"], [group])
+    assert unmatched_keys(Job, live) == unmatched_keys(JobLookup, jobs.live("cron")) == []
+
+
+@pytest.mark.both_clis
+def test_many_volumes_and_a_late_jobspec_stay_consistent(jobs):
+    names = ["zeta", "alpha", "mid", "beta", "omega", "gamma"]
+    volumes = "".join(f'volume "{n}" {{\ntype = "host"\nsource = "{n}"\n}}\n' for n in names)
+    mounts = "".join(f'volume_mount {{\nvolume = "{n}"\ndestination = "/{n}"\n}}\n' for n in names)
+    for action, value in ((CREATE, "one"), (UPDATE, "two"), (UPDATE, "three")):
+        for key, wrap in (("known", str), ("late", late)):
+            jobs.declare(key, wrap(idle(jobs.id(key), group=volumes, task=mounts + env(value))))
+        jobs.apply(known=action, late=action)
+    for key in ("known", "late"):
+        (group,) = jobs.state(key)["task_groups"]
+        assert [volume["name"] for volume in group["volumes"]] == sorted(names)
+        assert [mount["volume"] for mount in group["task"][0]["volume_mounts"]] == names
+
+
+def test_what_nomad_adds_or_randomises_is_not_promised(jobs):
+    sidecar = (
+        'network {\nmode = "bridge"\n}\nservice {\nport = "80"\nconnect {\nsidecar_service {}\n}\n}'
+    )
+    jobs.declare("mesh", idle(jobs.id("mesh"), group=sidecar))
+    jobs.declare("random", idle(jobs.id("random"), group="meta = { run = uuidv4() }"))
+    jobs.create()
+    assert len(jobs.state("mesh")["task_groups"][0]["task"]) == 2
+
+
+def test_an_id_stays_text(terraform, nomad, name):
+    job_id = f"{name}/ü?a=b#c%2F+@404"
+    job = terraform.resource("nomad_job", jobspec=idle(job_id.replace("%", "\\u0025")))
+    job.apply(CREATE)
+    assert nomad.get("/v1/job/{}", job_id)["ID"] == job.state["id"] == job_id
+    job.verify_import(f"{job_id}@default", NO_CHANGE)
+
+
+@pytest.mark.example("resources/nomad_job")
+def test_example(example, nomad):
+    example()
+    assert [a["ClientStatus"] for a in nomad.live_allocations("greeter")] == ["running"]
+
+
+@pytest.mark.example("data-sources/nomad_job")
+def test_data_source_example(example, nomad):
+    nomad.run_job(idle("api"))
+    assert example().outputs == {"counts": {"main": 0}}
+    nomad.delete("/v1/job/api", purge=True)

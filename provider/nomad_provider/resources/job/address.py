@@ -1,0 +1,37 @@
+"""Where a job is, and the requests that concern it."""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from nomad_provider.client import Deadline, Json, Nomad
+
+_JOB = "/v1/job/{}"
+
+
+class Address(NamedTuple):
+    nomad: Nomad
+    id: str
+    namespace: str
+    #: Empty unless the jobspec names a region.
+    region: str = ""
+
+    @property
+    def scope(self) -> dict[str, Any]:
+        return {"namespace": self.namespace, "region": self.region}
+
+    def get(self, part: str = "", **query: Any) -> Any:
+        return self.nomad.get(_JOB + part, self.id, **self.scope, **query)
+
+    def find(self, part: str = "", **query: Any) -> Any:
+        return self.nomad.find(_JOB + part, self.id, **self.scope, **query)
+
+    def watch(self, part: str, until: Deadline, **options: Any) -> Iterator[Any]:
+        return self.nomad.watch(_JOB + part, self.id, until=until, **self.scope, **options)
+
+    def versions(self) -> list[Json]:
+        """Return the versions that Nomad still keeps, newest first."""
+        versions: list[Json] = self.get("/versions")["Versions"]
+        return versions
+
+    def deregister(self, *, purge: bool) -> None:
+        self.nomad.delete(_JOB, self.id, purge=purge, **self.scope)

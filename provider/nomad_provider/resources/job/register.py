@@ -1,0 +1,87 @@
+"""Registering a job without overwriting an edit that the plan did not see."""
+
+from collections.abc import Callable
+
+from nomad_provider.client import Deadline, Json
+from nomad_provider.errors import ProviderError
+from nomad_provider.jobspec.text import clean
+from nomad_provider.resources.job import stop
+from nomad_provider.resources.job.address import Address
+from nomad_provider.resources.job.record import Record, edited, snapshot
+from nomad_provider.resources.job.refusals import NOT_THERE_YET
+from nomad_provider.resources.job.wanted import Wanted
+from nomad_schemas.job import Job
+
+_OVERTAKEN = "Enforcing job modify index"
+# Long enough for a namespace that is being created without a depends_on, or an autoscaler.
+_RETRY_SECONDS = 5
+
+
+def refuse_if_edited(live: Json | None, prior: Job, record: Record) -> None:
+    seen = record.get("seen") or record.get("applied")
+    index = str(seen["index"]) if seen else prior.modify_index
+    if live is None or str(live["JobModifyIndex"]) == index:
+        return
+    if not seen or live["Stop"] != prior.stop or edited(seen, snapshot(record, live), prior):
+        raise ProviderError(
+            f'Job "{prior.id}" was changed after the plan was made',
+            f"Nomad now has version {live['Version']}, and it was left as it is. "
+            "Plan again, with a refresh, to see what applying would undo.",
+        )
+
+
+def as_new_version(job: Json, live: Json) -> Json:
+    """Make Nomad run a job again. It ignores an identical one, and has no way to insist.
+
+    Naming a datacenter twice is a change that means nothing, and that restarts no running task.
+    """
+    datacenters = list(dict.fromkeys(job.get("Datacenters") or ["*"]))
+    repeated = datacenters[-1:] if live["Datacenters"] == datacenters else []
+    return {**job, "Datacenters": datacenters + repeated}
+
+
+def submission(wanted: Wanted) -> Json:
+    """Return the source for Nomad to show. Write-only variables are left out."""
+    source = wanted.source
+    return {
+        "Source": clean(source.text),
+        "Format": "json" if source.is_json else "hcl2",
+        "VariableFlags": dict(source.variables),
+    }
+
+
+def register(
+    address: Address,
+    prepare: Callable[[Json | None], Json],
+    is_ours: Callable[[Json], bool],
+    **request: object,
+) -> int:
+    """Register what `prepare` makes of the live job, and return Nomad's index of the write.
+
+    `is_ours` recognises the result, should the reply be lost.
+    """
+
+    def attempt() -> int:
+        live = address.find()
+        job, index = prepare(live), live["JobModifyIndex"] if live else 0
+
+        def landed() -> Json | None:
+            now: Json | None = address.find()
+            return now if now and now["JobModifyIndex"] != index and is_ours(now) else None
+
+        body = {"Job": job, "EnforceIndex": True, "JobModifyIndex": index, **request}
+        reply = address.nomad.put("/v1/jobs", body=body, landed=landed, **address.scope)
+        return int(reply["JobModifyIndex"])
+
+    with stop.registering(address):
+        return address.nomad.retry(
+            attempt, on=(_OVERTAKEN, *NOT_THERE_YET), until=Deadline(_RETRY_SECONDS)
+        )
+
+
+def stored_at(address: Address, index: int) -> Json:
+    """Return the version that a write made, even if somebody has written another since."""
+    live: Json = address.get()
+    if live["JobModifyIndex"] <= index:  # for an identical job, Nomad 1.11 reports a later index
+        return live
+    return next((v for v in address.versions() if v["JobModifyIndex"] <= index), live)

@@ -1,0 +1,132 @@
+from nomad_schemas.core import UNMAPPED, Duration, Model, SetOf, attr, block, length, output
+from nomad_schemas.job_outputs import JobOutputs
+
+_USE_ALLOCATIONS = "Use the nomad_allocations data source."
+
+
+class Hcl2(Model):
+    allow_fs: bool = attr(
+        "Lets the jobspec call `file` and Nomad's other file functions. Paths start at "
+        "Terraform's working directory. An edit to a file that the job reads is a change.",
+        default=False,
+    )
+    vars: dict[str, str] | None = attr(
+        "Values of the jobspec's variables, as `nomad job run -var` takes them.", default=None
+    )
+    vars_wo: dict[str, str] | None = attr(
+        "Like `vars`, for secrets. They reach neither the state, the plan nor the source that "
+        "Nomad keeps, but the job itself holds them, so whoever may read the job can see them. "
+        "With these, `constraints` and every `meta` are null.",
+        default=None,
+        write_only=True,
+    )
+    vars_wo_version: int | None = attr(
+        "Change this to send `vars_wo` again. If it is unset, any change of `vars_wo` is sent.",
+        default=None,
+        version_of="vars_wo",
+    )
+
+
+class JobTimeouts(Model):
+    create: Duration | None = attr("Limit of the wait for a new job: 5m if unset.", default=None)
+    update: Duration | None = attr("Limit of the wait for a change: 5m if unset.", default=None)
+    delete: Duration | None = attr("Limit of the wait for tasks to end: 5m if unset.", default=None)
+
+
+class Job(JobOutputs):
+    """A job, given as an HCL or JSON jobspec.
+
+    An edit is made in place. A new ID, namespace or region replaces the job, and so does a change
+    of type, or to or from `periodic` or `parameterized`. Changes made outside Terraform are
+    undone. The [guide to jobs](../guides/jobs.md) explains drift, plans and waits.
+    """
+
+    id: str = output("The job's ID.")
+    jobspec: str = attr("The job's source. Layout and comments make no difference.", api=UNMAPPED)
+    json: bool | None = attr(
+        "Read `jobspec` as Nomad's API JSON, with or without a `Job` wrapper.",
+        default=None,
+        api=UNMAPPED,
+    )
+    namespace: str | None = attr(
+        "The job's namespace. If unset, it is the jobspec's, or else `default`. A jobspec that "
+        "names another is an error. Changing it replaces the job.",
+        default=None,
+        computed=True,
+        check=length(1, 128),
+    )
+    detach: bool = attr(
+        "Set to false to wait until the job is deployed, and on destroy until its tasks end.",
+        default=True,
+        local=True,
+    )
+    promote_canaries: bool = attr(
+        "Wait as `detach = false` does, and promote canaries once they are healthy.",
+        default=False,
+        local=True,
+    )
+    run_once: bool = attr(
+        "For a batch job such as a migration: wait until it completes, and after a success run "
+        "it again only when its inputs change, even once Nomad has collected it.",
+        default=False,
+        local=True,
+        conflicts=("rerun_if_dead",),
+    )
+    rerun_if_dead: bool = attr(
+        "Run the job again when it has been stopped or has finished.", default=False, local=True
+    )
+    preserve_counts: bool = attr(
+        "Leave the counts of existing groups as they are in Nomad.", default=False, local=True
+    )
+    preserve_resources: bool = attr(
+        "Leave the resources of existing tasks as they are in Nomad.", default=False, local=True
+    )
+    policy_override: bool | None = attr(
+        "Override soft-mandatory Sentinel policies. Has an effect only on Nomad Enterprise.",
+        default=None,
+        local=True,
+    )
+    deregister_on_destroy: bool = attr(
+        "Set to false to leave the job running on destroy.", default=True, local=True
+    )
+    deregister_on_id_change: bool = attr(
+        "Set to false to leave the old job running when the ID changes.", default=True, local=True
+    )
+    purge_on_destroy: bool | None = attr(
+        "On destroy, also remove the job and its history from Nomad.", default=None, local=True
+    )
+    stop_children_on_destroy: bool = attr(
+        "On destroy, also stop the jobs that a periodic or parameterized job has launched.",
+        default=False,
+        local=True,
+    )
+    read_allocation_ids: bool = attr(
+        "Fill in `allocation_ids`.", default=False, local=True, deprecated=_USE_ALLOCATIONS
+    )
+    hcl2: Hcl2 | None = block("Inputs of an HCL jobspec.", default=None, api=UNMAPPED)
+    timeouts: JobTimeouts | None = block("How long to wait.", default=None, local=True, single=True)
+
+    allocation_ids: list[str] = output(
+        "The job's allocations, newest first, if `read_allocation_ids` is set.",
+        api=UNMAPPED,
+        deprecated=_USE_ALLOCATIONS,
+    )
+    datacenters: SetOf[str] = output("The datacenters that the job may run in.", api=UNMAPPED)
+    deployment_id: str | None = output(
+        "The last deployment that was waited for. Empty if the job had none.", api=UNMAPPED
+    )
+    deployment_status: str | None = output("Its status when the wait ended.", api=UNMAPPED)
+    modify_index: str = output("Raft index of the job's last change.", api="JobModifyIndex")
+    name: str = output("Same as `id`.", api="ID")
+
+
+class JobLookup(JobOutputs):
+    """Reads a job."""
+
+    id: str = output("The job's ID.")
+    job_id: str = attr("ID of the job.", api="ID")
+    namespace: str = attr("Namespace of the job.", default="default")
+    datacenters: list[str] = output("The datacenters that the job may run in.", api=UNMAPPED)
+    job_modify_index: int = output("Raft index of the last change to the job's definition.")
+    modify_index: int = output("Raft index of the last change to the job or its status.")
+    name: str = output("The job's name.")
