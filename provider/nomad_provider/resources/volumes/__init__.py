@@ -1,0 +1,1 @@
+"""The volume resources. `guarded` holds the rules that keep their data safe."""

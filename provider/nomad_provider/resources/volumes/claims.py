@@ -1,0 +1,53 @@
+"""Who is using a volume, and waiting until nobody is."""
+
+from collections.abc import Callable, Iterable
+
+from nomad_provider.client import Deadline, Json, Nomad
+from nomad_provider.errors import ProviderError
+
+#: A job that the same run stops gets this long to show it.
+_SECONDS_TO_BEGIN_STOPPING = 10
+
+
+class StillClaimedError(ProviderError):
+    """The time ran out, although every holder had been told to stop."""
+
+
+def in_use(volume: Json) -> bool:
+    # A purged job's claim on a CSI volume stands, although `Allocations` is empty.
+    return any(volume.get(key) for key in ("ReadAllocs", "WriteAllocs", "Allocations"))
+
+
+def holders(volume: Json) -> str:
+    return _jobs(volume.get("Allocations") or ())
+
+
+def _jobs(allocations: Iterable[Json]) -> str:
+    names = sorted({f'job "{allocation["JobID"]}"' for allocation in allocations})
+    return " and ".join(names) or "a job that has been purged"
+
+
+def _is_staying(allocation: Json) -> bool:
+    ended = allocation["ClientStatus"] in ("complete", "failed", "lost")
+    return allocation["DesiredStatus"] == "run" and not ended
+
+
+def wait_until_unused(nomad: Nomad, fetch: Callable[[], Json], until: Deadline, verb: str) -> Json:
+    """Return the volume once it is unused. Only holders that are stopping are waited for."""
+    patience = Deadline(min(_SECONDS_TO_BEGIN_STOPPING, until.remaining))
+    for _ in nomad.poll(until):
+        if not in_use(volume := fetch()):
+            return volume
+        staying = list(filter(_is_staying, volume.get("Allocations") or ()))
+        if staying and not (patience.remaining and until.remaining):
+            raise ProviderError(
+                "The volume is in use",
+                f'Volume "{volume["ID"]}" cannot be {verb} while {_jobs(staying)} uses it. It is '
+                "untouched. Stop the job, or take the volume out of it, and apply again.",
+            )
+    raise StillClaimedError(
+        "The volume is still in use",
+        f'Volume "{volume["ID"]}" cannot be {verb}: {holders(volume)} is stopping, but has not '
+        f"released it within {until.seconds:g} s. It is untouched. Apply again later, or raise "
+        "the limit in the timeouts block.",
+    )

@@ -1,0 +1,16 @@
+from typing import Any
+
+from nomad_provider.resources.volumes.csi_registered import RegisteredVolumes
+from nomad_provider.resources.volumes.volume import MODES, upgraded
+from nomad_schemas.volumes.csi import CsiVolumeRegistration
+
+
+class CsiRegistrationResource(
+    RegisteredVolumes[CsiVolumeRegistration], name="nomad_csi_volume_registration"
+):
+    moves_from = ("nomad_volume",)
+
+    def move(self, source_type: str, stored: dict[str, Any], version: int) -> dict[str, Any]:
+        stored = upgraded(stored, version)
+        capability = stored.get("capability") or [{name: stored.get(name) for name in MODES}]
+        return {**stored, "capability": capability}

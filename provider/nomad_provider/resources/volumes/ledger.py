@@ -1,0 +1,49 @@
+"""What one run has done to its volumes so far.
+
+Terraform handles resources one by one. Only this record shows that two of them mean one volume.
+"""
+
+import threading
+from collections import defaultdict
+from collections.abc import Hashable
+from enum import Enum, auto
+from weakref import WeakKeyDictionary
+
+from nomad_provider.session import Session
+
+
+class Mark(Enum):
+    # While planning.
+    PROTECTED = auto()
+    KEPT = auto()
+    WANTED = auto()
+    DELETED = auto()
+    DEREGISTERED = auto()
+    # While applying.
+    WRITTEN = auto()
+
+
+class Ledger:
+    def __init__(self) -> None:
+        self._guard = threading.Lock()
+        self._marks: dict[Hashable, set[Mark]] = defaultdict(set)
+        self._turns: dict[Hashable, threading.Lock] = {}
+        #: The contexts of the CSI volumes that were deregistered, for their successors.
+        self.contexts: dict[Hashable, dict[str, str]] = {}
+
+    def mark(self, subject: Hashable, *marks: Mark) -> set[Mark]:
+        """Add marks and return them all, so that the later of two calls sees the earlier."""
+        with self._guard:
+            self._marks[subject].update(marks)
+            return set(self._marks[subject])
+
+    def turn(self, subject: Hashable) -> threading.Lock:
+        """Return the lock that makes a look at the subject and a write to it one step."""
+        return self._turns.setdefault(subject, threading.Lock())
+
+
+_LEDGERS: WeakKeyDictionary[Session, Ledger] = WeakKeyDictionary()
+
+
+def ledger_of(session: Session) -> Ledger:
+    return _LEDGERS.setdefault(session, Ledger())

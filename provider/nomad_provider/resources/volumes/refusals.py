@@ -1,0 +1,78 @@
+"""The plans that are refused to keep data safe. Each names a way out."""
+
+from nomad_provider.errors import ProviderError
+
+# A destroy begins with an ordinary plan, unless it skips the refresh.
+_TO_DESTROY = "To destroy everything instead, run `terraform destroy -refresh=false`."
+
+
+def protected(label: str) -> ProviderError:
+    return ProviderError(
+        "The volume is protected",
+        f"{label} has deletion_protection, so it cannot be destroyed or replaced. To let it go, "
+        "first apply deletion_protection = false with no other change to it. If the resource is "
+        "tainted, run `terraform untaint` before that; if it was renamed, add a `moved` block.",
+        ("deletion_protection",),
+    )
+
+
+def _listed(obstacles: dict[str, str]) -> str:
+    return "".join(f"\n  - {name}: {reason}" for name, reason in obstacles.items())
+
+
+def not_in_place(label: str, obstacles: dict[str, str], way_out: str) -> ProviderError:
+    return ProviderError(
+        f"Nomad cannot change {' or '.join(obstacles)} in place",
+        f"{label} would have to be replaced:{_listed(obstacles)}\n\n"
+        f"Undo the change, or {way_out}. {_TO_DESTROY}",
+        (next(iter(obstacles)),),
+    )
+
+
+def unplanned_replacement(label: str, names: list[str]) -> ProviderError:
+    return ProviderError(
+        "The volume needs a replacement that was not planned",
+        f"{label} is untouched. Changing {' and '.join(names)} replaces it, but either the value "
+        "was unknown when the plan was made, or the plan was made with -refresh=false. Plan "
+        "again, with a refresh, to see the replacement.",
+        (names[0],),
+    )
+
+
+def exists(label: str, import_id: str, conflict: str) -> ProviderError:
+    return ProviderError(
+        "The volume already exists",
+        f"{label} is in Nomad already{conflict}. It is untouched.\n"
+        "  - If the resource is tainted, run `terraform untaint ADDRESS`.\n"
+        "  - If it was renamed, add a `moved` block from its old address.\n"
+        f"  - If it is not in the state, import it: `terraform import ADDRESS {import_id}`.\n"
+        "  - If it has create_before_destroy, remove that: both volumes cannot exist at once. "
+        "Should the old one be left deposed, run `terraform state rm ADDRESS` and import it.\n"
+        "  - To let this run remove the old volume first, with any data that it owns, set "
+        f"allow_replacement = true.\n{_TO_DESTROY}",
+    )
+
+
+def tainted(label: str) -> ProviderError:
+    return ProviderError(
+        "The tainted volume was not deleted",
+        f"{label} holds data, and is untouched. Run `terraform untaint ADDRESS` to keep it, or "
+        "set allow_replacement = true to delete it.",
+    )
+
+
+def renamed(label: str) -> ProviderError:
+    return ProviderError(
+        "The volume would be deleted and created again",
+        f"This plan deletes {label} under one address and creates it under another. Add a `moved` "
+        "block to keep its data, or set allow_replacement = true on the new resource.",
+    )
+
+
+def still_managed(label: str) -> ProviderError:
+    return ProviderError(
+        "The volume would be destroyed while another resource manages it",
+        f"{label} belongs to two resources, and this plan destroys one of them. Make Terraform "
+        "forget that one: run `terraform state rm ADDRESS`, or add a `removed` block with "
+        "destroy = false.",
+    )

@@ -1,0 +1,46 @@
+"""`nomad_volume`, which can spell its one capability as two top-level arguments."""
+
+from typing import Any
+
+from nomad_provider.client import Json
+from nomad_provider.errors import ProviderError
+from nomad_provider.lifecycle.change import Change
+from nomad_provider.resources.volumes.csi_registered import RegisteredVolumes
+from nomad_schemas.core import fields, replace
+from nomad_schemas.volumes.csi import LegacyRegistration
+
+MODES = ("access_mode", "attachment_mode")
+
+
+def upgraded(stored: dict[str, Any], version: int) -> dict[str, Any]:
+    """Version 0 held `mount_options` as a map of strings."""
+    if version > 0 or isinstance(options := stored.get("mount_options"), list):
+        return stored
+    if options and isinstance(flags := options.get("mount_flags"), str):
+        options = {**options, "mount_flags": flags.split(",")}
+    return {**stored, "mount_options": [options] if options else []}
+
+
+class LegacyRegistrationResource(RegisteredVolumes[LegacyRegistration], name="nomad_volume"):
+    def validate(self, config: LegacyRegistration) -> None:
+        if config.capabilities == []:
+            raise ProviderError(
+                "Missing capability",
+                "Add a capability block, or set both access_mode and attachment_mode.",
+            )
+
+    def upgrade(self, stored: dict[str, Any], version: int) -> dict[str, Any]:
+        return upgraded(stored, version)
+
+    def convert(self, volume: Json, state: LegacyRegistration) -> LegacyRegistration:
+        fresh = super().convert(volume, state)
+        if not state.access_mode:
+            return fresh
+        if len(fresh.capability) != 1:
+            return replace(fresh, **dict.fromkeys(MODES))
+        return replace(fresh, capability=[], **vars(fresh.capability[0]))
+
+    def moot(self, change: Change[LegacyRegistration], live: Json | None) -> set[str]:
+        same = fields(self.model)["capability"].same
+        respelt = change.prior and same(change.prior.capabilities, change.planned.capabilities)
+        return super().moot(change, live) | ({"capability", *MODES} if respelt else set())

@@ -1,0 +1,1 @@
+"""The six volume resources, and what they have in common."""

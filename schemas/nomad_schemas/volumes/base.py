@@ -1,0 +1,53 @@
+"""What every volume resource declares."""
+
+from typing import Annotated, Any
+
+from nomad_schemas.core import Duration, Model, attr, block, output
+from nomad_schemas.core.types import String
+
+
+class _Namespace(String):
+    """Nomad takes an empty namespace for the default one, so the two must not replace a volume."""
+
+    def equivalent(self, a: Any, b: Any) -> bool:
+        return bool(self.to_api(a) == self.to_api(b))
+
+    def to_api(self, value: Any) -> Any:
+        return value or "default"
+
+
+Namespace = Annotated[str, _Namespace()]
+
+
+class Timeouts(Model):
+    create: Duration | None = attr(
+        "How long a create or an update may wait. The default is `10m`.", default=None
+    )
+    delete: Duration | None = attr(
+        "How long a delete may wait. The default is `10m`.", default=None
+    )
+
+
+class Volume(Model):
+    id: str = output("The volume's ID in Nomad.")
+    name: str = attr("The volume's name.")
+    namespace: Namespace = attr("The volume's namespace.", default="default")
+    parameters: dict[str, str] | None = attr("Settings for the plugin.", default=None)
+    allow_replacement: bool = attr(
+        "Lets a plan delete the volume and its data to make a change that Nomad refuses, or "
+        "because the resource is tainted or was renamed.",
+        default=False,
+        local=True,
+    )
+    deletion_protection: bool = attr(
+        "Fails every plan that would destroy or replace the volume. To lift it, apply `false` "
+        "first.",
+        default=False,
+        local=True,
+    )
+    timeouts: Timeouts | None = block("Limits on waiting.", single=True, local=True)
+
+    @property
+    def home(self) -> str:
+        """The namespace, as Nomad names it."""
+        return self.namespace or "default"

@@ -1,0 +1,96 @@
+"""Dynamic host volumes."""
+
+from typing import Literal
+
+from nomad_schemas.core import UNMAPPED, Model, Size, attr, block, matches, output
+from nomad_schemas.volumes.base import Volume
+
+_UUID = "(?i:[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12})"
+_WHOLE_ID = "be a node's whole ID"
+
+
+class HostCapability(Model):
+    access_mode: Literal[
+        "single-node-reader-only",
+        "single-node-writer",
+        "single-node-single-writer",
+        "single-node-multi-writer",
+    ] = attr("How many allocations may read and write at once.")
+    attachment_mode: Literal["file-system", "block-device"] = attr("How a task sees the volume.")
+
+
+class Constraint(Model):
+    attribute: str = attr("The node attribute to test.", api="LTarget")
+    operator: str = attr("The comparison.", default="=", api="Operand")
+    value: str | None = attr("What to compare with.", default=None, api="RTarget")
+
+
+class HostBase(Volume):
+    name: str = attr("The name by which jobs ask for the volume. It is unique on a node.")
+    node_id: str = attr(
+        "The node that holds the volume.", check=matches(_UUID, _WHOLE_ID), replace=True
+    )
+    capability: list[HostCapability] = block(
+        "A way in which jobs may use the volume.", api="RequestedCapabilities", min_items=1
+    )
+    constraint: list[Constraint] = output(
+        "The conditions by which Nomad chose the node.", api="Constraints", stable=True
+    )
+    node_pool: str = output("The pool of the volume's node.", stable=True)
+    plugin_id: str = output("The plugin that created the volume, if any did.", stable=True)
+    host_path: str = output("Where the volume is on its node.", stable=True)
+    capacity_bytes: int = output("`capacity` in bytes.")
+    capacity_min_bytes: int = output("The least size in bytes.", api="RequestedCapacityMinBytes")
+    capacity_max_bytes: int = output("The greatest size in bytes.", api="RequestedCapacityMaxBytes")
+    state: str = output("`pending`, `ready` or `unavailable`.")
+
+
+class HostVolume(HostBase):
+    """A volume that a plugin creates on one node. Destroying or replacing it deletes its data.
+
+    It needs Nomad 1.10, and can be changed only while no allocation uses it.
+    """
+
+    plugin_id: str = attr("The host volume plugin, such as the built-in `mkdir`.")
+    node_id: str = attr(
+        "The node to create the volume on. Left out, Nomad chooses.",
+        default=None,
+        check=matches(f"{_UUID}?", _WHOLE_ID),
+        computed=True,
+        replace=True,
+    )
+    node_pool: str = attr("The pool to choose the node from.", default=None, computed=True)
+    constraint: list[Constraint] = block("A condition for choosing the node.", api="Constraints")
+    capacity_min: Size | None = attr(
+        "The least size, such as `10GiB`. It needs `capacity_max`.",
+        default=None,
+        api="RequestedCapacityMinBytes",
+    )
+    capacity_max: Size | None = attr(
+        "The greatest size. It cannot go below the present size.",
+        default=None,
+        api="RequestedCapacityMaxBytes",
+    )
+    capacity: str = output("The size that the plugin reported, rounded.", api=UNMAPPED)
+
+
+class HostVolumeRegistration(HostBase):
+    """Makes a path that exists on one node available to jobs. Destroying it leaves the data.
+
+    It needs Nomad 1.10, and can be changed only while no allocation uses it.
+    """
+
+    host_path: str = attr("Where the volume is on its node.")
+    capacity: Size | None = attr("The size to report.", default=None, api="CapacityBytes")
+    allow_replacement: bool = attr(
+        "Needed only to replace an imported volume that a plugin created, which deletes its "
+        "data, or to plan a tainted or renamed resource whose name is taken by another path.",
+        default=False,
+        local=True,
+    )
+
+
+class HostVolumeLookup(HostVolume, lookup=("namespace",)):
+    """Reads one dynamic host volume. Sizes are rounded, except those in bytes."""
+
+    id: str = attr("The volume's ID in Nomad.")
