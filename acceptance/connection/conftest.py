@@ -1,13 +1,5 @@
 import pytest
 
-from tools.fault_proxy import FaultProxy
-
-
-@pytest.fixture
-def proxy(nomad):
-    with FaultProxy(nomad) as proxy:
-        yield proxy
-
 
 @pytest.fixture
 def read_through(terraform):

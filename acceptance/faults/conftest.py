@@ -2,13 +2,6 @@ import pytest
 
 from acceptance.support.client import connect
 from nomad_provider.client import retries
-from tools.fault_proxy import FaultProxy
-
-
-@pytest.fixture
-def proxy(nomad):
-    with FaultProxy(nomad) as proxy:
-        yield proxy
 
 
 @pytest.fixture

@@ -121,6 +121,8 @@ def _diagnose(status: int, text: str) -> tuple[str, str]:
     if status in (403, 500) and text.endswith(_BAD_TOKEN):
         advice = "Check secret_id (or NOMAD_TOKEN) and the token's policies."
         return "Nomad refused the credentials", advice
+    if "ACL support disabled" in text:
+        return "This needs ACLs, which the cluster has off", "Enable them in its agents' acl block."
     if status == 501:
         return "This needs Nomad Enterprise", ""
     if status == 405 or (status == 404 and not text):

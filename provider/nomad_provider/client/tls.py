@@ -19,7 +19,6 @@ HOST_BUNDLES = (
     "/etc/ssl/cert.pem",  # Alpine, macOS
 )
 _HOST_FOLDERS = "/etc/ssl/certs:/etc/pki/tls/certs"
-_NAME_MISMATCHES = (62, 64)  # OpenSSL's codes for a host name and for an IP address
 _NO_CERTIFICATE = "It holds no certificate in PEM form."
 
 
@@ -45,19 +44,6 @@ def context(settings: Settings) -> ssl.SSLContext:
     if config.cert_file or config.cert_pem:
         _load_client_certificate(tls, settings)
     return tls
-
-
-def explain(error: ssl.SSLError) -> str:
-    """Say why a handshake failed, and which setting mends it."""
-    if isinstance(error, ssl.SSLCertVerificationError):
-        misnamed = error.verify_code in _NAME_MISMATCHES
-        setting = "tls_server_name" if misnamed else "ca_file or ca_pem"
-        reason = error.verify_message.rstrip(".")
-        return f"its TLS certificate is not trusted ({reason}). Check {setting}"
-    reason = (error.reason or "unknown reason").lower().replace("_", " ")
-    if "alert" in reason and ("certificate" in reason or "unknown ca" in reason):
-        return f"it wants a trusted client certificate ({reason}). Check cert_file or cert_pem"
-    return f"TLS failed ({reason}). Check that it serves HTTPS"
 
 
 def _trust_host(tls: ssl.SSLContext) -> None:

@@ -15,7 +15,6 @@ from urllib3.connection import HTTPConnection
 from urllib3.util import parse_url
 
 from nomad_provider import __version__
-from nomad_provider.client import tls
 from nomad_provider.client.errors import Reply, UnreachableError
 from nomad_provider.client.proxies import proxy_for
 from nomad_provider.client.settings import Settings
@@ -24,6 +23,7 @@ from nomad_provider.errors import ProviderError
 # An agent allows 100 connections from one address, idle ones and other provider blocks' included.
 MOST_CONNECTIONS, MOST_IDLE = 64, 16
 _CONNECT_SECONDS = 10
+_NAME_MISMATCHES = (62, 64)  # OpenSSL's codes for a host name and for an IP address
 _DEFAULT_HEADERS = {
     "User-Agent": f"terraform-provider-nomad/{__version__}",
     "Accept-Encoding": "gzip",
@@ -62,6 +62,8 @@ class Transport:
         if origin.startswith("unix://"):
             return "", _UnixPool("127.0.0.1", socket_path=origin.removeprefix("unix://"), **options)
         if origin.startswith("https://"):
+            from nomad_provider.client import tls
+
             options["ssl_context"] = context = tls.context(self._settings)
             options["cert_reqs"] = context.verify_mode
             options["server_hostname"] = self._settings.config.tls_server_name or None
@@ -142,9 +144,21 @@ def _explain(address: str, error: exceptions.HTTPError, elapsed: float) -> Unrea
         cause = f"no answer within {elapsed:.0f} s"
         ambiguous = isinstance(error, exceptions.ReadTimeoutError)
     elif isinstance(root, ssl.SSLError) and not isinstance(root, ssl.SSLEOFError):
-        cause = tls.explain(root)
+        cause = _explain_handshake(root)
     else:
         cause, transient, ambiguous = f"the connection broke ({cause})", True, True
     if proxy := proxy_for(address):
         address += f" (through the proxy {parse_url(proxy).netloc})"
     return UnreachableError(address, cause, transient=transient, ambiguous=ambiguous)
+
+
+def _explain_handshake(error: ssl.SSLError) -> str:
+    if isinstance(error, ssl.SSLCertVerificationError):
+        misnamed = error.verify_code in _NAME_MISMATCHES
+        setting = "tls_server_name" if misnamed else "ca_file or ca_pem"
+        reason = error.verify_message.rstrip(".")
+        return f"its TLS certificate is not trusted ({reason}). Check {setting}"
+    reason = (error.reason or "unknown reason").lower().replace("_", " ")
+    if "alert" in reason and ("certificate" in reason or "unknown ca" in reason):
+        return f"it wants a trusted client certificate ({reason}). Check cert_file or cert_pem"
+    return f"TLS failed ({reason}). Check that it serves HTTPS"
