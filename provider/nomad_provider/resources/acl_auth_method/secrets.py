@@ -1,0 +1,48 @@
+"""An auth method's two secrets, which Nomad takes but does not give back."""
+
+from typing import Any
+
+from nomad_provider.errors import Path
+from nomad_provider.lifecycle.walk import arguments, rebuild, spell
+from nomad_schemas.acl.auth_method import AclAuthMethod
+from nomad_schemas.core import Field
+
+
+def values_by_path(method: AclAuthMethod) -> dict[Path, Any]:
+    return {path: getattr(holder, field.name) for field, holder, path in arguments(method)}
+
+
+def _sibling(path: Path, suffix: str) -> Path:
+    return (*path[:-1], f"{path[-1]}{suffix}")
+
+
+def reveal(plan: AclAuthMethod) -> AclAuthMethod:
+    """Put each write-only value in the place of its plain twin, which is the one Nomad knows."""
+    planned = values_by_path(plan)
+    return rebuild(plan, lambda _, value, path: planned.get(_sibling(path, "_wo")) or value)
+
+
+def unmanaged(stored: AclAuthMethod, prior: AclAuthMethod) -> list[str]:
+    """Name the secrets that Nomad has and Terraform never sent."""
+    remembered = values_by_path(prior)
+    return [
+        spell(path)
+        for field, holder, path in arguments(stored)
+        if field.sensitive
+        and getattr(holder, field.name)
+        and not remembered.get(path)
+        and remembered.get(_sibling(path, "_wo_version")) is None
+    ]
+
+
+def restore(stored: AclAuthMethod, prior: AclAuthMethod) -> AclAuthMethod:
+    """Keep the prior secrets and their versions, unless Nomad has lost the secret."""
+    remote, remembered = values_by_path(stored), values_by_path(prior)
+
+    def restored(field: Field, value: Any, path: Path) -> Any:
+        if not (field.sensitive or field.version_of):
+            return value
+        plain = (field.version_of or field.name).removesuffix("_wo")
+        return remembered.get(path) if remote[*path[:-1], plain] else None
+
+    return rebuild(stored, restored)

@@ -1,0 +1,37 @@
+from nomad_provider.base import Resource
+from nomad_provider.lifecycle.change import Change
+from nomad_provider.resources.acl_writes import create_once, delete_if_present
+from nomad_provider.resources.rules import invalid, is_set
+from nomad_schemas.acl.binding_rule import AclBindingRule
+from nomad_schemas.core import from_api, to_api
+
+_PATH = "/v1/acl/binding-rule/{}"
+
+
+class AclBindingRules(Resource[AclBindingRule], name="nomad_acl_binding_rule"):
+    def validate(self, config: AclBindingRule) -> None:
+        if config.bind_type == "management" and is_set(config.bind_name):
+            raise invalid("bind_name", 'cannot be set when bind_type is "management"')
+        if config.bind_type in ("role", "policy") and not config.bind_name:
+            raise invalid("bind_name", f'must be set when bind_type is "{config.bind_type}"')
+
+    def plan(self, change: Change[AclBindingRule]) -> None:
+        # An update cannot clear the name: Nomad puts the old one back, then refuses it.
+        rule = change.planned
+        keeps_a_name = rule.bind_type in ("role", "policy") or is_set(rule.bind_name)
+        if change.prior and change.prior.bind_name and not keeps_a_name:
+            change.replaced_by.append("bind_type")
+
+    def read(self, state: AclBindingRule) -> AclBindingRule:
+        return from_api(AclBindingRule, self.nomad.get(_PATH, state.id))
+
+    def create(self, plan: AclBindingRule) -> AclBindingRule:
+        return create_once(
+            self.nomad, "/v1/acl/binding-rule", "/v1/acl/binding-rules", plan, label=plan.bind_name
+        )
+
+    def update(self, prior: AclBindingRule, plan: AclBindingRule) -> None:
+        self.nomad.put(_PATH, prior.id, body={**to_api(plan), "ID": prior.id})
+
+    def delete(self, state: AclBindingRule) -> None:
+        delete_if_present(self.nomad, _PATH, state.id, absent="ACL binding rule not found")

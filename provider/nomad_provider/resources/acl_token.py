@@ -1,0 +1,52 @@
+from nomad_provider.base import Resource
+from nomad_provider.lifecycle.change import Change
+from nomad_provider.resources.acl_writes import create_once, delete_if_present
+from nomad_provider.resources.rules import invalid, is_set
+from nomad_provider.resources.token_lifetime import require_token_lifetime
+from nomad_schemas.acl.token import AclToken
+from nomad_schemas.core import from_api, to_api
+from nomad_schemas.core.units import parse_duration
+
+_PATH = "/v1/acl/token/{}"
+
+
+def _has_ttl(token: AclToken) -> bool:
+    return is_set(token.expiration_ttl) and parse_duration(token.expiration_ttl) != 0
+
+
+class AclTokens(Resource[AclToken], name="nomad_acl_token"):
+    import_id = "ACCESSOR_ID"
+
+    def validate(self, config: AclToken) -> None:
+        if config.type == "client" and not config.policies and not config.role:
+            raise invalid("policies", "or a role block must be set for a client token")
+        for grant in ("policies", "role"):
+            if config.type == "management" and is_set(getattr(config, grant)):
+                raise invalid(grant, "cannot be set for a management token")
+
+    def plan(self, change: Change[AclToken]) -> None:
+        prior, planned = change.prior, change.planned
+        if prior is None and _has_ttl(planned):
+            require_token_lifetime(self.nomad, planned.expiration_ttl, "expiration_ttl")
+        if prior and not change.replaced_by and _has_ttl(prior) and not prior.expiration_time:
+            self.warn(
+                "This token never expires",
+                "An earlier update made Nomad drop its expiration time, which cannot be put back. "
+                "Apply with -replace to get a token that honours expiration_ttl.",
+                ("expiration_ttl",),
+            )
+
+    def read(self, state: AclToken) -> AclToken:
+        return from_api(AclToken, self.nomad.get(_PATH, state.id))
+
+    def create(self, plan: AclToken) -> AclToken:
+        return create_once(self.nomad, "/v1/acl/token", "/v1/acl/tokens", plan, label=plan.name)
+
+    def update(self, prior: AclToken, plan: AclToken) -> AclToken:
+        # Unless its exact expiration time is sent back, the token would live for ever.
+        expiry = self.nomad.get(_PATH, prior.id).get("ExpirationTime")
+        body = {**to_api(plan), "AccessorID": prior.id, "ExpirationTime": expiry}
+        return from_api(AclToken, self.nomad.put(_PATH, prior.id, body=body))
+
+    def delete(self, state: AclToken) -> None:
+        delete_if_present(self.nomad, _PATH, state.id, absent="Cannot delete nonexistent tokens")

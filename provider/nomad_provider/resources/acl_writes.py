@@ -1,0 +1,46 @@
+"""Creating and deleting ACL objects so that a request can safely be repeated."""
+
+from threading import Lock
+
+from nomad_provider.client import Json, Nomad, NomadError
+from nomad_provider.errors import ProviderError
+from nomad_schemas.core import fields, from_api, to_api
+from nomad_schemas.core.model import M, type_of
+
+_TURNS: dict[tuple[str, str], Lock] = {}
+
+
+def create_once(nomad: Nomad, path: str, listing: str, plan: M, *, label: str | None) -> M:
+    """Create an object whose ID Nomad chooses. If the reply is lost, find it by its content.
+
+    Creates with the same `label` take turns, so that none adopts the twin made for another.
+    """
+    model = type(plan)
+    (id_key,) = fields(model)["id"].api_path
+
+    def landed() -> Json | None:
+        newer = (stub[id_key] for stub in nomad.get_all(listing) if stub["CreateIndex"] > newest)
+        documents = filter(None, (nomad.find(path + "/{}", id) for id in newer))
+        twins = [found for found in documents if type_of(model).same(plan, from_api(model, found))]
+        if len(twins) > 1:
+            raise ProviderError(
+                "Cannot tell which object Nomad created",
+                f"The reply to PUT {path} was lost, and several new objects match the request: "
+                f"{', '.join(twin[id_key] for twin in twins)}. Import the one that is not in use.",
+            )
+        return twins[0] if twins else None
+
+    with _TURNS.setdefault((path, label or ""), Lock()):
+        # Of these lists, only that of tokens can be long, and only it heeds the parameters.
+        latest = nomad.get(listing, reverse=True, per_page=1) or ()
+        newest = max((stub["CreateIndex"] for stub in latest), default=0)
+        return from_api(model, nomad.put(path, body=to_api(plan), landed=landed))
+
+
+def delete_if_present(nomad: Nomad, path: str, id: str, *, absent: str) -> None:
+    """Nomad refuses to delete a missing ACL object, with the words `absent` rather than a 404."""
+    try:
+        nomad.delete(path, id)
+    except NomadError as error:
+        if not error.says(absent):
+            raise

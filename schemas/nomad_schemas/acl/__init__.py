@@ -1,0 +1,1 @@
+"""The objects of Nomad's access control."""

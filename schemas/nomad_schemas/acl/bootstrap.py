@@ -1,0 +1,28 @@
+from nomad_schemas.core import Model, TrimmedText, attr, matches, output
+
+_is_uuid = matches(
+    r"(?i)\ufeff?\s*[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}\s*",
+    "be a UUID, such as `uuidgen` prints",
+)
+
+
+class AclBootstrap(Model):
+    """Bootstraps a cluster's ACL system with a management token that you supply.
+
+    It is safe to repeat: a cluster on which the token already works is left as it is, and one
+    that was rebuilt is bootstrapped again. Nomad cannot undo a bootstrap, so destroying this
+    resource only forgets it, and the token keeps working.
+    """
+
+    id: str = output("Same as `accessor_id`.", api="AccessorID")
+    accessor_id: str = output("The UUID that names the token. It is not secret.")
+    secret_id_wo: TrimmedText = attr(
+        "The token, a UUID. After the bootstrap it can only change to another management token.",
+        write_only=True,
+        check=_is_uuid,
+    )
+    secret_id_wo_version: int | None = attr(
+        "Change it to apply a new `secret_id_wo`. Unset, the provider notices changes itself.",
+        default=None,
+        version_of="secret_id_wo",
+    )
