@@ -47,7 +47,7 @@ def test_wheel_installs_and_uninstalls(user, from_wheel, cli_name):
     init(workspace).succeeded()
     assert_reads_nomad(workspace)
     user.run(from_wheel, "uninstall")
-    assert list((user.home / "data/terraform/plugins").iterdir()) == []
+    assert not list(user.home.rglob("nomad"))
 
 
 def test_git_url_installs_and_shares_a_lock_file(user, from_wheel, tmp_path):
@@ -112,12 +112,12 @@ def test_zip_installs_under_explicit_cli_settings(user, cli_name, tmp_path):
     assert settings.read_bytes() == original
     assert str(settings) in output
     shutil.rmtree(downloads)
-    (package,) = user.home.glob(f"data/terraform/plugins/*/*/nomad/{__version__}/*_*")
-    assert {path.relative_to(package) for path in package.rglob("*")} <= zipped
+    (package,) = user.home.rglob(f"nomad/{__version__}/{PLATFORM}")
+    assert {path.relative_to(package) for path in package.rglob("*")} == zipped
 
     settings.write_text(printed_block("provider_installation", output))
     workspace = user.workspace(cli_name, printed_block("terraform", output) + READ_POOL)
     init(workspace).succeeded()
     assert_reads_nomad(workspace)
     user.run(package / executable.name, "uninstall")
-    assert list((user.home / "data/terraform/plugins").iterdir()) == []
+    assert not list(user.home.rglob("nomad"))

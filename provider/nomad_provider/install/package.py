@@ -29,7 +29,8 @@ def write(version_folder: Path) -> None:
     if bundle := getattr(sys, "_MEIPASS", None):  # PyInstaller's folder: we run from the zip
         # The zip may have been unpacked among other files, so its folder is not copied whole.
         shutil.copy(Path(sys.executable).resolve(), package)
-        shutil.copytree(bundle, package / Path(bundle).name)
+        for folder in (Path(bundle), Path(bundle).with_name("licenses")):
+            shutil.copytree(folder, package / folder.name)
     else:
         _write_script(package / NAME, _LAUNCHER)
         start = _START.format(python=shlex.quote(sys.executable), name=NAME)
