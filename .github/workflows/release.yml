@@ -35,7 +35,8 @@ jobs:
       - uses: hashicorp/setup-terraform@v3
         with:
           terraform_wrapper: false
-      - run: make dist
+      # `setup` fetches the programs that only the tests need.
+      - run: make .venv/ready && make --assume-old=setup dist
       - name: Check that the zip is this tag's, and that Terraform can start it
         env:
           PLATFORM: ${{ matrix.platform }}

@@ -1,10 +1,12 @@
 """From a wheel, a git URL and the zip to a working plan, as the installing guide says."""
 
 import os
+import re
 import shutil
 import subprocess
 import sys
 import zipfile
+from importlib.metadata import distributions
 
 import pytest
 
@@ -14,6 +16,8 @@ from nomad_provider import __version__
 from nomad_provider.install.names import NAME, PLATFORM
 from tools import ROOT, mirror
 from tools.dev_agent import clean_environment
+
+PINS = ROOT / "requirements" / "runtime.txt"
 
 
 def run(*command):
@@ -34,8 +38,13 @@ def from_wheel(tmp_path_factory):
     folder = tmp_path_factory.mktemp("wheel")
     build = ("wheel", "--quiet", "--no-deps", "--no-build-isolation", "--wheel-dir", folder)
     run(sys.executable, "-m", "pip", *build, ROOT)
-    pins = ROOT / "requirements" / "runtime.txt"
-    return pip_install(folder / "an environment", "--constraint", pins, *folder.glob("*.whl"))
+    return pip_install(folder / "an environment", "--constraint", PINS, *folder.glob("*.whl"))
+
+
+def test_wheel_depends_on_all_that_the_zip_bundles(from_wheel):
+    folders = list(from_wheel.parent.parent.glob("lib/*/site-packages"))
+    installed = {package.name.lower() for package in distributions(path=folders)}
+    assert installed == {NAME, *re.findall(r"^(\S+)==", PINS.read_text().lower(), re.MULTILINE)}
 
 
 @pytest.mark.both_clis
