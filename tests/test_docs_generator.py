@@ -59,11 +59,9 @@ def test_reference_says_all_that_a_resource_declares():
         "- `name` (string, required) Its name. **Changing it replaces the resource.**",
         "- `lit` (bool, optional) Whether it has a lamp. Defaults to `false`. "
         "**Deprecated.** Use a torch.",
-        "- `lease` (string, optional) How long it stands. A duration, such as `90s` or `1h30m`. "
-        "If it is left out, Nomad's value stays.",
+        "- `lease` (duration, optional, computed) How long it stands.",
         "- `code` (string, optional, sensitive) Opens it. Conflicts with `code_wo`.",
-        "- `code_wo` (string, optional, write-only) Opens it too. Conflicts with `code`. "
-        "Never stored in a plan or the state. Needs Terraform or OpenTofu 1.11.",
+        "- `code_wo` (string, optional, write-only) Opens it too. Conflicts with `code`.",
         "- `global` (map of string, optional) Labels.",
         "- `door` (block, optional) The way in.",
         "  - `hinge` (set of blocks, at least 2, at most 3, required) A hinge.",
@@ -81,7 +79,7 @@ def test_resource_page(examples):
     (folder / "main.tf").write_text('plan = file("${path.module}/plan.hcl")\n')
     (folder / "plan.hcl").write_text("walls = 4\n")
     (folder / "terraform.tfstate").write_text("left by a run")
-    sheds = handler(Resource, Shed, import_id="NAME@YARD", moves_from=("nomad_hut",))
+    sheds = handler(Resource, Shed, import_id="NAME@YARD, or NAME", moves_from=("nomad_hut",))
     page = type_page(sheds, examples)
     assert path_of(sheds) == "resources/shed.md"
     assert 'description: "A place for tools: \\"dry\\", and locked."\n---\n' in page
@@ -90,6 +88,7 @@ def test_resource_page(examples):
     )
     assert "`plan.hcl`:\n\n```hcl\nwalls = 4\n```" in page
     assert "left by a run" not in page
+    assert "the form `NAME@YARD`, or NAME." in page
     assert "terraform import nomad_shed.example 'NAME@YARD'" in page
     assert "turn a `nomad_hut` into this type" in page
     assert "cannot be imported" in type_page(handler(Resource, Shed, import_id=""), examples)

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from nomad_provider.base import DataSource, Ephemeral, NomadHandler, Resource
 from nomad_schemas.core import Model
 from nomad_schemas.provider import ProviderConfig
-from tools.docs.reference import reference
+from tools.docs.reference import LEGEND, reference
 
 HandlerClass = type[NomadHandler[Any]]
 
@@ -58,6 +58,7 @@ def index_page(handlers: Sequence[HandlerClass], examples: Path, guides: Sequenc
         *_example(examples / "provider"),
         *reference(ProviderConfig, managed=False),
         *(f"## {heading}\n\n" + "\n".join(items) for heading, items in links.items() if items),
+        LEGEND,
     )
 
 
@@ -114,11 +115,10 @@ def _fenced(language: str, text: str) -> str:
 
 def _adoption(handler: Any) -> Iterator[str]:
     yield "## Import"
-    if handler.import_id:
-        yield f"The import ID has the form `{handler.import_id}`."
-        yield _fenced(
-            "shell", f"terraform import {handler.type_name}.example '{handler.import_id}'"
-        )
+    form, comma, remark = handler.import_id.partition(", ")
+    if form:
+        yield f"The import ID has the form `{form}`{comma}{remark}."
+        yield _fenced("shell", f"terraform import {handler.type_name}.example '{form}'")
     else:
         yield "This resource cannot be imported."
     if handler.moves_from:

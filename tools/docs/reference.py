@@ -8,10 +8,17 @@ from nomad_schemas.core import Duration, Field, Model, Size, fields
 from nomad_schemas.core.model import AtMostOne, Object
 from nomad_schemas.core.types import Collection, OneOf, Type
 
-_SPELLINGS = {
-    get_args(Duration)[1]: "A duration, such as `90s` or `1h30m`.",
-    get_args(Size)[1]: "A size, such as `500MB` or `10GiB`.",
-}
+LEGEND = """\
+## Terms in the reference pages
+
+| Term | Meaning |
+|---|---|
+| duration | A string such as `90s` or `1h30m`. Equal durations are no change |
+| size | A string such as `500MB` or `10GiB`. Equal sizes are no change |
+| computed | If it is left out, it gets a value by itself; removing it later need not clear it |
+| sensitive | Hidden in the CLI's output, but stored in a resource's or data source's state |
+| write-only | Never stored in a plan or the state. Needs Terraform or OpenTofu 1.11 |"""
+_QUANTITIES = {get_args(Duration)[1]: "duration", get_args(Size)[1]: "size"}
 
 
 def reference(model: type[Model], *, managed: bool) -> Iterator[str]:
@@ -35,12 +42,15 @@ def _entry(field: Field, holder: type[Model], *, managed: bool, read_only: bool)
     read_only = read_only or field.role == "output"
     marks = [_block_kind(field) if field.role == "block" and not read_only else _name(field.type)]
     marks.append("read-only" if read_only else "required" if _required(field) else "optional")
+    if field.computed and not read_only:
+        marks.append("computed")
     if field.sensitive:
         marks.append("write-only" if field.write_only else "sensitive")
     sentences = [field.doc]
     if not read_only:
         sentences += _values(field, holder)
-        sentences += _effects(field) if managed else ()
+        if managed and field.replace:
+            sentences.append("**Changing it replaces the resource.**")
     if field.deprecated:
         sentences.append(f"**Deprecated.** {field.deprecated}")
     yield f"- `{field.wire_name}` ({', '.join(marks)}) {' '.join(' '.join(sentences).split())}"
@@ -63,7 +73,7 @@ def _name(type_: Type) -> str:
         return f"{type_.wire[0]} of {_name(type_.element)}"
     if isinstance(type_, Object):
         return "list of at most one object" if isinstance(type_, AtMostOne) else "object"
-    return str(type_.wire)
+    return _QUANTITIES.get(type_, type_.wire)
 
 
 def _block_kind(field: Field) -> str:
@@ -79,8 +89,6 @@ def _values(field: Field, holder: type[Model]) -> Iterator[str]:
     inner = _innermost(field.type)
     if isinstance(inner, OneOf):
         yield f"Allowed values: {', '.join(map(_literal, inner.choices))}."
-    elif inner in _SPELLINGS:
-        yield _SPELLINGS[inner]
     if field.default is not None:
         yield f"Defaults to {_literal(field.default)}."
     # A conflict is declared on one side only.
@@ -92,16 +100,6 @@ def _values(field: Field, holder: type[Model]) -> Iterator[str]:
     ]
     if rivals:
         yield f"Conflicts with {', '.join(rivals)}."
-
-
-def _effects(field: Field) -> Iterator[str]:
-    """Say what setting or changing a resource's argument does."""
-    if field.write_only:
-        yield "Never stored in a plan or the state. Needs Terraform or OpenTofu 1.11."
-    if field.computed and not field.version_of:
-        yield "If it is left out, Nomad's value stays."
-    if field.replace:
-        yield "**Changing it replaces the resource.**"
 
 
 def _literal(value: object) -> str:
