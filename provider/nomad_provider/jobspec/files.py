@@ -1,9 +1,122 @@
-"""What a job read from disk."""
+"""Nomad's file functions, carried out on this machine, and the record of what they gave."""
 
-from typing import Any
+import base64
+import glob
+import json
+import os
+import posixpath
+import re
+import stat
+from collections.abc import Callable, Iterator, Mapping
+from typing import Any, NamedTuple
 
+from nomad_provider.jobspec.source import MAX_BYTES
+
+#: A function's name, then its arguments.
+Call = tuple[str, ...]
+Value = str | bool | list[str]
+#: `[call, digest]` for each look at the disk. The call is null where it may hold a secret.
 Record = list[Any]
 
 
+class Failure(NamedTuple):
+    """Why a call gave no value, in words that do not repeat its arguments."""
+
+    reason: str
+
+
+def perform(call: Call) -> Value | Failure:
+    try:
+        return FUNCTIONS[call[0]](*call[1:])
+    except UnicodeDecodeError:
+        return Failure("the file is not valid UTF-8; filebase64 reads any file")
+    except FileNotFoundError:
+        return Failure("no file exists there; a relative path starts in Terraform's directory")
+    except OSError as error:
+        return Failure(str(error.strerror).lower())
+    except ValueError as error:
+        return Failure(str(error))
+
+
+def record(results: Mapping[Call, Value | Failure], is_secret: Callable[[Call], bool]) -> Record:
+    calls = sorted(call for call in results if call[0] not in ("basename", "dirname"))
+    return [[None, None] if is_secret(c) else [list(c), _digest(results[c])] for c in calls]
+
+
 def files_changed(files: Record) -> bool:
-    return bool(files)
+    """Tell whether parsing the same source again may give another job."""
+    return any(call is None or _digest(perform(call)) != digest for call, digest in files)
+
+
+def _digest(result: Value | Failure) -> str | None:
+    import hashlib
+
+    if isinstance(result, Failure):
+        return None
+    return hashlib.sha256(json.dumps(result).encode()).hexdigest()
+
+
+def _expand(path: str) -> str:
+    if path.startswith("~") and path[1:2] not in ("", "/"):
+        raise ValueError("only the current user's home directory can be expanded")
+    return os.path.normpath(os.path.expanduser(path)) if path.startswith("~") else path
+
+
+def _regular_file(path: str) -> str:
+    path = os.path.normpath(_expand(path))
+    if not stat.S_ISREG(os.stat(path).st_mode):
+        raise ValueError("it is not a regular file")
+    return path
+
+
+def _exists(path: str) -> bool:
+    try:
+        return bool(_regular_file(path))
+    except FileNotFoundError:
+        return False
+
+
+def _read(path: str) -> bytes:
+    with open(_regular_file(path), "rb") as file:
+        if os.fstat(file.fileno()).st_size > MAX_BYTES:
+            raise ValueError(f"the file holds more than {MAX_BYTES // 2**20} MiB")
+        return file.read()
+
+
+def _clean(path: str) -> str:
+    return posixpath.normpath(re.sub("^/+", "/", path))
+
+
+def _matching_files(folder: str, pattern: str) -> list[str]:
+    folder = _clean(folder)
+    matches = (
+        match
+        for choice in _choices(_clean(f"{folder}/{pattern}"))
+        for match in glob.iglob(_as_python_glob(choice), recursive=True, include_hidden=True)
+    )
+    return sorted({os.path.relpath(match, folder) for match in matches if os.path.isfile(match)})
+
+
+def _choices(pattern: str) -> Iterator[str]:
+    """Yield the patterns that `{a,b}` stands for."""
+    if braces := re.search(r"(?<!\\)\{([^{}]*)\}", pattern):
+        for choice in braces[1].split(","):
+            yield from _choices(pattern[: braces.start()] + choice + pattern[braces.end() :])
+    else:
+        yield pattern
+
+
+def _as_python_glob(pattern: str) -> str:
+    return re.sub(r"\\(.)|\[\^", lambda found: glob.escape(found[1] or "") or "[!", pattern)
+
+
+FUNCTIONS: dict[str, Callable[..., Value]] = {
+    "abspath": lambda path: _clean(os.path.abspath(path)),
+    "basename": lambda path: posixpath.basename(path.rstrip("/")) or path[:1] or ".",
+    "dirname": lambda path: _clean(posixpath.dirname(path)),
+    "file": lambda path: _read(path).decode(),
+    "filebase64": lambda path: base64.b64encode(_read(path)).decode(),
+    "fileexists": _exists,
+    "fileset": _matching_files,
+    "pathexpand": _expand,
+}

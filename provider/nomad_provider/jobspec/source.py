@@ -3,6 +3,14 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
+from nomad_provider.errors import Path, ProviderError
+
+#: The most that a jobspec, its variables and the files that it reads may hold together.
+MAX_BYTES = 16 * 2**20
+
+JOBSPEC: Path = ("jobspec",)
+VARS: Path = ("hcl2", 0, "vars")
+
 
 class Source(NamedTuple):
     text: str
@@ -11,3 +19,17 @@ class Source(NamedTuple):
     #: Like `variables`, but no message or record may show them.
     secret_variables: Mapping[str, str] = {}
     allow_fs: bool = False
+
+
+def invalid(detail: str, path: Path = JOBSPEC) -> ProviderError:
+    return ProviderError("Invalid jobspec", detail, path)
+
+
+def check_size(*texts: str, path: Path = JOBSPEC) -> None:
+    if sum(len(text.encode(errors="replace")) for text in texts) > MAX_BYTES:
+        raise ProviderError(
+            "The jobspec is too large",
+            f"With its variables and files it may hold {MAX_BYTES // 2**20} MiB. "
+            "Let the task fetch large content with an artifact block.",
+            path,
+        )

@@ -1,0 +1,41 @@
+import json
+import re
+
+import pytest
+
+JOBSPEC = """variable "note" {}
+job "parsed" {
+  meta {
+    z = var.note
+    a = "é"
+  }
+  task "t" {
+    driver = "docker"
+    config {
+      image = "t"
+      args  = [1, 1.5]
+    }
+  }
+}
+"""
+
+
+def test_json_is_what_nomads_own_client_writes(terraform, nomad):
+    saved = "\ufeff" + JOBSPEC.replace("\n", "\r\n")
+    result = terraform.read("nomad_job_parser", hcl=saved, variables=json.dumps({"note": "<&>"}))
+    printed = nomad.cli("job", "run", "-output", "-var=note=<&>", "-", input=JOBSPEC).stdout
+    assert f'{{"Job":{result["json"]}}}' == re.sub(r"\s", "", printed)
+    assert (result["id"], result["canonicalize"]) == ("parsed", False)
+
+
+def test_errors_point_at_their_argument(terraform):
+    terraform.declare("data", "nomad_job_parser", "a", hcl='job "j" {\n  bogus = 1\n}')
+    terraform.declare("data", "nomad_job_parser", "b", hcl=JOBSPEC, variables="\nnote = nope")
+    terraform.try_plan().failed("input.hcl:2,3-8: Unsupported argument", "variables:2: Variables")
+
+
+@pytest.mark.example("data-sources/nomad_job_parser")
+def test_example(example):
+    terraform = example()
+    assert terraform.outputs == {"replicas": 3}
+    assert json.loads(terraform.state("data.nomad_job_parser.cache")["json"])["Priority"] == 50

@@ -1,0 +1,60 @@
+"""A job reduced to what it says. State holds digests of it, so the form must not change."""
+
+from typing import Any
+
+from nomad_provider.client import Json
+from nomad_provider.jobspec.fields import FREE_FORM, KEYED_BLOCKS
+
+_SCALING = {"CreateIndex", "ID", "ModifyIndex", "Namespace", "Target"}
+_BOOKKEEPING = {
+    "Job": {
+        *("CreateIndex", "JobModifyIndex", "ModifyIndex", "SubmitTime", "Version", "VersionTag"),
+        *("Stable", "Status", "StatusDescription", "Stop"),
+        *("ConsulToken", "NomadTokenID", "VaultToken"),
+    },
+    "Scaling": _SCALING,
+    "ScalingPolicies": _SCALING,
+}
+# These ask for something even when they are empty.
+_SWITCHES = {"Mesh", "ParameterizedJob", "SidecarService", "TransparentProxy"}
+# For these, zero is not the same as unset.
+_NULLABLE = {("Templates", "Gid"), ("Templates", "Uid"), ("Wait", "Max"), ("Wait", "Min")}
+# Versions of Nomad differ in whether they write these out.
+_IMPLIED = {"Cluster": "default", "HostNetwork": "default"}
+
+
+def pruned(job: Json) -> Json:
+    """Return a copy with sorted keys, and without bookkeeping or fields that are unset."""
+    return _block({**job, "Datacenters": sorted(set(job.get("Datacenters") or ["*"]))}, "Job")
+
+
+def _block(block: Json, name: str) -> Json:
+    if name == "Identity" and block.get("Name") in (None, "", "default"):
+        block = {**block, "Name": None, "Audience": None}  # both are fixed by Nomad
+    result = {}
+    for key in sorted(block.keys() - _BOOKKEEPING.get(name, set())):
+        value = None if block[key] == _IMPLIED.get(key) else _field(block[key], key)
+        if value or (value is not None and (key in _SWITCHES or (name, key) in _NULLABLE)):
+            result[key] = value
+    return result
+
+
+def _field(value: Any, name: str) -> Any:
+    if isinstance(value, list):
+        return [_field(item, name) for item in value]
+    if not isinstance(value, dict):
+        return value
+    if name in FREE_FORM:
+        return _content(value)
+    if name in KEYED_BLOCKS:
+        return {key: _block(value[key] or {}, name) for key in sorted(value)}
+    return _block(value, name)
+
+
+def _content(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _content(value[key]) for key in sorted(value)}
+    if isinstance(value, list):
+        return [_content(item) for item in value]
+    # Nomad keeps these numbers as floats, and writes one as 1 or as 1.0.
+    return float(value) if type(value) is int and value.bit_length() < 1000 else value

@@ -1,0 +1,11 @@
+from nomad_schemas.core import Model, attr, output
+
+
+class JobParser(Model):
+    """Has Nomad turn an HCL jobspec into JSON, without registering the job."""
+
+    id: str = output("The job's ID.")
+    hcl: str = attr("The jobspec. It cannot call file functions.")
+    canonicalize: bool = attr("Whether to fill in Nomad's defaults.", default=False)
+    variables: str = attr("The text of a variables file, in HCL or JSON.", default="")
+    json: str = output("The job as compact JSON, without a `Job` wrapper.")
