@@ -59,10 +59,13 @@ def nomad():
 
 
 @pytest.fixture
-def proxy(nomad):
+def proxy(request, nomad):
     """Stands in front of the agent, for `terraform.use`. It records requests and spoils some."""
     with FaultProxy(nomad) as proxy:
         yield proxy
+    workspace = request.node.funcargs.get("terraform")
+    if workspace and workspace.agent is proxy:  # its own teardown may still be to come
+        workspace.use(nomad)
 
 
 @pytest.fixture(scope="session")

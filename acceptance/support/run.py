@@ -24,7 +24,7 @@ class Run:
         self.actions = {
             change["resource"]["addr"]: change["action"]
             for change in self._of("planned_change", "change")
-            if change["action"] not in (NO_CHANGE, "read", "move", "import")
+            if change["action"] not in (NO_CHANGE, "read", "move", "import", "open")
             and not change["resource"]["addr"].startswith("terraform_data.late_")
         }
         self.errors = self._diagnostics("error")

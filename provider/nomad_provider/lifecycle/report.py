@@ -86,7 +86,7 @@ def _secrets(holder: Model | str) -> Iterator[str]:
         yield holder
         return
     for field, model, _ in arguments(holder):
-        if field.sensitive:
+        if field.secret:
             value: Any = getattr(model, field.name)
             items = value.values() if isinstance(value, dict) else value
             candidates = items if isinstance(value, dict | list) else [value]

@@ -5,6 +5,7 @@ import os
 from typing import Any
 
 from nomad_provider.errors import Path
+from nomad_provider.lifecycle import go_hashes
 from nomad_provider.lifecycle.private import Private
 from nomad_provider.lifecycle.walk import arguments, rebuild, spell
 from nomad_schemas.core import UNKNOWN, Field, Model, known
@@ -46,7 +47,12 @@ def plan_versions(config: M, planned: M, private: Private) -> M:
             return None if value is None else UNKNOWN
         if not isinstance(prior, int):
             return 1
-        return prior if stored == _sealed(value, stored.partition(":")[0]) else prior + 1
+        if stored:
+            unchanged = stored == _sealed(value, stored.partition(":")[0])
+        else:
+            argument = str(path[-1]).removesuffix("_version")
+            unchanged = go_hashes.matches(private.foreign, argument, value)
+        return prior if unchanged else prior + 1
 
     return rebuild(planned, version) if counted else planned
 
@@ -58,6 +64,8 @@ def defer_versions(config: M, planned: M) -> M:
 
 
 def remember(config: Model, private: Private) -> None:
+    # The Go provider's hashes are stale from here on, and unsalted.
+    private.foreign = {k: v for k, v in private.foreign.items() if not k.endswith(go_hashes.SUFFIX)}
     private.digests = {
         spell(path): _sealed(value, os.urandom(16).hex())
         for path, value in _counted(config).items()

@@ -57,6 +57,11 @@ class Field:
         """Tell whether two values mean the same, with null meaning the default."""
         return self.type.same(self.default if a is None else a, self.default if b is None else b)
 
+    @property
+    def secret(self) -> bool:
+        """Write-only is not `sensitive` too: a mark that old state lacks would plan an update."""
+        return self.sensitive or self.write_only
+
     def absent(self) -> Any:
         """Return the value of a field that nobody set."""
         return self.type.zero() if self.role == "block" else self.default
@@ -102,7 +107,7 @@ def attr(
         deprecated=deprecated,
         local=local,
         replace=replace,
-        sensitive=sensitive or write_only,
+        sensitive=sensitive,
         version_of=version_of,
         write_only=write_only,
     )
