@@ -68,6 +68,9 @@ def test_secrets_and_assertions(terraform, nomad, name, issuer):
         assert not any(text in state for text in (*secrets, "PRIVATE KEY", "redacted"))
         terraform.use(nomad)
 
+    imported = terraform.sibling().run("import", "-no-color", method.address, name).succeeded()
+    assert "Nomad holds a config.oidc_client_secret" in imported.output
+
     without_secret = {**sent, "OIDCClientSecret": ""}
     nomad.put(METHOD, name, body={"Name": name, "Config": without_secret})
     method.plan(UPDATE)
