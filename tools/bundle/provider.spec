@@ -24,9 +24,11 @@ def from_our_python(library, source):
 
 
 binaries = [(file, from_our_python(file, source), kind) for file, source, kind in analysis.binaries]
+# grpcio's CA certificates are for its clients. Nomad is checked against the host's.
+data = [entry for entry in analysis.datas if not entry[0].endswith("roots.pem")]
 # The run-time hooks serve features that the provider does not use, and slow every launch.
 scripts = [script for script in analysis.scripts if not script[0].startswith("pyi_rth_")]
 options = [("X utf8", None, "OPTION")]  # whatever the user's locale
 executable = EXE(PYZ(analysis.pure), scripts, options, exclude_binaries=True, name=name, upx=False)
 # Stripped for speed as well as size: Terraform hashes the whole folder on every command.
-COLLECT(executable, binaries, analysis.datas, name=name, strip=True, upx=False)
+COLLECT(executable, binaries, data, name=name, strip=True, upx=False)
