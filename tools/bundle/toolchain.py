@@ -13,8 +13,9 @@ IS_LINUX = sys.platform == "linux"
 OLDEST_GLIBC = 28  # 2.28: RHEL 8, Debian 10
 OLDEST_MACOS = 11
 REQUIREMENTS = ROOT / "requirements"
+_PYTHON = "3.13.16"
 _PACKAGES = [
-    "python==3.13.16",
+    f"python=={_PYTHON}",
     # grpcio needs a C++ library, and the build machine's would need its glibc too.
     *(["libstdcxx==16.2.0", "patchelf==0.19.2"] if IS_LINUX else []),
 ]
@@ -29,18 +30,17 @@ def python_prefix() -> Path:
 def wheels() -> Path:
     """Return the folder in which build.txt is installed."""
     pins = [(REQUIREMENTS / name).read_text() for name in ("build.txt", "runtime.txt")]
-    python = python_prefix() / "bin" / "python"
 
     def pip_install(folder: Path) -> None:
         command = [
-            *(sys.executable, "-m", "pip", "--python", python, "install", "--quiet"),
+            *(sys.executable, "-m", "pip", "install", "--quiet", "--python-version", _PYTHON),
             *("--target", folder, "--only-binary", ":all:", "--no-deps", "--no-compile"),
             *(f"--platform={tag}" for tag in _platform_tags()),
             *("--requirement", REQUIREMENTS / "build.txt"),
         ]
         subprocess.run(command, check=True)
 
-    return fetched(_named_after("bundle-wheels", pins, _PACKAGES, _platform_tags()), pip_install)
+    return fetched(_named_after("bundle-wheels", pins, _PYTHON, _platform_tags()), pip_install)
 
 
 def _platform_tags() -> list[str]:
