@@ -7,6 +7,7 @@ import pytest
 from nomad_provider.jobspec.compare import changed_paths, differences
 
 EVERYTHING = Path(__file__).with_name("everything.nomad.hcl").read_text()
+NEWEST = Path(__file__).with_name("newest.nomad.hcl").read_text()
 SIMPLE = """variable "id" {}
 job "simple" {
   id = var.id
@@ -38,10 +39,15 @@ def register(nomad, name):
     nomad.delete("/v1/job/{}", name, purge="true")
 
 
-@pytest.mark.core
-@pytest.mark.parametrize("kind", JOBSPECS)
-def test_what_nomad_adds_is_no_difference(parsed, reader, register, name, kind):
-    job, canonical, _ = parsed(JOBSPECS[kind], variables={"id": name})
+@pytest.mark.parametrize(
+    "text",
+    [
+        *(pytest.param(text, id=kind, marks=pytest.mark.core) for kind, text in JOBSPECS.items()),
+        pytest.param(NEWEST, id="newest"),
+    ],
+)
+def test_what_nomad_adds_is_no_difference(parsed, reader, register, name, text):
+    job, canonical, _ = parsed(text, variables={"id": name})
     assert changed_paths(parsed(json.dumps(job), is_json=True).canonical, canonical) == []
     stored = register(job)
     assert changed_paths(canonical, stored)

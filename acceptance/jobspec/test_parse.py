@@ -35,6 +35,7 @@ def test_a_file_saved_on_windows_gives_the_same_job(parsed):
     ("text", "message"),
     [
         ('job "j" {\n  bogus = 1\n}', "input.hcl:2,3-8: Unsupported argument"),
+        (JOB.replace("<<EOT", "<<EOT "), "with no space after it"),
         ("", "Job spec is empty"),
         ("# nothing", "A job block is required"),
         (json.dumps({"Job": {"ID": "j"}}), "Set json = true"),

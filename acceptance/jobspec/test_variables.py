@@ -109,6 +109,10 @@ def test_an_undeclared_variable_is_an_error(refused):
     assert '"typo"' in error.detail
 
 
+def test_a_missing_job_comes_before_the_variables(refused):
+    assert refused("", variables={"a": "1"}).detail == "It has no job block."
+
+
 def test_a_syntax_error_comes_before_the_variables(refused):
     error = refused('variable "a" {}\njob "j" {\n  type = "x\n}', variables={"a": "1"})
     assert (error.path, error.detail[:12]) == (("jobspec",), "input.hcl:3,")

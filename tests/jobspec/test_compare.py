@@ -45,6 +45,12 @@ APP = 'group "web" > task "app"'
         ({"Config": {"args": ["a"]}}, {"Config": {"args": ["b"]}}, "Config > args"),
         ({"Resources": {"CPU": 1}}, {"Resources": {"CPU": 2}}, "Resources > CPU"),
         ({}, {"Vault": {"Env": True}}, "Vault"),
+        ({"Consul": None}, {"Consul": {"Cluster": "default"}}, "Consul"),
+        (
+            {"Services": [{"Identity": {"Audience": ["a"]}}]},
+            {"Services": [{"Identity": {"Audience": ["b"]}}]},
+            "Services[0] > Identity > Audience",
+        ),
         ({}, {"Constraints": [{"RTarget": "x"}]}, "Constraints[0]"),
         (
             {"Templates": [{"DestPath": "a"}]},

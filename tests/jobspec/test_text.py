@@ -34,6 +34,7 @@ def test_clean_removes_a_byte_order_mark_and_carriage_returns():
     ("old", "new"),
     [
         ("\n", "\r\n"),
+        ("\n", "\r"),
         ('job "web" {', '\ufeff# A comment\n\njob /* "x" */ web { // another'),
         ("    count = 1 + 2", "\tcount=1+2  "),
         ('["a", "b"]', '[\n"a", # first\n"b"\n]'),

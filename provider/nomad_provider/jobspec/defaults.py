@@ -36,7 +36,6 @@ multiregion {{
 group "" {{
   {_PLACEMENT}
   {_SERVICE}
-  consul {{}}
   update {{}}
   scaling {{ max = 0 }}
   task "" {{
@@ -56,12 +55,12 @@ group "" {{
     }}
   }}
 }}"""
-# Older versions of Nomad would refuse to parse these blocks.
-_NEWER_BLOCKS: dict[str, Json] = {
-    "Consul": {"Cluster": "default"},
-    "Disconnect": {"Replace": True, "Reconcile": "best_score"},
-    "NUMA": {"Affinity": "none"},
-    "Weights": {"Passing": 1, "Warning": 1},
+# Blocks that the empty job cannot hold, since older versions refuse them: empty, then filled.
+_NEWER_BLOCKS: dict[str, tuple[Json, Json]] = {
+    "Consul": ({"Cluster": ""}, {"Cluster": "default"}),
+    "Disconnect": ({}, {"Replace": True, "Reconcile": "best_score"}),
+    "NUMA": ({"Affinity": ""}, {"Affinity": "none"}),
+    "Weights": ({"Passing": 0, "Warning": 0}, {"Passing": 1, "Warning": 1}),
 }
 
 
@@ -90,7 +89,7 @@ def _fill(block: Json, empty: Json, filled: Json) -> None:
             for item in value:
                 _fill(item, empty[key][0], after[0])
         elif isinstance(value, dict) and key not in FREE_FORM:
-            _fill(value, before or {}, after or _NEWER_BLOCKS.get(key, {}))
+            _fill(value, *_NEWER_BLOCKS.get(key, (before or {}, after or {})))
         elif isinstance(before, dict | list):
             continue  # a block that is there only if it is asked for
         elif value is None or value == before:

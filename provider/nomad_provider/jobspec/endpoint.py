@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 
 from nomad_provider.client import Json, Nomad, NomadError
+from nomad_provider.errors import ProviderError
 from nomad_provider.jobspec.heredocs import without_long_heredocs
 from nomad_provider.jobspec.syntax import is_json
 
@@ -25,11 +26,11 @@ _VALUE_FREE = (
 )
 
 
-class RejectedError(Exception):
+class RejectedError(ProviderError):
     """Nomad could not parse the text. Its words may quote any value, so they are not shown raw."""
 
     def __init__(self, words: str, jobspec_lines: int) -> None:
-        super().__init__()
+        super().__init__("Nomad could not parse the job")
         self.words = words.removeprefix("Failed to parse job: ").removeprefix(_BAD_VARIABLES)
         self._jobspec_lines = jobspec_lines
 

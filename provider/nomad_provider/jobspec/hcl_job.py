@@ -1,7 +1,7 @@
 """An HCL jobspec to a job, with Nomad as the parser."""
 
 import json
-from contextlib import suppress
+import re
 
 from nomad_provider.client import Json, Nomad
 from nomad_provider.errors import ProviderError
@@ -41,20 +41,15 @@ class HclJob:
 
     def _prepare(self) -> None:
         text = self._source.text
+        if json_job.is_job(text):
+            raise invalid("It is a job in the API's JSON format. Set json = true.")
         if not self._values and not may_call(text):
             return
         try:
-            body = Body((), ()) if is_json(text) else outline(text)
-            declared = (
-                variables.declared_in_json(text)
-                if is_json(text)
-                else variables.declared_in(text, body)
-            )
+            body, declared = self._outline()
         except MalformedError as error:
             self._ask(text)
             raise invalid(f"{self._at(error.offset)}: This is nested too deeply.") from None
-        if is_json(text) and may_call(text.partition("${")[2]):
-            raise invalid("File functions work only in HCL's native syntax, not in its JSON form.")
         self._assignments = variables.assignments(self._nomad, self._values, declared)
         self._sites = find_sites(body)
         if self._source.allow_fs:
@@ -63,6 +58,17 @@ class HclJob:
             self._results = {call: files.perform(call) for call in self._literal_calls}
         elif guarded := [site for site in self._sites if site.guards]:
             raise self._forbidden(guarded[0])  # Nomad would take the fallback without a word
+
+    def _outline(self) -> tuple[Body, dict[str, variables.Declaration]]:
+        text = self._source.text
+        if is_json(text):
+            if may_call(text.partition("${")[2]):
+                raise invalid("File functions work in HCL's native syntax, not in its JSON form.")
+            return Body((), ()), variables.declared_in_json(text)
+        body = outline(text)
+        if not body.blocks_of("job"):
+            raise invalid("It has no job block.")
+        return body, variables.declared_in(text, body)
 
     def _resolve(self) -> Json:
         for _ in range(_MOST_ROUNDS):
@@ -145,13 +151,12 @@ class HclJob:
             hidden = "Unsupported attribute" in error.words and any(s.is_local for s in self._sites)
             if hidden or "filesystem function" in error.words:
                 return self._forbidden(self._sites[0])
-        with suppress(ProviderError):
-            json_job.decode(self._source.text)
-            return invalid("It is a job in the API's JSON format. Set json = true.")
         names = [n for n, value in self._assignments.items() for _ in value.split("\n")]
         detail = error.explain(
             lambda line: f"var.{names[min(line, len(names)) - 1]}" if names else FILE_NAME,
             self._rewrite.original_column,
             hide_values=bool(self._source.secret_variables),
         )
+        if "Invalid expression" in detail and re.search(r"<<-?\w+[ \t]+\n", self._source.text):
+            detail += "\n\nA heredoc's opening marker must end its line, with no space after it."
         return invalid(detail, VARS if error.blames_variables else JOBSPEC)

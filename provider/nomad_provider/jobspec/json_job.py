@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import Any, NoReturn
 
 from nomad_provider.client import Json
+from nomad_provider.errors import ProviderError
 from nomad_provider.jobspec.fields import is_block, kinds
 from nomad_provider.jobspec.source import invalid
 
@@ -38,6 +39,13 @@ def decode(text: str) -> Json:
     if not job.get("ID"):
         raise invalid('The job has no "ID", so it is not a valid Nomad jobspec.')
     return job
+
+
+def is_job(text: str) -> bool:
+    try:
+        return bool(decode(text))
+    except ProviderError:
+        return False
 
 
 def encode(job: Json) -> str:

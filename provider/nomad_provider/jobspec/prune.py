@@ -16,9 +16,9 @@ _BOOKKEEPING = {
     "ScalingPolicies": _SCALING,
 }
 # These ask for something even when they are empty.
-_SWITCHES = {"Mesh", "ParameterizedJob", "SidecarService", "TransparentProxy"}
+_SWITCHES = {"Consul", "Mesh", "ParameterizedJob", "SidecarService", "TransparentProxy"}
 # For these, zero is not the same as unset.
-_NULLABLE = {("Templates", "Gid"), ("Templates", "Uid"), ("Wait", "Max"), ("Wait", "Min")}
+_NULLABLE = {"ScalingPolicies": ("Enabled",), "Templates": ("Gid", "Uid"), "Wait": ("Max", "Min")}
 # Versions of Nomad differ in whether they write these out.
 _IMPLIED = {"Cluster": "default", "HostNetwork": "default"}
 
@@ -29,12 +29,12 @@ def pruned(job: Json) -> Json:
 
 
 def _block(block: Json, name: str) -> Json:
-    if name == "Identity" and block.get("Name") in (None, "", "default"):
-        block = {**block, "Name": None, "Audience": None}  # both are fixed by Nomad
+    if name == "Tasks" and (identity := block.get("Identity")):
+        block = {**block, "Identity": {**identity, "Name": None, "Audience": None}}  # Nomad's own
     result = {}
     for key in sorted(block.keys() - _BOOKKEEPING.get(name, set())):
         value = None if block[key] == _IMPLIED.get(key) else _field(block[key], key)
-        if value or (value is not None and (key in _SWITCHES or (name, key) in _NULLABLE)):
+        if value or (value is not None and (key in _SWITCHES or key in _NULLABLE.get(name, ()))):
             result[key] = value
     return result
 

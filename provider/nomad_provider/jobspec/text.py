@@ -19,7 +19,7 @@ from nomad_provider.jobspec.syntax import (
 
 def clean(text: str) -> str:
     """Return the text as it is sent to Nomad, whichever editor saved it."""
-    return text.removeprefix("\ufeff").replace("\r\n", "\n")
+    return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
 
 
 def same_text(a: str, b: str) -> bool:
