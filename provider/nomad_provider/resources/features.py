@@ -8,14 +8,17 @@ import re
 from nomad_provider.client import Nomad, NomadError
 from nomad_provider.client.errors import RequestError
 from nomad_provider.errors import Path, ProviderError
+from nomad_schemas.core import known
 
 _ENTERPRISE_ONLY = 501
 
 
-def require_enterprise(nomad: Nomad, what: str, path: Path = (), probe: str = "/v1/quotas") -> None:
-    """`probe` is any endpoint that only Enterprise serves. The answer needs no token."""
+def require_enterprise(
+    nomad: Nomad, what: str, path: Path = (), probe: tuple[str, ...] = ("/v1/quotas",)
+) -> None:
+    """`probe` is an endpoint that only Enterprise serves, with its arguments."""
     try:
-        nomad.get(probe)
+        nomad.get(probe[0], *(part if known(part) else "any" for part in probe[1:]))
     except RequestError as error:
         if isinstance(error, NomadError) and error.status == _ENTERPRISE_ONLY:
             raise ProviderError(
@@ -25,8 +28,13 @@ def require_enterprise(nomad: Nomad, what: str, path: Path = (), probe: str = "/
             ) from None
 
 
-def require_version(nomad: Nomad, version: str, what: str, path: Path) -> None:
-    """An older Nomad would drop a field that it does not know, and report success."""
+def require_version(
+    nomad: Nomad, version: str, what: str, path: Path, *, backported: bool = False
+) -> None:
+    """An older Nomad would drop a field that it does not know, and report success.
+
+    backported: Enterprise also has it in older releases, so their numbers say nothing.
+    """
     try:
         gossip = nomad.get("/v1/agent/members")
     except RequestError:
@@ -35,7 +43,7 @@ def require_version(nomad: Nomad, version: str, what: str, path: Path) -> None:
     for server in gossip["Members"]:
         build = server["Tags"]["build"]
         serves = server["Status"] == "alive" and server["Tags"]["region"] == region
-        if serves and _numbers(build) < _numbers(version):
+        if serves and not (backported and "+ent" in build) and _numbers(build) < _numbers(version):
             raise ProviderError(
                 "This needs a newer Nomad",
                 f"{what} needs Nomad {version} or later, and {server['Name']} runs {build}.",

@@ -2,8 +2,9 @@ from nomad_provider.errors import ProviderError
 from nomad_provider.lifecycle.change import Change
 from nomad_provider.resources.blockers import delete_node_pool
 from nomad_provider.resources.features import require_enterprise, require_version
+from nomad_provider.resources.rules import is_set
 from nomad_provider.resources.upserted import Upserted
-from nomad_schemas.core import Model, from_api, known, to_api
+from nomad_schemas.core import from_api, to_api
 from nomad_schemas.node_pool import NodePool
 
 BUILT_IN = ("all", "default")
@@ -11,7 +12,11 @@ BUILT_IN = ("all", "default")
 
 class NodePools(Upserted[NodePool], name="nomad_node_pool"):
     def read(self, state: NodePool) -> NodePool:
-        return from_api(NodePool, self.nomad.get("/v1/node/pool/{}", state.name), state)
+        pool = from_api(NodePool, self.nomad.get("/v1/node/pool/{}", state.name), state)
+        # The plan cannot tell if the token may not read the servers' versions.
+        if is_set(state.node_identity_ttl) and not pool.node_identity_ttl:
+            self.warn("Nomad has ignored node_identity_ttl", "It needs Nomad 1.11 or later.")
+        return pool
 
     def plan(self, change: Change[NodePool]) -> None:
         config = change.config
@@ -24,9 +29,9 @@ class NodePools(Upserted[NodePool], name="nomad_node_pool"):
                 "nomad_node_pool, or choose another name.",
                 ("name",),
             )
-        if isinstance(config.scheduler_config, Model):
+        if is_set(config.scheduler_config):
             require_enterprise(self.nomad, "scheduler_config", ("scheduler_config",))
-        if known(config.node_identity_ttl) and config.node_identity_ttl:
+        if is_set(config.node_identity_ttl):
             require_version(self.nomad, "1.11", "node_identity_ttl", ("node_identity_ttl",))
 
     def write(self, plan: NodePool) -> None:

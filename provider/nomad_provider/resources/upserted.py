@@ -29,3 +29,8 @@ class Upserted(Resource[M]):
                 f"Terraform now manages it, and has overwritten its {', '.join(overwritten)}.",
             )
         return written
+
+    def delete_once(self, path: str, name: str) -> None:
+        """Delete an object that may be gone already, which Nomad answers with a 500."""
+        self.nomad.get(path, name)
+        self.nomad.delete(path, name, landed=lambda: None if self.nomad.find(path, name) else True)

@@ -1,0 +1,5 @@
+data "nomad_jwks" "workloads" {}
+
+output "verification_keys" {
+  value = data.nomad_jwks.workloads.pem_keys
+}

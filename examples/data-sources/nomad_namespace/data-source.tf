@@ -1,0 +1,7 @@
+data "nomad_namespace" "default" {
+  name = "default"
+}
+
+output "namespace_description" {
+  value = data.nomad_namespace.default.description
+}

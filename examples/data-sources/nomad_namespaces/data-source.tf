@@ -1,0 +1,5 @@
+data "nomad_namespaces" "all" {}
+
+output "namespaces" {
+  value = data.nomad_namespaces.all.namespaces
+}

@@ -1,0 +1,5 @@
+data "nomad_node_pools" "all" {}
+
+output "node_pools" {
+  value = data.nomad_node_pools.all.node_pools[*].name
+}

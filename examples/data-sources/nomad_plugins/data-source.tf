@@ -1,0 +1,5 @@
+data "nomad_plugins" "all" {}
+
+output "plugins" {
+  value = data.nomad_plugins.all.plugins[*].id
+}

@@ -1,0 +1,5 @@
+data "nomad_regions" "all" {}
+
+output "regions" {
+  value = data.nomad_regions.all.regions
+}

@@ -1,0 +1,29 @@
+import json
+
+from nomad_provider.base import DataSource
+from nomad_schemas.core import from_api
+from nomad_schemas.scaling import ScalingPolicy
+
+_GO_ESCAPES = {ord(character): f"\\u{ord(character):04x}" for character in "<>&\u2028\u2029"}
+
+
+class ScalingPolicyReader(DataSource[ScalingPolicy], name="nomad_scaling_policy"):
+    def read(self, config: ScalingPolicy) -> ScalingPolicy:
+        namespace = self.nomad.settings.namespace
+        document = self.nomad.find("/v1/scaling/policy/{}", config.id, namespace=namespace)
+        if document is None:  # not an error in the Go provider, so configurations rely on it
+            self.warn("Scaling policy not found", f'The attributes of "{config.id}" are null.')
+            return config
+        return from_api(ScalingPolicy, document, policy=as_go_writes(document["Policy"]))
+
+
+def as_go_writes(value: object) -> str:
+    """Encode JSON as the Go provider does, so that switching changes no stored text."""
+    plain = json.loads(json.dumps(value), parse_float=_whole_if_possible)
+    text = json.dumps(plain, sort_keys=True, separators=(",", ":"), ensure_ascii=False)
+    return text.translate(_GO_ESCAPES)
+
+
+def _whole_if_possible(text: str) -> float:
+    number = float(text)
+    return int(number) if number.is_integer() else number

@@ -1,0 +1,9 @@
+from nomad_provider.base import Ephemeral
+from nomad_provider.resources.variable import fetch
+from nomad_schemas.core import from_api
+from nomad_schemas.variable import VariableItems
+
+
+class VariableOpener(Ephemeral[VariableItems], name="nomad_variable"):
+    def read(self, config: VariableItems) -> VariableItems:
+        return from_api(VariableItems, fetch(self.nomad, config))

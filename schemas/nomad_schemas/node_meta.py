@@ -1,0 +1,30 @@
+import re
+from collections.abc import Mapping
+
+from nomad_schemas.core import UNMAPPED, Model, attr, matches, output
+
+_IDENTIFIER = r"[^\W\d][\w-]*"
+
+
+def _dotted_identifiers(meta: Mapping[str, str]) -> None:
+    for key in meta:
+        if not all(re.fullmatch(_IDENTIFIER, part) for part in key.split(".")):
+            raise ValueError(f'cannot have the key "{key}": keys are identifiers, joined by dots')
+
+
+class NodeMeta(Model):
+    """Dynamic metadata of one client node. It owns only the keys that it declares.
+
+    A key that is removed goes back to the value in the client's configuration file, or away if
+    it has none there. An apply waits until the servers, which place jobs, have seen the change.
+    An import takes over only the keys that its ID lists.
+    """
+
+    id: str = output("Same as `node_id`.", mirrors="node_id")
+    node_id: str = attr(
+        "The node's ID.",
+        api=UNMAPPED,
+        replace=True,
+        check=matches("[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}", "be a node's full ID"),
+    )
+    meta: dict[str, str] = attr("The keys and their values.", check=_dotted_identifiers)
