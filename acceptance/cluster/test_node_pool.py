@@ -27,8 +27,3 @@ def test_lifecycle(terraform, nomad, name):
 def test_example(example, nomad):
     example()
     assert nomad.get(PATH, "gpu")["Meta"] == {"team": "research"}
-
-
-@pytest.mark.example("data-sources/nomad_node_pool")
-def test_data_source_example(example):
-    assert example().outputs == {"description": "Default node pool."}

@@ -4,7 +4,6 @@ import signal
 import pytest
 
 from tools.dev_agent import wait_for
-from tools.fault_proxy import FaultProxy
 
 UNPLACEABLE = """
 job "%s" {
@@ -48,11 +47,9 @@ def test_none_of_none_is_not_healthy(terraform, nomad, name):
     nomad.delete("/v1/job/{}", name, purge="true")
 
 
-def test_ctrl_c_ends_the_wait(terraform, nomad, name):
+def test_ctrl_c_ends_the_wait(terraform, proxy, name):
     terraform.declare("data", "nomad_plugin", "this", plugin_id=name, wait_for_registration=True)
-    with FaultProxy(nomad) as proxy:
-        terraform.use(proxy)
-        process = terraform.start("plan", "-json")
-        wait_for(lambda: len(proxy.seen(f"GET /v1/plugin/csi/{name}")) > 1, "the wait")
-        os.killpg(process.pid, signal.SIGINT)
-        terraform.finish(process).failed("Interrupted")
+    process = terraform.start("plan", "-json")
+    wait_for(lambda: len(proxy.seen(f"GET /v1/plugin/csi/{name}")) > 1, "the wait")
+    os.killpg(process.pid, signal.SIGINT)
+    terraform.finish(process).failed("Interrupted")

@@ -1,0 +1,52 @@
+import pytest
+
+from acceptance.support import CREATE, NO_CHANGE, UPDATE
+from tools.fault_proxy import ALWAYS, Answer
+
+CLIENT = "/v1/client/metadata"
+#: Every client's configuration has this key.
+STATIC = "connect.log_level"
+
+
+def set_meta(nomad, meta):
+    nomad.request("POST", CLIENT, body={"Meta": meta})
+
+
+@pytest.mark.covers("nomad_node_meta", "lifecycle", "import", "deleted_outside")
+def test_lifecycle(terraform, proxy):
+    def seen_by_servers():
+        meta = proxy.get("/v1/node/{}", proxy.node_id)["Meta"]
+        return [meta.get(key) for key in ("rack", "row", "theirs", STATIC)]
+
+    set_meta(proxy, {"theirs": "kept"})
+    node = terraform.resource("nomad_node_meta", node_id=proxy.node_id)
+    node.apply(CREATE, meta={"rack": "1", "row": "", STATIC: "debug"})
+    assert seen_by_servers() == ["1", "", "kept", "debug"]
+    node.apply(UPDATE, meta={"rack": "2"})
+    assert seen_by_servers() == ["2", None, "kept", "info"]
+    assert node.verify_import(f"{proxy.node_id}/rack")["meta"] == {"rack": "2"}
+
+    proxy.inject(Answer(404, "No path to node"), f"GET {CLIENT}", times=ALWAYS)
+    node.plan(NO_CHANGE)
+    node.apply_fails(UPDATE, "The node is not connected", meta={"rack": "3"})
+    proxy.heal()
+
+    set_meta(proxy, {"rack": None})
+    node.configure(meta={"rack": "2"})
+    node.verify_gone(UPDATE)
+
+
+def test_a_node_that_was_collected_is_gone(terraform):
+    gone = "00000000-0000-0000-0000-000000000000"
+    node = terraform.resource("nomad_node_meta", node_id=gone, meta={"rack": "1"})
+    terraform.seed_state(node.address, {"id": gone, "node_id": gone, "meta": {"rack": "1"}})
+    node.apply_fails(CREATE, f"Nomad has no node {gone}")
+
+
+@pytest.mark.example("resources/nomad_node_meta")
+def test_example(example, nomad):
+    before = nomad.get(CLIENT)["Meta"]
+    terraform = example(node_id=nomad.node_id)
+    assert nomad.get(CLIENT)["Meta"] == before | {"location.rack": "r12"}
+    terraform.destroy()
+    assert nomad.get(CLIENT)["Meta"] == before

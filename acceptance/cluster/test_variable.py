@@ -1,0 +1,105 @@
+import json
+
+import pytest
+
+from acceptance.support import CREATE, DELETE, NO_CHANGE, REPLACE, UPDATE
+from tools.fault_proxy import Answer
+
+PATH = "/v1/var/{}"
+THEIRS = {"password": "someone-elses-secret"}
+
+
+def items_at(nomad, path):
+    return (nomad.find(PATH, path) or {}).get("Items")
+
+
+@pytest.mark.core
+@pytest.mark.covers("nomad_variable", "lifecycle", "import", "deleted_outside")
+def test_lifecycle(terraform, nomad, name):
+    path = f"{name}/~app"
+    variable = terraform.resource("nomad_variable", path=path)
+    variable.apply(CREATE, items={"a": "1", "text": "é\r\n${x}", "unset": None})
+    assert items_at(nomad, path) == {"a": "1", "text": "é\r\n${x}"}
+    assert variable.state["id"] == f"{path}@default"
+    nomad.put(PATH, path, body={"Items": THEIRS})
+    variable.apply(UPDATE, items={"a": "2"})
+    assert items_at(nomad, path) == {"a": "2"}
+    variable.configure(path=f"/{path}/", items={"a": "2"})
+    assert variable.verify_import(f"{path}@default")["id"] == f"{path}@default"
+    nomad.delete(PATH, path)
+    variable.verify_gone()
+
+
+@pytest.mark.both_clis
+def test_write_only_items(terraform, nomad, name):
+    variable = terraform.resource("nomad_variable", path=name)
+    variable.apply(CREATE, items_wo='{"key": "first-secret"}', items_wo_version=1)
+    nomad.put(PATH, name, body={"Items": THEIRS})
+    second = '\ufeff{"key": "second-secret"}\r\n'
+    run = variable.plan(NO_CHANGE, items_wo=second, items_wo_version=1)
+    assert "written outside Terraform" in run.warnings
+    variable.apply(UPDATE, items_wo=second, items_wo_version=2)
+    assert items_at(nomad, name) == {"key": "second-secret"}
+    assert "-secret" not in terraform.state_file.read_text()
+
+
+def test_an_edit_after_the_plan_survives(terraform, nomad, name):
+    plain, hidden, doomed = (
+        terraform.resource("nomad_variable", label, path=f"{name}/{label}")
+        for label in ("plain", "hidden", "doomed")
+    )
+    plain.configure(items={"a": "1"})
+    hidden.configure(items_wo='{"a": "1"}', items_wo_version=1)
+    doomed.configure(items={"a": "1"})
+    terraform.try_apply().succeeded()
+    plain.configure(items={"a": "2"})
+    hidden.configure(items_wo='{"a": "2"}', items_wo_version=2)
+    doomed.remove()
+    terraform.plan("-out=saved")
+    for variable in (plain, hidden, doomed):
+        nomad.put(PATH, f"{name}/{variable.name}", body={"Items": THEIRS})
+    run = terraform.try_apply("saved").failed("has changed since the plan")
+    for variable in (plain, hidden, doomed):
+        assert f"{name}/{variable.name}@default" in run.errors
+        assert items_at(nomad, f"{name}/{variable.name}") == THEIRS
+    assert THEIRS["password"] not in run.output
+    terraform.apply({plain.address: UPDATE, hidden.address: UPDATE, doomed.address: DELETE})
+
+
+def test_a_conflict_does_not_quote_the_items(terraform, proxy, name):
+    proxy.put(PATH, name, body={"Items": THEIRS})
+    # Hidden from both plans and the create's own look, it is there by the time of the write.
+    missing = Answer(404, "variable not found", {"X-Nomad-Index": "1"})
+    proxy.inject(missing, f"GET /v1/var/{name}", times=3)
+    variable = terraform.resource("nomad_variable", path=name, items={"a": "1"})
+    run = variable.apply_fails(CREATE, "check-and-set")
+    assert THEIRS["password"] not in run.output
+    assert items_at(proxy, name) == THEIRS
+
+
+def test_a_create_loses_no_item(terraform, nomad, name):
+    nomad.put(PATH, name, body={"Items": THEIRS})
+    variable = terraform.resource("nomad_variable", path=name)
+    run = variable.apply_fails(CREATE, f'Import it with the ID "{name}@default"', items={"a": "1"})
+    assert "exists already" in run.warnings
+    assert items_at(nomad, name) == THEIRS
+    variable.apply(CREATE, items={"a": "1", **THEIRS})
+
+    keep_running = {"items": {"a": "1", **THEIRS}, "lifecycle": {"create_before_destroy": True}}
+    variable.apply(REPLACE, f"-replace={variable.address}", **keep_running)
+    variable.remove()
+    renamed = terraform.resource("nomad_variable", "renamed", path=name)
+    renamed.configure(**keep_running)
+    terraform.apply({variable.address: DELETE, renamed.address: CREATE})
+    assert items_at(nomad, name) == {"a": "1", **THEIRS}
+
+
+@pytest.mark.example("resources/nomad_variable")
+@pytest.mark.example("ephemeral-resources/nomad_variable")
+def test_examples(example, nomad):
+    nomad.put(PATH, "shared/registry", body={"Items": THEIRS})
+    terraform = example(database_password="database-secret")
+    assert items_at(nomad, "nomad/jobs/builder") == THEIRS
+    assert items_at(nomad, "nomad/jobs/shop/database") == {"password": "database-secret"}
+    assert "-secret" not in json.dumps(terraform.stored())
+    nomad.delete(PATH, "shared/registry")
