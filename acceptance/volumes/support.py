@@ -73,6 +73,21 @@ def plugin_calls(csi_root, method, external_id):
     ]
 
 
+def sent(proxy, volume_id):
+    """Return what was written to a CSI volume, secrets and mount flags included."""
+    requests = proxy.seen(f"PUT /v1/volume/csi/{volume_id}(/create)?")
+    return [json.loads(request.body)["Volumes"][0] for request in requests]
+
+
+def taint(terraform, *addresses):
+    """Do what `terraform taint` does, without the second that it takes."""
+    state = terraform.stored()
+    for resource in state["resources"]:
+        if f"{resource['type']}.{resource['name']}" in addresses:
+            resource["instances"][0]["status"] = "tainted"
+    terraform.state_file.write_text(json.dumps(state))
+
+
 def claim(nomad, volume_id, *, seconds_to_stop=0):
     """Run a job that holds a CSI volume, and return the job's ID."""
     jobspec = (HERE / "claim.nomad.hcl").read_text()
@@ -110,3 +125,13 @@ def _running(nomad, job_id):
 
     wait_for(running, f"the job {job_id}")
     return job_id
+
+
+def failures(run):
+    """Return a run's errors by the address of their resource."""
+    found = (event["diagnostic"] for event in run.events if event.get("type") == "diagnostic")
+    return {
+        d.get("address"): f"{d['summary']}: {d['detail']}"
+        for d in found
+        if d["severity"] == "error"
+    }

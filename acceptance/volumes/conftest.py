@@ -1,0 +1,14 @@
+import pytest
+
+
+@pytest.fixture
+def proxy(proxy, terraform):
+    """The recording proxy, with the provider already behind it."""
+    terraform.use(proxy)
+    return proxy
+
+
+@pytest.fixture
+def namespace(nomad, name):
+    nomad.put("/v1/namespace", body={"Name": name})
+    return name

@@ -1,0 +1,124 @@
+"""Dynamic host volumes."""
+
+import os
+import signal
+from pathlib import Path
+
+import pytest
+
+from acceptance.support import CREATE, DELETE, REPLACE, UPDATE
+from acceptance.support.witness import unmatched_keys
+from acceptance.volumes.support import (
+    HOST,
+    HOST_PATH,
+    HOST_REGISTRATION,
+    READER,
+    WRITER,
+    handle,
+    host_arguments,
+    plant,
+    taint,
+    use_host_volume,
+)
+from nomad_schemas.volumes.host import HostVolume, HostVolumeRegistration
+from tools.dev_agent import wait_for
+from tools.fault_proxy import HANG, Answer
+
+
+@pytest.fixture
+def registration(terraform, nomad, tmp_path, name):
+    arguments = {"node_id": nomad.node_id, "host_path": str(tmp_path), "capability": WRITER}
+    return lambda label: handle(terraform, HOST_REGISTRATION, {"name": name, **arguments}, label)
+
+
+@pytest.mark.covers(HOST, "lifecycle", "import", "deleted_outside")
+def test_lifecycle(terraform, nomad, name):
+    constraint = {"attribute": "${node.datacenter}", "value": "dc1"}
+    volume = handle(terraform, HOST, host_arguments(name, constraint=constraint))
+    volume.apply(CREATE, capacity_min="10GB", capacity_max="20GB", parameters={"mode": "0750"})
+    volume_id = volume.state["id"]
+    assert (volume.state["state"], volume.state["node_id"]) == ("ready", nomad.node_id)
+    assert unmatched_keys(HostVolume, nomad.get(HOST_PATH, volume_id)) == []
+    volume.verify_import(f"{volume_id}@default")
+
+    read = terraform.read(HOST, id=volume_id)
+    assert (read["capacity_min"], read["capacity_min_bytes"]) == ("9.3 GiB", 10**10)
+    assert read["constraint"] == [{**constraint, "operator": "="}]
+    volume.apply(UPDATE, parameters={"mode": "0750"}, node_id="")
+    assert nomad.get(HOST_PATH, volume_id)["RequestedCapacityMaxBytes"] == 0
+    nomad.delete(HOST_PATH, volume_id)
+    volume.verify_gone()
+
+
+@pytest.mark.covers(HOST_REGISTRATION, "lifecycle", "import", "deleted_outside")
+def test_lifecycle_of_a_registration(terraform, nomad, registration, tmp_path):
+    file, volume = plant(tmp_path), registration("this")
+    volume.apply(CREATE, capacity="10GB", parameters={"a": "b"})
+    volume_id = volume.state["id"]
+    assert unmatched_keys(HostVolumeRegistration, nomad.get(HOST_PATH, volume_id)) == [
+        "HostVolumeRegistration.constraint"  # Nomad leaves out an empty list
+    ]
+    volume.verify_import(volume_id)
+    volume.apply(UPDATE, capability=READER)
+    assert nomad.get(HOST_PATH, volume_id)["CapacityBytes"] == 0
+
+    volume.remove()
+    renamed = registration("renamed")
+    renamed.configure(capability=READER)
+    terraform.apply({volume.address: DELETE, renamed.address: CREATE})
+    nomad.delete(HOST_PATH, renamed.state["id"])
+    renamed.verify_gone()
+    assert file.exists()
+
+
+def test_tainted_renamed_and_protected(terraform, proxy, name):
+    volume = handle(terraform, HOST, host_arguments(name))
+    volume.apply(CREATE, deletion_protection=True)
+    file = plant(Path(volume.state["host_path"]))
+    terraform.try_plan("-destroy").failed("deletion_protection")
+    volume.apply(UPDATE, deletion_protection=False)
+    taint(terraform, volume.address)
+    volume.plan_fails("already exists", "terraform untaint")
+
+    # Where other nodes may be free, the name alone proves nothing.
+    proxy.inject(Answer(403, "Permission denied"), "GET /v1/nodes", times=100)
+    volume.apply_fails(REPLACE, "terraform untaint")
+    terraform.run("untaint", volume.address).succeeded()
+    volume.remove()
+    renamed = handle(terraform, HOST, host_arguments(name), "renamed")
+    renamed.plan_fails("`moved` block")
+    terraform.write(f"moved {{\n from = {volume.address}\n to = {renamed.address}\n}}")
+    terraform.apply({})
+    assert file.exists()
+
+    proxy.heal()
+    taint(terraform, renamed.address)
+    renamed.apply(REPLACE, allow_replacement=True)
+    assert not file.exists()
+
+
+def test_in_use(terraform, nomad, name):
+    volume = handle(terraform, HOST, host_arguments(name))
+    volume.apply(CREATE, timeouts={"create": "30s", "delete": "2s"})
+    file = plant(Path(volume.state["host_path"]))
+    job = use_host_volume(nomad, name)
+    terraform.try_apply("-destroy").failed("in use", job)
+    edit = {"capability": [WRITER, READER]}
+    run = volume.apply_fails(UPDATE, "in use", job, timeouts={"create": "1s"}, **edit)
+    assert job in run.warnings
+
+    nomad.delete("/v1/job/{}", job)
+    volume.apply(UPDATE, **edit)
+    assert file.exists()
+
+
+def test_ctrl_c_saves_the_volume_untainted(terraform, proxy, name):
+    volume = handle(terraform, HOST, host_arguments(name))
+    volume.configure()
+    waiting = proxy.inject(HANG, "GET /v1/volume/host/.*")
+    applying = terraform.start("apply", "-json", "-auto-approve")
+    wait_for(lambda: waiting.hits, "the provider to wait")
+    os.killpg(applying.pid, signal.SIGINT)
+    terraform.finish(applying)
+    assert not volume.tainted
+    terraform.assert_settled()
