@@ -77,6 +77,7 @@ def test_a_paged_list_is_complete(terraform, nomad, name):
     assert [t["accessor_id"] for t in tokens] == [t["AccessorID"] for t in everything]
 
 
+@pytest.mark.both_clis
 @pytest.mark.example("ephemeral-resources/nomad_acl_token")
 @pytest.mark.example("ephemeral-resources/nomad_node_intro_token")
 def test_ephemeral_examples(example, terraform, nomad, policies):
