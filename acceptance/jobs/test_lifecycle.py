@@ -1,3 +1,5 @@
+import json
+
 import pytest
 
 from acceptance.support import CREATE, NO_CHANGE, UPDATE, Expression, late
@@ -23,6 +25,30 @@ def test_lifecycle(terraform, nomad, name):
     assert job.verify_import(name)["jobspec"] == jobspec(name)
     nomad.delete("/v1/job/{}", name, purge=True)
     job.verify_gone()
+
+
+@pytest.mark.both_clis
+def test_layout_and_flags_register_nothing(jobs):
+    hcl = idle(jobs.id("hcl"), job='priority = 60\ndatacenters = ["dc1"]')
+    document = {"ID": jobs.id("json"), "TaskGroups": [{"Name": "main", "Count": 0, "Tasks": [{
+        "Name": "app", "Driver": "raw_exec", "Config": {"command": "/bin/true"}}]}]}  # fmt: skip
+    jobs.declare("hcl", hcl)
+    jobs.declare("json", json.dumps({"Job": document}), json=True)
+    jobs.create()
+
+    reordered = idle(jobs.id("hcl"), job='datacenters=["dc1"] // here\n/* high */ priority = 60')
+    jobs.change(
+        "hcl", jobspec="\ufeff# Web\n" + reordered.replace("  ", "\t").replace("\n", "\r\n")
+    )
+    jobs.change("json", jobspec=json.dumps(document, indent=4, sort_keys=True))
+    assert jobs.plan().warnings == ""
+
+    flags = {"detach": False, "purge_on_destroy": True, "preserve_counts": True}
+    jobs.change("hcl", **flags, timeouts={"update": "1m"})
+    jobs.change("json", read_allocation_ids=True, rerun_if_dead=late(False))
+    jobs.apply(hcl=UPDATE, json=UPDATE)
+    assert (jobs.live("hcl")["Version"], jobs.live("json")["Version"]) == (0, 0)
+    assert jobs.state("hcl")["jobspec"] == hcl
 
 
 def test_outputs(jobs, terraform, nomad):

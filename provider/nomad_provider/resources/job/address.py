@@ -3,7 +3,9 @@
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from nomad_provider.client import Deadline, Json, Nomad
+from nomad_provider.client import Deadline, Json, Nomad, NomadError
+from nomad_provider.resources.job.record import Record
+from nomad_schemas.job import Job
 
 _JOB = "/v1/job/{}"
 
@@ -25,6 +27,16 @@ class Address(NamedTuple):
     def find(self, part: str = "", **query: Any) -> Any:
         return self.nomad.find(_JOB + part, self.id, **self.scope, **query)
 
+    def peek(self) -> Json | None:
+        """Read the job for the sake of a warning, which a narrow token has to do without."""
+        try:
+            live: Json | None = self.find()
+        except NomadError as error:
+            if error.status != 403:
+                raise
+            return None
+        return live
+
     def watch(self, part: str, until: Deadline, **options: Any) -> Iterator[Any]:
         return self.nomad.watch(_JOB + part, self.id, until=until, **self.scope, **options)
 
@@ -35,3 +47,7 @@ class Address(NamedTuple):
 
     def deregister(self, *, purge: bool) -> None:
         self.nomad.delete(_JOB, self.id, purge=purge, **self.scope)
+
+
+def address_of(nomad: Nomad, state: Job, record: Record) -> Address:
+    return Address(nomad, state.id, state.namespace or "default", record.get("region", ""))

@@ -7,6 +7,7 @@ from nomad_provider.errors import ProviderError
 from nomad_provider.jobspec.text import clean
 from nomad_provider.resources.job import stop
 from nomad_provider.resources.job.address import Address
+from nomad_provider.resources.job.marker import SECRETS_LEFT_OUT
 from nomad_provider.resources.job.record import Record, edited, snapshot
 from nomad_provider.resources.job.refusals import NOT_THERE_YET
 from nomad_provider.resources.job.wanted import Wanted
@@ -47,6 +48,7 @@ def submission(wanted: Wanted) -> Json:
         "Source": clean(source.text),
         "Format": "json" if source.is_json else "hcl2",
         "VariableFlags": dict(source.variables),
+        "Variables": SECRETS_LEFT_OUT if source.secret_variables else "",
     }
 
 

@@ -1,0 +1,119 @@
+"""Variables, files and the namespace argument."""
+
+import json
+
+import pytest
+
+from acceptance.support import CREATE, REPLACE, UPDATE, Expression, late
+from acceptance.support.jobspecs import env, idle
+
+VARIABLES = 'variable "text" {\ntype = string\n}\nvariable "zones" {\ntype = list(string)\n}'
+AWKWARD = 'a "quote", a \\, ${braces} and a\nnew line'
+
+
+@pytest.mark.core
+@pytest.mark.both_clis
+def test_variables_and_files(jobs, terraform):
+    parts = {"top": VARIABLES, "job": "datacenters = var.zones", "task": env("${var.text}")}
+    variables = {"text": AWKWARD, "zones": '["a", "b"]'}
+    jobs.declare("vars", idle(jobs.id("vars"), **parts), hcl2={"vars": variables})
+    reader = idle(jobs.id("file"), group='meta = { motd = file("motd.txt") }')
+    jobs.declare("file", reader, hcl2={"allow_fs": True})
+    terraform.write("one", "motd.txt")
+    jobs.create()
+    assert jobs.task("vars")["Env"] == {"VALUE": AWKWARD}
+    assert jobs.live("vars")["Datacenters"] == ["a", "b"]
+
+    terraform.write("two", "motd.txt")
+    jobs.change("vars", hcl2={"vars": {**variables, "text": late("later")}})
+    jobs.apply(vars=UPDATE, file=UPDATE)
+    assert jobs.task("vars")["Env"] == {"VALUE": "later"}
+    assert jobs.live("file")["TaskGroups"][0]["Meta"] == {"motd": "two"}
+
+    jobs.change("vars", hcl2={"vars": {**variables, "text": late("later")}})
+    jobs.apply(vars=UPDATE)
+    assert jobs.live("vars")["Version"] == 1
+
+
+@pytest.mark.both_clis
+def test_bad_jobspecs_fail_the_plan(jobs):
+    jobs.declare("syntax", 'job "a" {\n  type = \n}')
+    jobs.declare("undeclared", idle("a"), hcl2={"vars": {"colour": "red"}})
+    jobs.declare("fs", idle("a", task=env('${file("x")}')))
+    jobs.declare("json", '{"Job": {\n"ID": }}', json=True)
+    jobs.declare("namespace", idle("a", job='namespace = "one"'), namespace="two")
+    jobs.declare("invalid", idle("a", job="priority = 1000"))
+    jobs.declare("unreadable", idle("a/plan"))
+    jobs.declare("service", idle("a"), run_once=True)
+    scaling = "scaling {\nmin = 1\nmax = 1\n}"
+    jobs.declare("system", idle("a", type="system", group=scaling))
+    jobs.terraform.try_plan().failed(
+        ":2,10",
+        "colour",
+        "allow_fs",
+        "line 2",
+        'namespace is "two", but the jobspec says "one"',
+        "priority must be between",
+        "not read or stop it",
+        "run_once needs a batch",
+        "system job cannot have scaling",
+    )
+
+
+def test_one_jobspec_serves_several_namespaces(jobs, terraform, nomad, name):
+    """The namespace and the pool are made in the same run, which is no refusal."""
+    text = idle(name, job=f'node_pool = "{name}"')
+    terraform.declare("resource", "nomad_namespace", "new", name=name)
+    terraform.declare("resource", "nomad_node_pool", "new", name=name)
+    after_pool = {"depends_on": ["nomad_node_pool.new"], "purge_on_destroy": True}
+    jobs.declare("here", text, **after_pool)
+    jobs.declare("there", text, namespace=Expression("nomad_namespace.new.name"), **after_pool)
+    created = ["nomad_namespace.new", "nomad_node_pool.new", "nomad_job.here", "nomad_job.there"]
+    terraform.apply(dict.fromkeys(created, CREATE))
+    assert nomad.get("/v1/job/{}", name, namespace=name)["NodePool"] == name
+    assert (jobs.state("here")["namespace"], jobs.state("there")["namespace"]) == ("default", name)
+    terraform.resource("nomad_job", "there").verify_import(f"{name}@{name}", UPDATE)
+
+    jobs.change("here", namespace="default")
+    jobs.change("there", namespace=None)
+    jobs.plan(there=REPLACE)
+
+
+def test_write_only_variables_stay_out_of_state_plan_and_submission(jobs, terraform, nomad):
+    terraform.write('variable "secret" {\n  ephemeral = true\n}')
+    parts = {
+        "top": 'variable "secret" {}\nvariable "plain" {}',
+        "job": 'constraint {\nattribute = "${meta.x}"\noperator = "!="\nvalue = var.secret\n}',
+        "group": "meta = { secret = var.secret }",
+        "task": "meta = { secret = var.secret }\n" + env("${var.secret}"),
+    }
+    hcl2 = {"vars": {"plain": "shown"}, "vars_wo": {"secret": Expression("var.secret")}}
+    jobs.declare("pinned", idle(jobs.id("pinned"), **parts), hcl2={**hcl2, "vars_wo_version": 1})
+    jobs.declare("counted", idle(jobs.id("counted"), **parts), hcl2=hcl2)
+    terraform.environment["TF_VAR_secret"] = "hush-one"
+    jobs.create()
+    assert jobs.task("pinned")["Env"] == {"VALUE": "hush-one"}
+    state = jobs.state("pinned")
+    assert (state["constraints"], state["task_groups"][0]["meta"]) == (None, None)
+
+    terraform.environment["TF_VAR_secret"] = "hush-two"
+    jobs.plan(counted=UPDATE)
+    jobs.change("pinned", hcl2={**hcl2, "vars_wo_version": 2})
+    planned = terraform.planned()
+    assert planned["nomad_job.pinned"]["after_unknown"]["task_groups"] is True
+    run = jobs.apply(pinned=UPDATE, counted=UPDATE)
+    assert jobs.task("pinned")["Env"] == jobs.task("counted")["Env"] == {"VALUE": "hush-two"}
+    submission = nomad.get("/v1/job/{}/submission", jobs.id("pinned"), version=1)
+    assert submission["VariableFlags"] == {"plain": "shown"}
+
+    jobs.edit("pinned")
+    restored = jobs.apply(pinned=UPDATE)
+    imported = terraform.resource("nomad_job", "pinned").verify_import(jobs.id("pinned"), UPDATE)
+    seen = [json.dumps([planned, submission, imported, terraform.stored()]), run.output]
+    assert "hush" not in "".join(seen) + restored.output
+
+
+def test_only_a_new_job_is_planned_without_a_cluster(jobs, terraform, nomad):
+    jobs.declare("web", idle(jobs.id("web")))
+    terraform.environment["NOMAD_ADDR"] = f"unix://{nomad.folder}/absent"
+    assert "The job was not checked" in jobs.plan(web=CREATE).warnings

@@ -1,0 +1,67 @@
+import pytest
+
+from acceptance.support import REPLACE, UPDATE
+from acceptance.support.jobspecs import NO_RETRIES, env, idle, jobspec
+from tools.dev_agent import wait_for
+
+
+@pytest.fixture
+def migration(jobs, tmp_path):
+    """Declare a job that logs each run, and then runs a script."""
+
+    def declare(value, script="true", **arguments):
+        script = f"echo $VALUE >> {tmp_path}/runs; {script}"
+        parts = {"type": "batch", "script": script, "group": NO_RETRIES, "task": env(value)}
+        jobs.declare("once", jobspec(jobs.id("once"), **parts), **{"run_once": True, **arguments})
+
+    declare.runs = lambda: (tmp_path / "runs").read_text().split()
+    return declare
+
+
+@pytest.mark.core
+def test_it_runs_once_for_each_input(jobs, nomad, migration):
+    migration("one", "sleep 1")
+    jobs.create()
+    assert jobs.state("once")["status"] == "dead"
+    nomad.delete("/v1/job/{}", jobs.id("once"), purge=True)  # as the garbage collector does
+    migration("one", "sleep 1", purge_on_destroy=True)
+    jobs.change("once", jobspec=jobs.arguments["once"]["jobspec"].replace("count = 1", ""))
+    jobs.apply(once=UPDATE)
+    assert migration.runs() == ["one"]
+    migration("two")
+    jobs.apply(once=UPDATE)
+    jobs.edit("once", lambda job: job.update(Stop=True, Meta={"edited": "outside"}))
+    assert jobs.plan().warnings == ""
+    assert migration.runs() == ["one", "two"]
+
+
+def test_a_failure_gives_the_exit_code_and_is_run_again(jobs, terraform, migration, tmp_path):
+    migration("one", "exit 3")
+    terraform.try_apply().failed("exit code 3")
+    migration("two")
+    jobs.apply(once=REPLACE)
+    migration("three", f"test -e {tmp_path}/mended || exit 4")
+    terraform.try_apply().failed("exit code 4")
+    (tmp_path / "mended").touch()
+    jobs.apply(once=UPDATE)
+    assert migration.runs() == ["one", "two", "three", "three"]
+
+
+def test_a_run_that_outlasts_its_wait_is_not_repeated(jobs, terraform, migration, tmp_path):
+    migration("one", run_once=False, detach=False)
+    jobs.declare("service", idle(jobs.id("service")))
+    jobs.create()
+    jobs.change("service", run_once=True)
+    terraform.try_plan().failed("run_once needs a batch")
+    jobs.change("service", run_once=False)
+    migration("one")
+    jobs.apply(once=UPDATE)
+
+    migration("two", f"until test -e {tmp_path}/go; do sleep 0.1; done", timeouts={"update": "2s"})
+    terraform.try_apply().failed("did not complete within 2 s")
+    jobs.plan("-out=saved", once=UPDATE)
+    (tmp_path / "go").touch()
+    wait_for(lambda: jobs.live("once")["Status"] == "dead", "the job to finish")
+    terraform.try_apply("saved").succeeded()
+    jobs.plan()
+    assert migration.runs() == ["one", "two"]

@@ -1,0 +1,158 @@
+import pytest
+
+from acceptance.support import CREATE, REPLACE, UPDATE, Expression
+from acceptance.support.jobspecs import NO_RETRIES, NOWHERE, env, jobspec
+from tools.dev_agent import HERE, wait_for
+
+SHORT = {"create": "3s", "update": "3s"}
+# Nomad gives up on a deployment only at its progress deadline.
+IMPATIENT = (
+    'update {\nmin_healthy_time = "1s"\nhealthy_deadline = "8s"\nprogress_deadline = "9s"\n}'
+)
+
+
+def errors_by_job(run, jobs):
+    told = run.errors.split('Job "')[1:]
+    return {
+        key: next((t for t in told if t.startswith(jobs.id(key))), "") for key in jobs.arguments
+    }
+
+
+@pytest.mark.core
+def test_a_failure_names_its_cause_and_taints_a_new_job(jobs, terraform):
+    for kind in ("service", "batch", "system", "sysbatch"):
+        text = jobspec(jobs.id(f"{kind}-job"), type=kind, group=NOWHERE)
+        jobs.declare(f"{kind}-job", text, detach=False, timeouts=SHORT)
+    jobs.declare("large", jobspec(jobs.id("large"), memory=999_999), detach=False, timeouts=SHORT)
+    crash = jobspec(jobs.id("crash"), script="exit 7", group=f"{NO_RETRIES}\n{IMPATIENT}")
+    jobs.declare("crash", crash, detach=False)
+    missing = jobspec(jobs.id("missing"), type="batch", group=NO_RETRIES)
+    jobs.declare("missing", missing.replace("/bin/sh", "/no/such/program"), detach=False)
+    errors = errors_by_job(terraform.try_apply().failed(), jobs)
+    for kind in ("service", "batch", "system", "sysbatch"):
+        assert "${attr.kernel.name} = plan9" in errors[f"{kind}-job"], errors
+    assert "memory is exhausted" in errors["large"]
+    assert 'Task "app" of group "main"' in errors["crash"]
+    assert "exit code 7" in errors["crash"]
+    assert "/no/such/program" in errors["missing"]
+    assert jobs.state("crash")["deployment_status"] == "failed"
+    jobs.plan(**dict.fromkeys(jobs.arguments, REPLACE))
+
+
+def test_a_failed_update_stays_visible_and_is_retried(jobs, terraform, nomad, tmp_path):
+    ready = tmp_path / "ready"
+
+    def declare(script):
+        for key, update in (
+            ("plain", "canary = 1\nauto_promote = true"),
+            ("revert", "auto_revert = true"),
+        ):
+            group = f"{NO_RETRIES}\n{IMPATIENT}"
+            text = jobspec(jobs.id(key), script=script, update=update, group=group)
+            jobs.declare(key, text, detach=False)
+
+    declare("exec sleep 3600")
+    jobs.create()
+    survivors = jobs.running("plain")
+    declare(f"test -e {ready} && exec sleep 3600")
+    terraform.try_apply().failed("exit code 1", "rolling back to job version 0")
+    wait_for(lambda: jobs.live("revert")["Stable"], "the rollback")
+    assert jobs.running("plain") == survivors
+    failed = jobs.state("plain")["deployment_id"]
+
+    ready.touch()
+    run = jobs.apply(plain=UPDATE, revert=UPDATE)
+    assert "The last apply of this job has not succeeded" in run.warnings
+    assert jobs.state("plain")["deployment_id"] != failed
+    assert jobs.state("plain")["deployment_status"] == "successful"
+    assert str(ready) in jobs.task("revert")["Config"]["args"][1]
+    assert not any(
+        v["Stop"] for v in nomad.get("/v1/job/{}/versions", jobs.id("plain"))["Versions"]
+    )
+
+
+def test_a_success_after_the_wait_needs_no_second_apply(jobs, terraform, nomad):
+    jobs.declare("slow", jobspec(jobs.id("slow"), count=0), detach=False)
+    jobs.create()
+    manual = jobspec(jobs.id("slow"), update='health_check = "manual"')
+    jobs.change("slow", jobspec=manual, timeouts=SHORT)
+    terraform.try_apply().failed("was not deployed within 3 s")
+    jobs.plan(slow=UPDATE)
+    deployment = jobs.state("slow")["deployment_id"]
+    healthy = list(wait_for(lambda: jobs.running("slow"), "the task"))
+    body = {"DeploymentID": deployment, "HealthyAllocationIDs": healthy}
+    nomad.put("/v1/deployment/allocation-health/{}", deployment, body=body)
+    wait_for(lambda: jobs.live("slow")["Stable"], "the deployment")
+    jobs.plan()
+
+
+@pytest.mark.core
+def test_canaries(jobs):
+    def declare(value):
+        for key in ("manual", "promoted"):
+            text = jobspec(jobs.id(key), update="canary = 1", task=env(value))
+            jobs.declare(key, text, detach=False, promote_canaries=key == "promoted")
+
+    declare("one")
+    jobs.create()
+    declare("two")
+    run = jobs.apply(manual=UPDATE, promoted=UPDATE)
+    assert run.warnings.count("has canaries that await promotion") == 1
+    assert jobs.state("manual")["deployment_status"] == "running"
+    assert jobs.state("promoted")["deployment_status"] == "successful"
+    jobs.change("manual", promote_canaries=True)
+    jobs.apply(manual=UPDATE)
+    assert jobs.state("manual")["deployment_status"] == "successful"
+    assert jobs.live("manual")["Version"] == 1
+
+
+@pytest.mark.both_clis
+def test_a_deployment_is_followed_with_blocking_queries(terraform, proxy, name):
+    terraform.use(proxy)
+    text = jobspec(name, group='update {\nmin_healthy_time = "3s"\n}')
+    terraform.resource("nomad_job").apply(CREATE, jobspec=text, detach=False)
+    first, *later = proxy.seen("GET /v1/deployment/.*")
+    assert "index" not in first.query
+    assert 1 <= len(later) <= 6
+    assert all("index" in request.query for request in later)
+
+
+@pytest.mark.core
+def test_destroy(jobs, terraform, nomad):
+    slow = "trap 'sleep 2; exit' TERM INT; while true; do sleep 0.1; done"
+    jobs.declare("slow", jobspec(jobs.id("slow"), script=slow), detach=False, purge_on_destroy=True)
+    jobs.declare("system", jobspec(jobs.id("system"), type="system"), detach=False)
+    jobs.declare("left", jobspec(jobs.id("left"), count=0), deregister_on_destroy=False)
+    for key in ("parent", "orphans"):
+        text = jobspec(jobs.id(key), type="batch", job="parameterized {}")
+        jobs.declare(key, text, detach=False, stop_children_on_destroy=key == "parent")
+    jobs.create()
+    child, orphan = (
+        nomad.put("/v1/job/{}/dispatch", jobs.id(key), body={})["DispatchedJobID"]
+        for key in ("parent", "orphans")
+    )
+    wait_for(lambda: nomad.live_allocations(child), "the child")
+    terraform.destroy()
+    assert not any(map(nomad.live_allocations, (jobs.id("slow"), jobs.id("system"), child)))
+    assert nomad.find("/v1/job/{}", jobs.id("slow")) is None
+    assert not jobs.live("left")["Stop"]
+    assert not nomad.get("/v1/job/{}", orphan)["Stop"]
+    nomad.delete("/v1/job/{}", orphan)
+
+
+@pytest.mark.needs_root
+@pytest.mark.parametrize("detach", [False, True])
+def test_a_job_and_its_volume_come_down_in_one_run(jobs, terraform, nomad, csi_root, name, detach):
+    capability = {"access_mode": "single-node-writer", "attachment_mode": "file-system"}
+    volume = terraform.resource("nomad_csi_volume")
+    volume.configure(volume_id=name, name=name, plugin_id="hostpath", capability=[capability])
+    text = (HERE / "claim.nomad.hcl").read_text()
+    hcl2 = {"vars": {"volume": Expression("nomad_csi_volume.this.volume_id")}}
+    quick = text.replace('group "claim" {', 'update { min_healthy_time = "1s" }\ngroup "claim" {')
+    jobs.declare("holder", quick, hcl2=hcl2, detach=detach)
+    terraform.apply({volume.address: CREATE, "nomad_job.holder": CREATE})
+    wait_for(lambda: nomad.get("/v1/volume/csi/{}", name)["WriteAllocs"], "the claim")
+    folder = csi_root / "volumes" / volume.state["external_id"]
+    assert folder.exists()
+    terraform.destroy()
+    assert not folder.exists()
