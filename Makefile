@@ -7,10 +7,16 @@ WORKERS ?= 4
 export PYTHONPATH := $(CURDIR):$(CURDIR)/provider:$(CURDIR)/schemas
 export CHECKPOINT_DISABLE := 1
 
-.PHONY: test lint setup dist release docs demo proto clean
+.PHONY: test test-matrix bench lint setup dist release docs snapshot demo proto clean
 
 test: lint dist
 	$(RUN) pytest -n $(WORKERS) --dist worksteal $(ARGS)
+
+test-matrix: dist
+	$(RUN) tools.matrix -n $(WORKERS) --dist worksteal $(ARGS)
+
+bench: dist
+	$(RUN) acceptance.benchmark $(ARGS)
 
 lint: .venv/ready
 	$(RUN) ruff check .
@@ -29,6 +35,9 @@ release: dist
 
 docs: .venv/ready
 	$(RUN) tools.docs
+
+snapshot: .venv/ready
+	$(RUN) tools.snapshot
 
 demo: dist
 	$(RUN) tools.demo

@@ -19,7 +19,8 @@ REQUIRED = (
 
 def pytest_generate_tests(metafunc):
     if metafunc.definition.get_closest_marker("both_clis"):
-        metafunc.parametrize("cli_name", ["terraform", "tofu"])
+        chosen = os.environ.get("ACCEPTANCE_CLI")
+        metafunc.parametrize("cli_name", [chosen] if chosen else ["terraform", "tofu"])
 
 
 def pytest_runtest_setup(item):

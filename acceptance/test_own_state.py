@@ -1,0 +1,33 @@
+"""State that a release wrote, private data included, against objects made anew by this one."""
+
+import os
+import shutil
+
+import pytest
+
+from acceptance.support import UPDATE
+from nomad_provider import __version__
+from tools import ROOT
+
+RELEASES = sorted((ROOT / "tests/compat/own").iterdir())
+
+
+@pytest.mark.parametrize("release", RELEASES, ids=lambda folder: folder.name)
+def test_released_state_opens_whole(terraform, nomad, csi_root, release):
+    shutil.copy(release / "main.tf", terraform.folder)
+    terraform.try_apply().succeeded()
+    if os.environ.get("RECORD_STATE") and release.name == __version__:
+        shutil.copy(terraform.state_file, release / "state.json")
+    shutil.copy(release / "state.json", terraform.state_file)
+
+    # Only the private data knows that this job has run, and what the others looked like.
+    nomad.delete("/v1/job/once", namespace="released", purge=True)
+    for job_id in ("plain", "secret"):
+        job = nomad.get("/v1/job/{}", job_id, namespace="released")
+        nomad.put("/v1/jobs", body={"Job": {**job, "Priority": 51}}, namespace="released")
+        nomad.put("/v1/jobs", body={"Job": job}, namespace="released")
+    terraform.assert_settled("-refresh=false")
+    terraform.assert_settled()
+
+    terraform.environment["TF_VAR_secret"] = "second"
+    terraform.apply({"nomad_job.secret": UPDATE, "nomad_csi_volume.kept": UPDATE})
