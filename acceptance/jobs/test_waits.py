@@ -71,6 +71,13 @@ def test_a_failed_update_stays_visible_and_is_retried(jobs, terraform, nomad, tm
     )
 
 
+def test_an_update_that_no_node_takes_names_the_constraint(jobs, terraform):
+    jobs.declare("web", jobspec(jobs.id("web")), detach=False)
+    jobs.create()
+    jobs.change("web", jobspec=jobspec(jobs.id("web"), group=NOWHERE), timeouts=SHORT)
+    terraform.try_apply().failed('the constraint "${attr.kernel.name} = plan9" filters out 1 node')
+
+
 def test_a_success_after_the_wait_needs_no_second_apply(jobs, terraform, nomad):
     jobs.declare("slow", jobspec(jobs.id("slow"), count=0), detach=False)
     jobs.create()

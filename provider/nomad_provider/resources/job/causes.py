@@ -2,7 +2,8 @@
 
 from collections.abc import Iterable, Iterator
 
-from nomad_provider.client import Json
+from nomad_provider.client import Json, NomadError
+from nomad_provider.resources.job.address import Address
 
 _CAUSAL_EVENTS = (
     "Terminated",
@@ -14,30 +15,52 @@ _CAUSAL_EVENTS = (
     "Template",
     "Alloc Unhealthy",
 )
+# What Nomad says of a node once it has seen a constraint fail on a node of the same class.
+_SEEN_BEFORE = "computed class ineligible"
 _EVENTS_SHOWN = 3
 _TASKS_SHOWN = 3
 
 
-def of_placement(failed_groups: Json | None) -> list[str]:
+def of_placement(address: Address, job: Json, failed_groups: Json | None) -> list[str]:
     """Explain an evaluation's or a plan's `FailedTGAllocs`."""
-    return [
-        f'Group "{name}" cannot be placed: {"; ".join(_obstacles(metrics)) or "no node fits"}.'
-        for name, metrics in sorted((failed_groups or {}).items())
-    ]
+    lines = []
+    for name, metrics in sorted((failed_groups or {}).items()):
+        constraints = metrics.get("ConstraintFiltered") or {}
+        if list(constraints) == [_SEEN_BEFORE]:
+            constraints = _constraints_of_a_copy(address, job, name) or constraints
+        obstacles = "; ".join(_obstacles(metrics, constraints)) or "no node fits"
+        lines.append(f'Group "{name}" cannot be placed: {obstacles}.')
+    return lines
 
 
-def _obstacles(metrics: Json) -> Iterator[str]:
+def _constraints_of_a_copy(address: Address, job: Json, group_name: str) -> Json | None:
+    """An update's constraint fails unrecorded, on the running allocations. A new job has none."""
+    group = next(group for group in job["TaskGroups"] if group["Name"] == group_name)
+    alone = {**group, "Count": 1, "Scaling": None}
+    copy = {**job, "ID": f"{address.id}-dry-run", "TaskGroups": [alone]}
+    try:
+        plan = address.nomad.ask("/v1/job/{}/plan", copy["ID"], body={"Job": copy}, **address.scope)
+    except NomadError:
+        return None
+    return (plan["FailedTGAllocs"] or {}).get(group_name, {}).get("ConstraintFiltered") or None
+
+
+def _obstacles(metrics: Json, constraints: Json) -> Iterator[str]:
     if not metrics.get("NodesEvaluated"):
         yield "no eligible node is in the job's datacenters and node pool"
-    for key, wording in (
-        ("ConstraintFiltered", 'the constraint "{}" filters out {}'),
-        ("ClassFiltered", 'the class "{}" filters out {}'),
-        ("DimensionExhausted", "{} is exhausted on {}"),
-    ):
-        for what, nodes in sorted((metrics.get(key) or {}).items()):
-            yield wording.format(what, f"{nodes} node{'s' * (nodes != 1)}")
+    for what, nodes in sorted(constraints.items()):
+        if what != _SEEN_BEFORE:
+            yield f'the constraint "{what}" filters out {_nodes(nodes)}'
+    if _SEEN_BEFORE in constraints:
+        yield f"constraints filter out {_nodes(constraints[_SEEN_BEFORE])} by class"
+    for what, nodes in sorted((metrics.get("DimensionExhausted") or {}).items()):
+        yield f"{what} is exhausted on {_nodes(nodes)}"
     for limit in metrics.get("QuotaExhausted") or ():
         yield f"the quota is used up ({limit})"
+
+
+def _nodes(count: int) -> str:
+    return f"{count} node{'s' * (count != 1)}"
 
 
 def of_tasks(allocations: Iterable[Json]) -> list[str]:

@@ -152,7 +152,7 @@ class Rollout:
     def _unplaced(self) -> list[str]:
         evaluations = self._since_register(self.address.get("/evaluations"))
         latest = next((e for e in evaluations if e["Status"] == "complete"), {})
-        return causes.of_placement(latest.get("FailedTGAllocs"))
+        return causes.of_placement(self.address, self.job, latest.get("FailedTGAllocs"))
 
     def _late(self, what: str) -> RolloutError:
         return self._failure(f"{what} within {self._until.seconds:g} s")
