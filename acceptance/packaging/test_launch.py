@@ -45,7 +45,7 @@ def test_the_schema_is_served_without_loading_any_type(executable):
     assert not loaded & {*NEVER_AT_START, "google.protobuf", "nomad_schemas"}
 
 
-@pytest.mark.parametrize("name", ["node_pool"])
+@pytest.mark.parametrize("name", ["node_pool", "job", "csi_volume"])
 def test_validating_loads_one_type_and_nothing_heavy(executable, name):
     loaded = modules_loaded(
         executable, lambda plugin: plugin.validate("ValidateResourceConfig", f"nomad_{name}")
