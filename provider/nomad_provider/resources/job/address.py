@@ -46,7 +46,11 @@ class Address(NamedTuple):
         return versions
 
     def deregister(self, *, purge: bool) -> None:
-        self.nomad.delete(_JOB, self.id, purge=purge, **self.scope)
+        def landed() -> bool | None:  # stopping it again would make another version
+            live = self.find()
+            return live is None or (live["Stop"] and not purge) or None
+
+        self.nomad.delete(_JOB, self.id, purge=purge, landed=landed, **self.scope)
 
 
 def address_of(nomad: Nomad, state: Job, record: Record) -> Address:
