@@ -1,3 +1,5 @@
+import json
+
 import pytest
 
 from nomad_provider.errors import ProviderError
@@ -17,6 +19,11 @@ def test_keys_take_nomads_spelling_but_the_users_own_stay():
     }
 
 
+def test_a_whole_number_may_have_a_point_or_an_exponent():
+    job = parse_json('{"ID": "web", "Priority": 50.0, "Update": {"Stagger": 1e10}}')
+    assert json.dumps(job) == '{"ID": "web", "Priority": 50, "Update": {"Stagger": 10000000000}}'
+
+
 def test_the_wrapper_is_optional():
     assert parse_json('{"ID": "web"}') == parse_json('{"Job": {"ID": "web"}}') == {"ID": "web"}
 
@@ -24,7 +31,10 @@ def test_the_wrapper_is_optional():
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("", "line 1, column 1"),
+        ("", "It is empty"),
+        ('// Web\n{"ID": "web"}', "no comments"),
+        ('{"ID": "web",}', "trailing commas"),
+        ('```json\n{"ID": "web"}\n```', "text around the object"),
         ('{\r\n  "ID": "web",,\r\n}', "line 2, column 15"),
         ('job "web" {}', "remove json = true"),
         ("{}", "holds no job"),
@@ -34,6 +44,9 @@ def test_the_wrapper_is_optional():
         ('{"Name": "web"}', 'no "ID"'),
         ('{"ID": 1}', "Job.ID must be a string"),
         ('{"ID": "a", "Priority": NaN}', "NaN is not a number"),
+        ('{"ID": "a", "Priority": 1.5}', "Job.Priority must be a whole number"),
+        ('{"ID": "a", "Priority": 1e999}', "Job.Priority must be a whole number"),
+        ('{"ID": "a", "Priority": "50"}', "Job.Priority must be a whole number"),
         ('{"ID": "a", "Priority": true}', "Job.Priority must be a whole number"),
         ('{"ID": "a", "TaskGroups": [null]}', "Job.TaskGroups[0] must be an object"),
         ('{"ID": "a", "Update": {"Stagger": "10s"}}', "nanoseconds"),

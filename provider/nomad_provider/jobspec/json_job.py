@@ -1,6 +1,7 @@
 """A job's JSON, read and written as Nomad's Go client does."""
 
 import json
+import re
 from collections.abc import Iterator
 from typing import Any, NoReturn
 
@@ -30,7 +31,7 @@ def decode(text: str) -> Json:
     except json.JSONDecodeError as error:
         raise invalid(
             f"It is not valid JSON: {error.msg.removesuffix(' at')} at line {error.lineno}, "
-            f"column {error.colno}. If it is HCL, remove json = true."
+            f"column {error.colno}. {_advice(text)}"
         ) from None
     except (RecursionError, ValueError):
         raise invalid("Its JSON is nested too deeply, or holds too long a number.") from None
@@ -53,6 +54,14 @@ def encode(job: Json) -> str:
     return text.translate(_GO_ESCAPES)
 
 
+def _advice(text: str) -> str:
+    if not text.strip():
+        return "It is empty."
+    if re.search(r"(?m)^[ \t]*job[ \t]", text):
+        return "If it is HCL, remove json = true."
+    return "JSON allows no comments, trailing commas or text around the object."
+
+
 def _refuse_constant(name: str) -> NoReturn:
     raise invalid(f"It is not valid JSON: {name} is not a number that JSON allows.")
 
@@ -63,6 +72,8 @@ def _checked(value: Any, kind: str, path: str) -> Any:
         return value
     if value is None and kind == "str":
         return ""
+    if kind == "int" and type(value) is float and value.is_integer():
+        return int(value)  # generators write 2.0 and 1e10, which Nomad would refuse
     if type(value) is not expected:
         raise invalid(f"{path} must be {words}.")
     if is_block(kind):
