@@ -42,7 +42,7 @@ class Namespace(Model):
 
     The three `_config` blocks leave Nomad's setting alone until they are declared. Removing one
     that this provider has applied resets the setting. They and `quota` need Nomad Enterprise,
-    and have not been tested against a real one.
+    and have not been tested against a real Enterprise cluster.
     """
 
     id: str = output("Same as `name`.", mirrors="name")
@@ -77,7 +77,11 @@ class Namespace(Model):
 
 
 class NamespaceLookup(Namespace, lookup=("name",)):
-    """Reads one namespace."""
+    """Reads one namespace.
+
+    Only Nomad Enterprise fills `quota` and the three `_config` attributes. They have not been
+    tested against a real Enterprise cluster.
+    """
 
     id: str = output("The provider's address, then `/namespace/NAME`.", api=UNMAPPED)
     capabilities: SetOf[Capabilities] = output("Limits on what its jobs may use.")  # type: ignore[assignment]

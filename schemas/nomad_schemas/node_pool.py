@@ -39,6 +39,9 @@ class NodePool(Model):
     """A named group of client nodes that jobs can target.
 
     The built-in pools `all` and `default` can be read and imported, but not changed.
+
+    `scheduler_config` needs Nomad Enterprise, and has not been tested against a real Enterprise
+    cluster.
     """
 
     id: str = output("Same as `name`.", mirrors="name")
@@ -58,8 +61,7 @@ class NodePool(Model):
         api="NodeIdentityTTL",
     )
     scheduler_config: PoolScheduler | None = block(
-        "Overrides the cluster's scheduler settings. Needs Nomad Enterprise, and has not been "
-        "tested against a real one.",
+        "Overrides the cluster's scheduler settings. Needs Nomad Enterprise.",
         default=None,
         api="SchedulerConfiguration",
     )
@@ -67,7 +69,11 @@ class NodePool(Model):
 
 
 class NodePoolLookup(NodePool, lookup=("name",)):
-    """Reads one node pool."""
+    """Reads one node pool.
+
+    Only Nomad Enterprise fills `scheduler_config`. It has not been tested against a real
+    Enterprise cluster.
+    """
 
     scheduler_config: SetOf[PoolScheduler] = output(  # type: ignore[assignment]
         "The pool's overrides of the cluster's scheduler settings.", api="SchedulerConfiguration"
@@ -85,7 +91,11 @@ class ListedPool(Model):
 
 
 class NodePools(Model):
-    """Lists node pools."""
+    """Lists node pools.
+
+    Only Nomad Enterprise fills `scheduler_config`. It has not been tested against a real
+    Enterprise cluster.
+    """
 
     id: str = output("A checksum of the arguments.")
     prefix: str | None = attr("Only pools whose name starts with this.", default=None)

@@ -55,8 +55,8 @@ class Limit(Model):
 class QuotaSpecification(Model):
     """Limits on what a group of namespaces may use. Needs Nomad Enterprise.
 
-    This resource follows Nomad's API types, and has not been tested against a real Nomad
-    Enterprise. Destroying it first detaches it from the namespaces that still have it.
+    This resource follows Nomad's API types, and has not been tested against a real Enterprise
+    cluster. Destroying it first detaches it from the namespaces that still have it.
     """
 
     id: str = output("Same as `name`.", mirrors="name")

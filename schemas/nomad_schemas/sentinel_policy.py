@@ -6,8 +6,8 @@ from nomad_schemas.core import Model, TrimmedText, attr, length, output
 class SentinelPolicy(Model):
     """A Sentinel policy that jobs or volumes must pass. Needs Nomad Enterprise.
 
-    This resource follows Nomad's API types, and has not been tested against a real Nomad
-    Enterprise.
+    This resource follows Nomad's API types, and has not been tested against a real Enterprise
+    cluster.
     """
 
     id: str = output("Same as `name`.", mirrors="name")
