@@ -3,10 +3,10 @@ import json
 import pytest
 
 from acceptance.acl.objects import JWT_METHOD, METHOD, OIDC_METHOD, SigningKey
-from acceptance.support import CREATE, REPLACE, UPDATE, late
+from acceptance.support import CREATE, NO_CHANGE, REPLACE, UPDATE, Expression, late
 from acceptance.support.witness import unmatched_keys
 from nomad_schemas.acl.auth_method import AclAuthMethod
-from tools.fault_proxy import FaultProxy
+from tools.fault_proxy import Answer, FaultProxy
 
 TYPE = "nomad_acl_auth_method"
 
@@ -74,6 +74,50 @@ def test_secrets_and_assertions(terraform, nomad, name, issuer):
     without_secret = {**sent, "OIDCClientSecret": ""}
     nomad.put(METHOD, name, body={"Name": name, "Config": without_secret})
     method.plan(UPDATE)
+
+
+@pytest.mark.parametrize("cli_name", ["tofu"])
+def test_ephemeral_secrets_follow_their_versions(terraform, proxy, name, issuer):
+    def rotate(word):
+        items = {"secret": f"{word}-client-secret", "key": SigningKey().private_pem}
+        proxy.put("/v1/var/{}", name, body={"Items": items})
+        return [items["secret"], items["key"]]
+
+    def versioned(version):
+        secret, pem = (
+            Expression(f"ephemeral.nomad_variable.this.items.{k}") for k in ("secret", "key")
+        )
+        key = {"pem_key_wo": pem, "pem_key_wo_version": version, "key_id": "one"}
+        return {
+            "oidc_discovery_url": issuer,
+            "oidc_client_id": "nomad",
+            "oidc_client_secret_wo": secret,
+            "oidc_client_secret_wo_version": version,
+            "oidc_client_assertion": {"key_source": "private_key", "private_key": key},
+        }
+
+    def sent():
+        config = json.loads(proxy.seen(write)[-1].body)["Config"]
+        return [config["OIDCClientSecret"], config["OIDCClientAssertion"]["PrivateKey"]["PemKey"]]
+
+    terraform.use(proxy)
+    terraform.declare("ephemeral", "nomad_variable", "this", path=name)
+    method = terraform.resource(TYPE, **OIDC_METHOD)
+    write, first = f"PUT /v1/acl/auth-method/{name}", rotate("first")
+    method.apply(CREATE, name=name, config=versioned(1))
+    assert sent() == first
+
+    second = rotate("second")
+    method.plan(NO_CHANGE)
+    proxy.inject(Answer(400, f"cannot use {second[0]} with {second[1]}."), write)
+    method.apply_fails(
+        UPDATE, "cannot use (sensitive) with (sensitive).", name=name, config=versioned(2)
+    )
+    method.apply(UPDATE)
+    assert sent() == second
+    state = terraform.state_file.read_text()
+    assert not any(text in state for text in ("-client-secret", "PRIVATE KEY"))
+    proxy.delete("/v1/var/{}", name)
 
 
 def test_default_moves_to_another_method_in_one_apply(terraform, nomad, name, issuer):

@@ -86,11 +86,12 @@ def test_an_older_nomad(terraform, name):
 
         terraform.resource("nomad_acl_policy").configure(name=name, rules_hcl=RULES, job_acl=[{}])
         terraform.declare("ephemeral", "nomad_node_intro_token", "this")
+        terraform.declare("data", "nomad_jwks", "this")
         run = method.plan_fails(
             "config.oidc_enable_pkce needs Nomad 1.10",
             "job_acl without job_id needs Nomad 1.10.2",
             name=name,
             config={**config, "oidc_enable_pkce": True},
         )
-        assert run.errors.count("This needs a newer Nomad") == 3
+        assert run.errors.count("This needs a newer Nomad") == 4
         terraform.tear_down()

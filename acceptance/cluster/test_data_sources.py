@@ -49,6 +49,13 @@ job "shop" {
   }
 }
 """
+HEALTHY = {
+    "controller_required": "true",
+    "controllers_healthy": "1",
+    "controllers_expected": "1",
+    "nodes_healthy": "1",
+    "nodes_expected": "1",
+}
 EXAMPLES = (
     "allocations datacenters deployments jwks namespace namespaces node node_pool node_pools nodes "
     "plugins regions scaling_policies scaling_policy scheduler_config service services variable "
@@ -85,7 +92,9 @@ def shop(nomad, csi_root):
         "the tasks",
     )
     yield
-    nomad.delete("/v1/job/shop", namespace="shop")
+    nomad.delete("/v1/job/shop", namespace="shop", purge="true")
+    wait_for(lambda: not nomad.live_allocations(namespace="shop"), "the tasks to end")
+    nomad.delete("/v1/namespace/shop")
 
 
 def read_all(terraform, **sources):
@@ -133,10 +142,18 @@ def test_examples(example, terraform, nomad, shop):
         "scheduler_algorithm": "binpack",
         "shop_deployments": ["0"],
     }
-    ids = {
-        resource["type"].removeprefix("nomad_"): resource["instances"][0]["attributes"].get("id")
+    read = {
+        resource["type"].removeprefix("nomad_"): resource["instances"][0]["attributes"]
         for resource in terraform.stored()["resources"]
     }
+    (deployment,) = read["deployments"]["deployments"]
+    assert deployment.pop("ID") == nomad.get("/v1/job/shop/deployment", namespace="shop")["ID"]
+    assert deployment.pop("StatusDescription").startswith("Deployment ")
+    assert deployment.pop("Status") in ("running", "successful")
+    assert deployment == {"JobID": "shop", "JobVersion": "0"}
+    assert {"id": "hostpath", "provider": "dir.test", **HEALTHY} in read["plugins"]["plugins"]
+    assert read["namespaces"]["namespaces"][-1] == "default", "the oldest comes last"
+    ids = {kind: attributes.get("id") for kind, attributes in read.items()}
     for kind in ("datacenters", "jwks", "scaling_policies", "scheduler_config"):
         assert re.fullmatch(r"terraform-\w{26}", ids[kind])
     for kind in ("deployments", "namespaces", "regions"):
@@ -208,11 +225,7 @@ def test_paged_lists_are_complete_and_ordered(terraform, nomad, shop):
         "schedulable": "true",
         "plugin_id": "hostpath",
         "plugin_provider": "dir.test",
-        "controller_required": "true",
-        "controllers_healthy": "1",
-        "controllers_expected": "1",
-        "nodes_healthy": "1",
-        "nodes_expected": "1",
+        **HEALTHY,
     }
     assert (read["everywhere"]["volumes"][0], read["elsewhere"]["volumes"]) == (newer, [])
     assert read["policy"]["policy"] == r'{"query":"a \u003c b","target":70}'
@@ -262,3 +275,15 @@ def test_datacenters(terraform, proxy):
     )
     assert read["europe"]["datacenters"] == ["eu-1", "eu-2"]
     assert read["live"]["datacenters"] == ["eu-2", "us-1"]
+
+
+def test_a_missing_object_is_named(terraform):
+    gone = "00000000-0000-0000-0000-000000000000"
+    terraform.declare("data", "nomad_namespace", "this", name="no-namespace")
+    terraform.declare("data", "nomad_node_pool", "this", name="no-pool")
+    terraform.declare("data", "nomad_node", "this", node_id=gone)
+    terraform.declare("data", "nomad_variable", "this", path="no/data")
+    terraform.declare("ephemeral", "nomad_variable", "this", path="no/secret")
+    terraform.try_plan().failed(
+        "no-namespace", "no-pool", gone, "no/data@default", "no/secret@default"
+    )

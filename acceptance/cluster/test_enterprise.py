@@ -3,6 +3,10 @@ import json
 import pytest
 
 from acceptance.support import CREATE, UPDATE, late
+from nomad_schemas.namespace import Namespace, NamespaceLookup
+from nomad_schemas.node_pool import NodePool, NodePoolLookup, NodePools
+from nomad_schemas.quota_specification import QuotaSpecification
+from nomad_schemas.sentinel_policy import SentinelPolicy
 
 QUOTA, POLICY = "/v1/quota/{}", "/v1/sentinel/policy/{}"
 NAMESPACE, POOL = "/v1/namespace/{}", "/v1/node/pool/{}"
@@ -116,7 +120,18 @@ def test_namespace_and_pool_settings(terraform, enterprise):
     scheduler = enterprise.find(POOL, "gpu")["SchedulerConfiguration"]
     assert scheduler == {"MemoryOversubscriptionEnabled": False}
 
+    terraform.declare("data", "nomad_namespace", "this", name="team")
+    terraform.declare("data", "nomad_node_pools", "this")
+    terraform.declare("data", "nomad_node_pool", "this", name="gpu")
     namespace.apply(UPDATE, name="team", quota="small")
+    read = terraform.state("data.nomad_namespace.this")
+    vault = {"default": "vault-b", "allowed": [], "denied": ["vault-a"]}
+    assert (read["quota"], read["vault_config"]) == ("small", [vault])
+    (listed,) = terraform.state("data.nomad_node_pools.this")["node_pools"]
+    for read in (listed, terraform.state("data.nomad_node_pool.this")):
+        assert read["scheduler_config"] == [
+            {"scheduler_algorithm": "", "memory_oversubscription": "disabled"}
+        ]
     stored = enterprise.find(NAMESPACE, "team")
     assert stored["NodePoolConfiguration"]["Allowed"] is None
     assert stored["VaultConfiguration"] == theirs
@@ -129,3 +144,10 @@ def test_examples(example, enterprise):
     assert enterprise.find(NAMESPACE, "sandbox")["Quota"] == "small"
     assert enterprise.find(QUOTA, "small")["Limits"][0]["RegionLimit"]["CPU"] == 4000
     assert enterprise.find(POLICY, "few-instances")["Policy"].startswith("main = rule")
+
+
+def test_the_reference_says_what_is_untested():
+    resources = (QuotaSpecification, SentinelPolicy, Namespace, NodePool)
+    for model in (*resources, NamespaceLookup, NodePoolLookup, NodePools):
+        words = " ".join(model.__doc__.split())
+        assert "not been tested against a real Enterprise cluster" in words, model

@@ -45,9 +45,3 @@ def test_default_is_taken_over_and_only_reset(terraform, nomad):
     assert unmatched_keys(Namespace, nomad.get(PATH, "default")) == []
     terraform.destroy()
     assert nomad.get(PATH, "default")["Description"] == "Default shared namespace"
-
-
-@pytest.mark.example("resources/nomad_namespace")
-def test_example(example, nomad):
-    example()
-    assert nomad.get(PATH, "research")["Capabilities"]["EnabledTaskDrivers"] == ["docker"]

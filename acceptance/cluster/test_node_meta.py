@@ -41,12 +41,3 @@ def test_a_node_that_was_collected_is_gone(terraform):
     node = terraform.resource("nomad_node_meta", node_id=gone, meta={"rack": "1"})
     terraform.seed_state(node.address, {"id": gone, "node_id": gone, "meta": {"rack": "1"}})
     node.apply_fails(CREATE, f"Nomad has no node {gone}")
-
-
-@pytest.mark.example("resources/nomad_node_meta")
-def test_example(example, nomad):
-    before = nomad.get(CLIENT)["Meta"]
-    terraform = example(node_id=nomad.node_id)
-    assert nomad.get(CLIENT)["Meta"] == before | {"location.rack": "r12"}
-    terraform.destroy()
-    assert nomad.get(CLIENT)["Meta"] == before

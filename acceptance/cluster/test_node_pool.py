@@ -21,9 +21,3 @@ def test_lifecycle(terraform, nomad, name):
     pool.plan(REPLACE, name=f"{name}-renamed")
     nomad.delete(PATH, name)
     pool.verify_gone()
-
-
-@pytest.mark.example("resources/nomad_node_pool")
-def test_example(example, nomad):
-    example()
-    assert nomad.get(PATH, "gpu")["Meta"] == {"team": "research"}

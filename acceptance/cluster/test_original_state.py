@@ -1,5 +1,7 @@
 """State as the Go provider's SDK stored it."""
 
+import json
+
 import pytest
 
 from acceptance.support import UPDATE
@@ -8,10 +10,15 @@ UNSET = {"default": "default", "allowed": [], "denied": []}
 SPREAD = {"SchedulerConfiguration": {"SchedulerAlgorithm": "spread"}}
 
 
+def marks_secrets(terraform):
+    """Since 1.8 the state lists what the schema calls sensitive. A difference plans an update."""
+    version = json.loads(terraform.run("version", "-json").output)["terraform_version"]
+    return [int(number) for number in version.split(".")[:2]] >= [1, 8]
+
+
 def seed(terraform, address, arguments, **stored):
     terraform.declare("resource", *address.split("."), **arguments)
-    # Terraform records which attributes are sensitive, and plans an update if that differs.
-    secret = ("items", "items_wo") if "path" in arguments else ()
+    secret = ("items", "items_wo") if "path" in arguments and marks_secrets(terraform) else ()
     terraform.seed_state(
         address,
         {"id": arguments.get("name")} | arguments | stored,

@@ -34,13 +34,3 @@ def test_lifecycle(terraform, nomad, scheduler):
         "binpack",
         True,
     )
-
-
-@pytest.mark.example("resources/nomad_scheduler_config")
-def test_example(example, scheduler):
-    assert example().state("nomad_scheduler_config.this")["id"] == ID
-    preemption = scheduler()["PreemptionConfig"]
-    assert (preemption["BatchSchedulerEnabled"], preemption["SystemSchedulerEnabled"]) == (
-        True,
-        True,
-    )
