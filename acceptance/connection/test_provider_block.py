@@ -3,7 +3,7 @@ import tempfile
 
 import pytest
 
-from acceptance.support import CREATE, UPDATE, late
+from acceptance.support import CREATE, UPDATE, Expression, late
 from tools.fault_proxy import FaultProxy
 
 
@@ -49,13 +49,19 @@ def test_variables_and_a_unix_socket(terraform, read_through, nomad):
 def test_an_unknown_address_contacts_nothing(terraform, proxy, name):
     terraform.use(proxy)  # not even the address in the environment
     pool = terraform.resource("nomad_node_pool")
-    for action, description in ((CREATE, "new"), (UPDATE, "already in the state")):
-        terraform.declare("provider", "nomad", address=late(proxy.address))
+    # Terraform tells the provider how this one starts: it is a refined unknown.
+    partly_known = Expression('"http://${terraform_data.late_host.output}"')
+    for action, address in ((CREATE, late(proxy.address)), (UPDATE, partly_known)):
+        host = proxy.address.removeprefix("http://")
+        terraform.declare(
+            "resource", "terraform_data", "late_host", input=host, triggers_replace=action
+        )
+        terraform.declare("provider", "nomad", address=address)
         proxy.requests.clear()
-        pool.plan(action, "-out=saved", name=name, description=description)
+        pool.plan(action, "-out=saved", name=name, description=action)
         assert proxy.requests == []
         terraform.run("apply", "-json", "saved").succeeded()
-        assert proxy.get("/v1/node/pool/{}", name)["Description"] == description
+        assert proxy.get("/v1/node/pool/{}", name)["Description"] == action
     terraform.use(proxy.agent)
     terraform.remove("provider", "nomad")
 

@@ -81,7 +81,7 @@ def test_arguments(terraform, read_through, secure, authority, user, stranger, f
 
 
 @pytest.mark.both_clis
-def test_variables(terraform, read_through, secure, authority, user):
+def test_variables(terraform, read_through, secure, authority, user, tmp_path):
     terraform.use(secure)
     terraform.environment.update(
         NOMAD_ADDR=by_name(secure),
@@ -90,6 +90,12 @@ def test_variables(terraform, read_through, secure, authority, user):
         NOMAD_CLIENT_CERT=str(user.cert),
         NOMAD_CLIENT_KEY=str(user.key),
     )
+    read_through(bare={})
+    (folder := tmp_path / "authorities").mkdir()
+    shutil.copy(terraform.environment.pop("NOMAD_CACERT"), folder)
+    terraform.environment["NOMAD_CAPATH"] = str(folder)
+    read_through(bare={})
+    terraform.environment.update(NOMAD_CAPATH="", NOMAD_SKIP_VERIFY="true")
     read_through(bare={})
 
 

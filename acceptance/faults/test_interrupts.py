@@ -27,9 +27,9 @@ def start_waiting(terraform, proxy, requests, *flags):
     return process
 
 
-def interrupt(terraform, proxy, requests, *flags):
+def interrupt(terraform, proxy, requests, *flags, by=signal.SIGINT):
     process = start_waiting(terraform, proxy, requests, *flags)
-    os.killpg(process.pid, signal.SIGINT)  # as a terminal does, so the provider gets it too
+    os.killpg(process.pid, by)  # as a terminal does, so the provider gets it too
     run = terraform.finish(process)
     proxy.heal()
     return run
@@ -87,7 +87,8 @@ def test_waits_for_jobs(terraform, proxy, name, tmp_path):
     assert terraform.try_apply().succeeded().actions == {"nomad_job.web": DELETE}
 
 
-def test_waits_for_an_answer(terraform, proxy, name):
+@pytest.mark.parametrize("by", [signal.SIGINT, signal.SIGTERM], ids=["Ctrl-C", "cancelled in CI"])
+def test_waits_for_an_answer(terraform, proxy, name, by):
     terraform.declare("resource", "nomad_job", "landed", jobspec=idle(name))
     terraform.declare("resource", "nomad_variable", "hung", path=name, items={"a": "b"})
     terraform.declare("resource", "nomad_node_pool", "backoff", name=name)
@@ -100,13 +101,23 @@ def test_waits_for_an_answer(terraform, proxy, name):
     }
     for request, fault in faults.items():
         proxy.inject(fault, request, times=ALWAYS)
-    run = interrupt(terraform, proxy, faults)
+    run = interrupt(terraform, proxy, faults, by=by)
     unfinished = {"nomad_variable.hung", "nomad_node_pool.backoff", "nomad_namespace.read"}
     assert interrupted(run) >= unfinished
     assert "import it" in run.errors
     assert saved(terraform) == {"landed": False}
     terraform.apply(dict.fromkeys(unfinished, CREATE))
     assert proxy.get("/v1/job/{}", name)["Version"] == 0
+
+
+def test_the_wait_for_a_namespace_to_empty(terraform, proxy, name):
+    terraform.declare("resource", "nomad_namespace", "it", name=name)
+    terraform.try_apply().succeeded()
+    proxy.run_job(jobspec(name, job=f'namespace = "{name}"\n{NOWHERE}'))
+    run = interrupt(terraform, proxy, ["DELETE .*"], "-destroy")
+    proxy.delete("/v1/job/{}", name, namespace=name, purge="true")
+    run.failed("Interrupted")
+    assert saved(terraform) == {"it": False}
 
 
 def test_waits_for_a_plugin(terraform, proxy, name):

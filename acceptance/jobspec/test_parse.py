@@ -47,8 +47,8 @@ def test_errors_name_the_cause(refused, text, message):
     assert message in error.detail
 
 
-def test_five_megabytes(parsed):
-    content = ("x" * 48 + "\n") * 110_000
+def test_a_long_heredoc_may_use_variables_and_file_functions(parsed):
+    content = "line\n" * LONG
     text = 'variable "v" {}\n' + JOB % (content + "${basename(var.v)}\n")
     job = parsed(text, variables={"v": "a/b"}, allow_fs=True).job
     assert template_of(job) == content + "b\n"
