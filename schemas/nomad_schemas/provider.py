@@ -15,7 +15,11 @@ class Header(Model):
 
 
 class ProviderConfig(Model):
-    """How to reach Nomad. An argument beats its environment variable."""
+    """Manages the jobs, volumes, variables, namespaces and ACLs of a HashiCorp Nomad cluster. It
+    stands in for HashiCorp's Nomad provider 2.6, whose configurations and state it takes unchanged.
+
+    The provider block says how to reach Nomad. An argument beats its environment variable.
+    """
 
     address: str | None = attr(
         "URL of an agent: `http://`, `https://` or `unix://`. Falls back to `NOMAD_ADDR`; "
