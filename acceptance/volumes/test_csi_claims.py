@@ -41,12 +41,21 @@ def test_a_claimed_volume_is_never_deleted(terraform, nomad, csi_root, name):
 
 def test_the_delete_timeout_leaves_the_data(terraform, nomad, csi_root, name):
     volume = handle(terraform, CSI, csi_arguments(name))
-    volume.apply(CREATE, timeouts={"delete": "1s"})
+    volume.configure(timeouts={"delete": "1s"})
+    alias = f"{name}-registered"
+    registered = csi_arguments(alias, external_id=new_disk(csi_root, name), context=CONTEXT)
+    handle(terraform, REGISTRATION, registered).configure(timeouts={"delete": "1s"})
+    terraform.try_apply().succeeded()
     file = plant_in(csi_root, nomad.get(CSI_PATH, name))
-    job = claim(nomad, name, seconds_to_stop=20)
-    nomad.delete("/v1/job/{}", job)
-    terraform.try_apply("-destroy").failed("is stopping", job, "timeouts")
+    jobs = [claim(nomad, volume_id, seconds_to_stop=15) for volume_id in (name, alias)]
+    for job in jobs:
+        nomad.delete("/v1/job/{}", job)
+    terraform.try_apply("-destroy").failed("is stopping", jobs[0], "timeouts")
     assert file.exists()
+    # Deregistering deletes nothing, so a claim that outlasts its stopped job is overridden.
+    assert nomad.find(CSI_PATH, alias) is None
+
+    terraform.remove("resource", REGISTRATION, "this")
     volume.apply(UPDATE, timeouts={"delete": "5m"})
 
 

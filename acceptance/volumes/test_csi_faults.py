@@ -8,7 +8,9 @@ from acceptance.support import CREATE, UPDATE
 from acceptance.volumes.support import (
     CSI,
     CSI_PATH,
+    EXTERNAL,
     HOST,
+    LEGACY,
     READER,
     WRITER,
     csi_arguments,
@@ -34,17 +36,37 @@ def test_a_starting_plugin_is_waited_for(terraform, nomad, proxy, name):
     nomad.delete("/v1/job/csi-late")
 
 
-def test_lasting_errors_are_not_retried(terraform, proxy, csi_root, name):
+def test_lasting_errors_are_not_retried(terraform, nomad, proxy, csi_root, name):
     faults = {
         "plugin": {"plugin_id": "misspelt"},
-        "namespace": {"namespace": "nowhere"},
+        "namespace": {"namespace": f"{name}-later"},
         "snapshot": {"snapshot_id": "missing"},
     }
     for label, fault in faults.items():
         handle(terraform, CSI, csi_arguments(f"{name}-{label}"), label).configure(**fault)
-    terraform.try_apply().failed('no CSI plugin named "misspelt"', '"nowhere"', "missing")
+    handle(terraform, HOST, host_arguments(name)).configure(**faults["namespace"])
+    terraform.try_apply().failed('no CSI plugin named "misspelt"', f"{name}-later", "missing")
+    assert proxy.seen("PUT /v1/volume/host/.*") == []
     assert [len(sent(proxy, f"{name}-{label}")) for label in faults] == [0, 0, 1]
     assert terraform.stored()["resources"] == []
+
+    nomad.put("/v1/namespace", body={"Name": faults["namespace"]["namespace"]})
+    for label in ("plugin", "snapshot"):
+        handle(terraform, CSI, csi_arguments(f"{name}-{label}"), label).configure()
+    assert list(terraform.try_apply().succeeded().actions.values()) == [CREATE] * 4
+
+
+def test_a_token_for_one_namespace_is_enough(terraform, nomad, csi_root, namespace, name):
+    capabilities = ["csi-write-volume", "csi-read-volume", "host-volume-write"]
+    rules = f'namespace "{namespace}" {{ capabilities = {json.dumps(capabilities)} }}'
+    terraform.environment["NOMAD_TOKEN"] = nomad.new_token(rules + '\nplugin { policy = "read" }')
+    volume = handle(terraform, CSI, csi_arguments(name, namespace=namespace))
+    host = handle(terraform, HOST, host_arguments(name, namespace=namespace))
+    volume.configure()
+    host.configure()
+    terraform.try_apply().succeeded()
+    volume.apply(UPDATE, capacity_min="1GiB")
+    terraform.destroy()
 
 
 @pytest.mark.both_clis
@@ -109,7 +131,7 @@ def test_invalid_configurations(terraform, name):
     for index, fault in enumerate(faults.values()):
         handle(terraform, CSI, csi_arguments(name), f"fault_{index}").configure(**fault)
     handle(terraform, HOST, host_arguments(name)).configure(capacity_min="1GiB")
-    terraform.declare(
-        "resource", "nomad_external_volume", "this", **csi_arguments(name), type="host"
-    )
-    terraform.try_plan().failed(*faults, "Missing capacity_max", 'must be one of "csi"')
+    handle(terraform, EXTERNAL, csi_arguments(name)).configure(type="host")
+    handle(terraform, LEGACY, csi_arguments(name, external_id=name)).configure(type="host")
+    run = terraform.try_plan().failed(*faults, "Missing capacity_max")
+    assert run.errors.count('type must be one of "csi"') == 2

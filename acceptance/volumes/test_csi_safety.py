@@ -94,8 +94,13 @@ def test_tainted(terraform, filled, name):
     assert file.exists()
 
     taint(terraform, volume.address)
-    assert "will be deleted" in volume.apply(REPLACE, allow_replacement=True).warnings
+    run = volume.apply(REPLACE, allow_replacement=True)
+    assert "will be deleted" in run.warnings
     assert not file.exists()
+
+    taint(terraform, volume.address)
+    volume.configure()
+    terraform.destroy("-refresh=false")
 
 
 @pytest.mark.both_clis
@@ -104,6 +109,9 @@ def test_renamed(terraform, filled, name):
     old.remove()
     new = handle(terraform, CSI, csi_arguments(name), "new")
     new.plan_fails(*EXISTS)
+    # As in a renamed module that also holds the namespace and the plugin.
+    new.plan_fails("`moved` block", namespace=late("default"), plugin_id=late("hostpath"))
+    new.configure()
     terraform.write(f"moved {{\n from = {old.address}\n to = {new.address}\n}}")
     terraform.apply({})
 
@@ -142,6 +150,10 @@ def test_create_before_destroy(terraform, filled, name):
     volume.apply(REPLACE, volume_id=f"{name}-2", name=f"{name}-2", **first)
     assert not file.exists()
 
+    # Without create_before_destroy, the ID and the name are free in time.
+    volume.configure(volume_id=f"{name}-2", name=f"{name}-2")
+    assert terraform.try_apply(*by_request).succeeded().actions == {volume.address: REPLACE}
+
 
 @pytest.mark.both_clis
 def test_unknown_values_never_replace(terraform, nomad, filled, name):
@@ -154,6 +166,7 @@ def test_unknown_values_never_replace(terraform, nomad, filled, name):
     volume.apply_fails(UPDATE, "untouched", "volume_id", volume_id=late(f"{name}-2"))
     assert nomad.get(CSI_PATH, name)["ModifyIndex"] == index
     assert file.exists()
+    volume.plan_fails("Plan again, with a refresh", flags=["-refresh=false"])
     volume.plan(REPLACE)
 
 
@@ -173,6 +186,8 @@ def test_switching_to_a_registration_keeps_the_data(terraform, filled, name):
     volume.remove()
     registration = handle(terraform, REGISTRATION, arguments)
     registration.plan_fails("another resource manages it", "`removed` block")
+    registration.plan_fails(arguments["external_id"], "`removed` block", volume_id="a", name="a")
+    registration.configure()
     terraform.write(f"removed {{\n from = {volume.address}\n lifecycle {{ destroy = false }}\n}}")
     terraform.try_apply().succeeded()
     assert registration.state["context"]["path"] == str(file.parent)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from acceptance.support import CREATE, DELETE, REPLACE, UPDATE
+from acceptance.support import CREATE, DELETE, REPLACE, UPDATE, late
 from acceptance.support.witness import unmatched_keys
 from acceptance.volumes.support import (
     HOST,
@@ -22,7 +22,7 @@ from acceptance.volumes.support import (
 )
 from nomad_schemas.volumes.host import HostVolume, HostVolumeRegistration
 from tools.dev_agent import wait_for
-from tools.fault_proxy import HANG, Answer
+from tools.fault_proxy import ALWAYS, HANG, Answer
 
 
 @pytest.fixture
@@ -44,7 +44,8 @@ def test_lifecycle(terraform, nomad, name):
     read = terraform.read(HOST, id=volume_id)
     assert (read["capacity_min"], read["capacity_min_bytes"]) == ("9.3 GiB", 10**10)
     assert read["constraint"] == [{**constraint, "operator": "="}]
-    volume.apply(UPDATE, parameters={"mode": "0750"}, node_id="")
+    same_place = {"node_id": nomad.node_id.upper(), "node_pool": "", "plugin_id": ""}
+    volume.apply(UPDATE, parameters={"mode": "0750"}, **same_place)
     assert nomad.get(HOST_PATH, volume_id)["RequestedCapacityMaxBytes"] == 0
     nomad.delete(HOST_PATH, volume_id)
     volume.verify_gone()
@@ -72,29 +73,43 @@ def test_lifecycle_of_a_registration(terraform, nomad, registration, tmp_path):
 
 
 def test_tainted_renamed_and_protected(terraform, proxy, name):
-    volume = handle(terraform, HOST, host_arguments(name))
-    volume.apply(CREATE, deletion_protection=True)
-    file = plant(Path(volume.state["host_path"]))
-    terraform.try_plan("-destroy").failed("deletion_protection")
-    volume.apply(UPDATE, deletion_protection=False)
-    taint(terraform, volume.address)
-    volume.plan_fails("already exists", "terraform untaint")
+    first, second = (handle(terraform, HOST, host_arguments(name), n) for n in ("first", "second"))
+    first.apply(CREATE, deletion_protection=True)
+    file = plant(Path(first.state["host_path"]))
+    first.remove()
+    second.plan_fails("deletion_protection", "`moved` block")
+    terraform.write(f"moved {{\n from = {first.address}\n to = {second.address}\n}}")
+    second.apply(UPDATE)
+    taint(terraform, second.address)
+    second.plan_fails("already exists", "terraform untaint")
 
     # Where other nodes may be free, the name alone proves nothing.
-    proxy.inject(Answer(403, "Permission denied"), "GET /v1/nodes", times=100)
-    volume.apply_fails(REPLACE, "terraform untaint")
-    terraform.run("untaint", volume.address).succeeded()
-    volume.remove()
-    renamed = handle(terraform, HOST, host_arguments(name), "renamed")
-    renamed.plan_fails("`moved` block")
-    terraform.write(f"moved {{\n from = {volume.address}\n to = {renamed.address}\n}}")
-    terraform.apply({})
+    proxy.inject(Answer(403, "Permission denied"), "GET /v1/nodes", times=ALWAYS)
+    second.apply_fails(REPLACE, "terraform untaint")
+    terraform.run("untaint", second.address).succeeded()
+    terraform.write("")
+    second.remove()
+    first.plan_fails("under one address", "`moved` block")
+    first.plan_fails("under one address", flags=["-refresh=false"], node_id=late(proxy.node_id))
     assert file.exists()
 
-    proxy.heal()
-    taint(terraform, renamed.address)
-    renamed.apply(REPLACE, allow_replacement=True)
+    first.configure(allow_replacement=True)
+    terraform.apply({second.address: DELETE, first.address: CREATE})
     assert not file.exists()
+
+
+def test_a_registered_path_is_not_deleted(terraform, registration, name):
+    volume = handle(terraform, HOST, host_arguments(f"{name}-created"))
+    volume.configure()
+    terraform.try_apply().succeeded()
+    path = volume.state["host_path"]
+    file, successor = plant(Path(path)), registration("this")
+    volume.remove()
+    successor.plan_fails(path, "terraform state rm", host_path=path)
+    terraform.run("state", "rm", volume.address).succeeded()
+    successor.apply(CREATE)
+    terraform.destroy()
+    assert file.exists()
 
 
 def test_in_use(terraform, nomad, name):

@@ -1,12 +1,26 @@
 """Dynamic host volumes."""
 
-from typing import Literal
+from typing import Annotated, Any, Literal
 
 from nomad_schemas.core import UNMAPPED, Model, Size, attr, block, matches, output
+from nomad_schemas.core.types import String
 from nomad_schemas.volumes.base import Volume
 
 _UUID = "(?i:[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12})"
 _WHOLE_ID = "be a node's whole ID"
+
+
+class _NodeId(String):
+    """Other letter case names the same node, and must not replace a volume."""
+
+    def equivalent(self, a: Any, b: Any) -> bool:
+        return bool(a.lower() == b.lower())
+
+    def to_api(self, value: Any) -> Any:
+        return value.lower()
+
+
+NodeId = Annotated[str, _NodeId()]
 
 
 class HostCapability(Model):
@@ -27,7 +41,7 @@ class Constraint(Model):
 
 class HostBase(Volume):
     name: str = attr("The name by which jobs ask for the volume. It is unique on a node.")
-    node_id: str = attr(
+    node_id: NodeId = attr(
         "The node that holds the volume.", check=matches(_UUID, _WHOLE_ID), replace=True
     )
     capability: list[HostCapability] = block(
@@ -52,7 +66,7 @@ class HostVolume(HostBase):
     """
 
     plugin_id: str = attr("The host volume plugin, such as the built-in `mkdir`.")
-    node_id: str = attr(
+    node_id: NodeId = attr(
         "The node to create the volume on. Left out, Nomad chooses.",
         default=None,
         check=matches(f"{_UUID}?", _WHOLE_ID),

@@ -36,6 +36,9 @@ class CsiVolumes(GuardedVolumes[C]):
     def slot(self, volume: C) -> Hashable:
         return (volume.plugin_id, volume.name)  # to a plugin, one name is one volume
 
+    def whereabouts(self, volume: C) -> tuple[str, ...]:
+        return (volume.volume_id, volume.home)
+
     def validate(self, config: C) -> None:
         sizes.check_bounds(config)
 
@@ -122,10 +125,7 @@ class CsiVolumes(GuardedVolumes[C]):
         }
 
     def obstacles(self, change: Change[C], live: Json) -> dict[str, str]:
-        found = sizes.shrinking(change, live["Capacity"])
-        resized = [
-            name for name in sizes.BOUNDS if name in fields(self.model) and change.differs(name)
-        ]
+        found, resized = sizes.shrinking(change, live["Capacity"]), sizes.resized(change)
         grows = resized and sizes.requested(change.planned, "capacity_min") > live["Capacity"]
         if grows and csi_plugin.cannot_expand(self.nomad, live["PluginID"]):
             found[resized[0]] = f'the plugin "{live["PluginID"]}" cannot expand volumes'
@@ -182,7 +182,7 @@ class CsiVolumes(GuardedVolumes[C]):
     def send(self, plan: C, live: Json | None, until: Deadline) -> C:
         plan = replace(plan, id=plan.volume_id)
         if live is None:
-            self._require_namespace(plan.home)
+            self.require_namespace(plan.home)
         try:
             self._put(plan, live, until)
         except NomadError as error:
@@ -205,15 +205,6 @@ class CsiVolumes(GuardedVolumes[C]):
             )
 
         csi_plugin.when_ready(self.nomad, plan.plugin_id, until, put)
-
-    def _require_namespace(self, namespace: str) -> None:
-        """Nomad would have the plugin make the volume first, and then lose track of it."""
-        if namespace != "default" and not self.nomad.find("/v1/namespace/{}", namespace):
-            raise ProviderError(
-                "The namespace does not exist",
-                f'Create the namespace "{namespace}" before the volume.',
-                ("namespace",),
-            )
 
     def deregister(self, state: C, *, force: bool = False) -> None:
         self.nomad.delete("/v1/volume/csi/{}", state.id, namespace=state.home, force=force)

@@ -18,11 +18,15 @@ class CreatedVolumes(CsiVolumes[C]):
     def owns_data(self, state: C) -> bool:
         return True
 
+    def storage(self, state: C) -> str | None:
+        # nomad_external_volume does not store it.
+        return getattr(state, "external_id", None) or (self.peek(state) or {}).get("ExternalID")
+
     def occupant(self, wanted: C, leaving: list[str] | None) -> Occupant | None:
-        if not known([wanted.namespace, wanted.volume_id]):
-            return None
-        if (same_id := self.find(wanted.home, wanted.volume_id)) and place(same_id) != leaving:
-            return Occupant(same_id, "")
+        if known([wanted.namespace, wanted.volume_id]):
+            same_id = self.find(wanted.home, wanted.volume_id)
+            if same_id and place(same_id) != leaving:
+                return Occupant(same_id, "")
         for other in self.neighbours(wanted.home):
             if (other["PluginID"], other["Name"]) == self.slot(wanted) and place(other) != leaving:
                 return Occupant(

@@ -9,6 +9,7 @@ from nomad_provider.resources.volumes.claims import StillClaimedError
 from nomad_provider.resources.volumes.csi import CsiVolumes
 from nomad_provider.resources.volumes.csi_documents import as_held
 from nomad_provider.resources.volumes.guarded import Occupant, place
+from nomad_provider.resources.volumes.ledger import Mark
 from nomad_schemas.core import UNKNOWN, fields, known, replace
 from nomad_schemas.volumes.csi import Registered
 
@@ -39,6 +40,11 @@ class RegisteredVolumes(CsiVolumes[R]):
             and not declared[name].same(value, getattr(held, name))
         ]
         return Occupant(live, f" with another {' and '.join(conflicts)}" if conflicts else None)
+
+    def plan(self, change: Change[R]) -> None:
+        super().plan(change)
+        if change.prior is None:  # once it is registered, a delete of its storage stands back
+            self.refuse_handover(change.config.external_id, Mark.WANTED)
 
     def review(self, change: Change[R], live: Json) -> None:
         super().review(change, live)

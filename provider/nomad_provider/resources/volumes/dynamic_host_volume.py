@@ -3,10 +3,9 @@
 from nomad_provider.client import Deadline, Json, NomadError
 from nomad_provider.errors import ProviderError
 from nomad_provider.lifecycle.change import Change
-from nomad_provider.resources.volumes import refusals, sizes
+from nomad_provider.resources.volumes import sizes
 from nomad_provider.resources.volumes.guarded import Occupant
 from nomad_provider.resources.volumes.host import HostVolumes
-from nomad_provider.resources.volumes.ledger import Mark
 from nomad_schemas.core import from_api, known
 from nomad_schemas.core.units import round_size
 from nomad_schemas.volumes.host import HostVolume
@@ -53,30 +52,12 @@ class HostVolumeResource(HostVolumes[HostVolume], name="nomad_dynamic_host_volum
             if error.status != 403:
                 raise
             return []
-        return [n["ID"] for n in nodes if not known(pool) or pool in ("", "all", n["NodePool"])]
-
-    def plan(self, change: Change[HostVolume]) -> None:
-        super().plan(change)
-        config = change.config
-        unasked = not (change.prior or change.replacing or config.allow_replacement is True)
-        if unasked and not config.node_id and known([config.name, config.namespace]):
-            self._refuse_rename(config, Mark.WANTED)
-
-    def plan_destroy(self, state: HostVolume) -> None:
-        super().plan_destroy(state)
-        self._refuse_rename(state, Mark.DELETED)
-
-    def _refuse_rename(self, volume: HostVolume, mark: Mark) -> None:
-        """A name may be on many nodes, so only a create beside a destroy shows a rename."""
-        marks = self.ledger.mark(("host name", volume.home, volume.name), mark)
-        if self.session.refreshed and marks >= {Mark.WANTED, Mark.DELETED}:
-            raise refusals.renamed(f'the host volume "{volume.name}"')
+        return [n["ID"] for n in nodes if not known(pool) or pool in ("", n["NodePool"])]
 
     def settle(self, change: Change[HostVolume], prior: HostVolume) -> None:
         super().settle(change, prior)
-        change.keep(
-            *(name for name in ("node_id", "node_pool") if getattr(change.config, name) == "")
-        )
+        left_to_nomad = ("node_id", "node_pool", "plugin_id")
+        change.keep(*(name for name in left_to_nomad if getattr(change.config, name) == ""))
 
     def obstacles(self, change: Change[HostVolume], live: Json) -> dict[str, str]:
         found = sizes.shrinking(change, live["CapacityBytes"])

@@ -1,8 +1,10 @@
 """Host volumes that are only registered."""
 
 from nomad_provider.client import Deadline, Json
+from nomad_provider.lifecycle.change import Change
 from nomad_provider.resources.volumes.guarded import Occupant, place
 from nomad_provider.resources.volumes.host import HostVolumes
+from nomad_provider.resources.volumes.ledger import Mark
 from nomad_schemas.core import fields, known, replace
 from nomad_schemas.volumes.host import HostVolumeRegistration as Registration
 
@@ -21,9 +23,14 @@ class HostRegistrationResource(
         for other in self.namesakes(wanted, leaving):
             if other["NodeID"] == wanted.node_id and (live := self.find(*place(other))):
                 same_path = not known(wanted.host_path) or live["HostPath"] == wanted.host_path
-                ours = same_path and live["Namespace"] == wanted.home and not live["PluginID"]
+                same_home = not known(wanted.home) or live["Namespace"] == wanted.home
+                ours = same_path and same_home and not live["PluginID"]
                 return Occupant(live, None if ours else f' under the name "{wanted.name}"')
         return None
+
+    def plan(self, change: Change[Registration]) -> None:
+        super().plan(change)
+        self.refuse_handover(change.config.host_path, Mark.WANTED)
 
     def send(self, plan: Registration, live: Json | None, until: Deadline) -> Registration:
         # Nomad refuses even an identical request for a volume in use, as after a rename.

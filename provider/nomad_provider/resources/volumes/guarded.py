@@ -3,12 +3,13 @@
 A subclass says how to read, write and remove its kind, and which edits Nomad refuses.
 """
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable
+from itertools import product
 from typing import ClassVar, NamedTuple, TypeVar
 
 from nomad_provider.base import Resource
 from nomad_provider.client import Deadline, Json, NomadError, UnreachableError
-from nomad_provider.errors import NotConfiguredError, NotFoundError
+from nomad_provider.errors import NotConfiguredError, NotFoundError, ProviderError
 from nomad_provider.lifecycle.change import Change
 from nomad_provider.resources.volumes import claims, refusals
 from nomad_provider.resources.volumes.ledger import Ledger, Mark, ledger_of
@@ -22,6 +23,7 @@ V = TypeVar("V", bound=Volume)
 _REPLACES, _PROTECTED, _NO_LEAVE_TO_DELETE = "replaces", "protected", "no_leave_to_delete"
 #: A renamed resource's destroy runs beside its create, and gets this long to begin.
 _SECONDS_TO_MAKE_WAY = 10
+_CLASH = {Mark.WANTED, Mark.DELETED}
 
 
 class Occupant(NamedTuple):
@@ -58,6 +60,14 @@ class GuardedVolumes(Resource[V]):
 
     def slot(self, volume: V) -> Hashable:
         """Return what two resources share if their writes could meet."""
+        raise NotImplementedError
+
+    def whereabouts(self, volume: V) -> tuple[str, ...]:
+        """Return the name by which jobs ask for the volume, then all that makes it unique."""
+        raise NotImplementedError
+
+    def storage(self, state: V) -> str | None:
+        """Return what a registration would name to use this volume's data."""
         raise NotImplementedError
 
     def occupant(self, wanted: V, leaving: list[str] | None) -> Occupant | None:
@@ -107,7 +117,7 @@ class GuardedVolumes(Resource[V]):
 
     def neighbours(self, namespace: str) -> list[Json]:
         """List the volumes of this kind, in as many namespaces as the token may see."""
-        for scope in ("*", namespace):
+        for scope in filter(known, ("*", namespace)):
             try:
                 return self.nomad.get_all("/v1/volumes", type=self.kind, namespace=scope)
             except NomadError as error:
@@ -141,13 +151,12 @@ class GuardedVolumes(Resource[V]):
             raise refusals.protected(_label(*notes[_REPLACES]))
         # If this is the plan for a tainted resource, its delete is handed the note.
         notes[_NO_LEAVE_TO_DELETE] = not (change.replacing or config.allow_replacement is True)
-        try:
-            occupant = self.occupant(change.planned, notes.get(_REPLACES))
-        except (NomadError, UnreachableError):
-            if change.refreshed:
-                raise
-            return  # the cluster may be made by this very run, and the create looks again
-        if occupant is None:
+        if (occupant := self._visible_occupant(change)) is None:
+            name, *scope = self.whereabouts(change.planned)
+            if notes[_NO_LEAVE_TO_DELETE] and known(name):
+                self._refuse_rename(
+                    name, [p if known(p) and p else None for p in scope], Mark.WANTED
+                )
             return
         where = place(occupant.volume)
         if occupant.conflict is None:
@@ -165,13 +174,24 @@ class GuardedVolumes(Resource[V]):
                 "will be deleted. If not, the create will fail.",
             )
 
+    def _visible_occupant(self, change: Change[V]) -> Occupant | None:
+        """The cluster may be made by this very run. The create looks again."""
+        try:
+            return self.occupant(change.planned, self.private.notes.get(_REPLACES))
+        except NotConfiguredError:
+            return None
+        except (NomadError, UnreachableError):
+            if change.refreshed:
+                raise
+            return None
+
     def _plan_update(self, change: Change[V], prior: V) -> None:
         where = [prior.home, prior.id]
         protected = prior.deletion_protection or change.config.deletion_protection is True
         self.private.notes.update({_REPLACES: where, _PROTECTED: protected})
         change.keep("id")
         self.settle(change, prior)
-        live = self._peek(prior) if change.writes else None
+        live = self.peek(prior) if change.writes else None
         moot = self.moot(change, live)
         edited = [
             name
@@ -239,8 +259,26 @@ class GuardedVolumes(Resource[V]):
         marks = self._mark([state.home, state.id], Mark.DELETED if owns_data else Mark.DEREGISTERED)
         if Mark.KEPT in marks or (owns_data and Mark.WANTED in marks):
             raise refusals.still_managed(self.label(state))
+        if owns_data:
+            self.refuse_handover(self.storage(state), Mark.DELETED)
+            name, *scope = self.whereabouts(state)
+            for blurred in product(*((part, None) for part in scope)):
+                self._refuse_rename(name, blurred, Mark.DELETED)
 
-    def _peek(self, state: V) -> Json | None:
+    def _refuse_rename(self, name: str, scope: Iterable[str | None], mark: Mark) -> None:
+        """Where a create cannot tell where it will land, a destroy beside it shows a rename."""
+        marks = self.ledger.mark((self.kind, "named", name, tuple(scope)), mark)
+        if marks >= _CLASH and not self.ledger.applying:
+            raise refusals.renamed(name)
+
+    def refuse_handover(self, storage: str | None, mark: Mark) -> None:
+        """Refuse to delete storage that a registration in the same plan counts on."""
+        if not (known(storage) and storage):
+            return
+        if self.ledger.mark((self.kind, "storage", (storage,)), mark) >= _CLASH:
+            raise refusals.still_managed(f'The storage "{storage}"')
+
+    def peek(self, state: V) -> Json | None:
         try:
             return self.find(state.home, state.id)
         except NotConfiguredError:
@@ -252,7 +290,7 @@ class GuardedVolumes(Resource[V]):
     # Applying.
 
     def create(self, plan: V) -> V:
-        until = _deadline(plan, "create")
+        until, self.ledger.applying = _deadline(plan, "create"), True
         for _ in self.nomad.poll(Deadline(_SECONDS_TO_MAKE_WAY if plan.allow_replacement else 0)):
             with self.ledger.turn(self.slot(plan)):
                 occupant = self.occupant(plan, None)
@@ -262,6 +300,15 @@ class GuardedVolumes(Resource[V]):
                     return created
         assert occupant is not None
         raise _exists(occupant)
+
+    def require_namespace(self, namespace: str) -> None:
+        """Nomad would have the plugin make the volume first, and then lose track of it."""
+        if namespace != "default" and not self.nomad.find("/v1/namespace/{}", namespace):
+            raise ProviderError(
+                "The namespace does not exist",
+                f'Create the namespace "{namespace}" before the volume.',
+                ("namespace",),
+            )
 
     def update(self, prior: V, plan: V) -> V:
         return self.send(plan, self.fetch(prior), _deadline(plan, "create"))

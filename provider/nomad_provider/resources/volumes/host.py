@@ -24,6 +24,12 @@ class HostVolumes(GuardedVolumes[H]):
     def slot(self, volume: H) -> Hashable:
         return (volume.name, volume.node_id if known(volume.node_id) else "")
 
+    def whereabouts(self, volume: H) -> tuple[str, ...]:
+        return (volume.name, volume.home, volume.node_id)
+
+    def storage(self, state: H) -> str | None:
+        return state.host_path
+
     def convert(self, volume: Json, state: H) -> H:
         return from_api(self.model, volume, state)
 
@@ -32,7 +38,7 @@ class HostVolumes(GuardedVolumes[H]):
 
     def namesakes(self, wanted: H, leaving: list[str] | None = None) -> list[Json]:
         """List the volumes with this name. It is unique on a node, across namespaces."""
-        found = self.neighbours(wanted.home) if known([wanted.name, wanted.namespace]) else []
+        found = self.neighbours(wanted.home) if known(wanted.name) else []
         return [v for v in found if v["Name"] == wanted.name and place(v) != leaving]
 
     def settle(self, change: Change[H], prior: H) -> None:
@@ -53,6 +59,7 @@ class HostVolumes(GuardedVolumes[H]):
             body = {"Volume": {**to_api(plan), "ID": plan.id}}
             self.nomad.put(self.endpoint, namespace=plan.home, body=body, seconds=until.seconds)
         else:
+            self.require_namespace(plan.home)
             plan = replace(plan, id=self.add(plan, until))
         self._wait_until_ready(plan, until)
         return plan

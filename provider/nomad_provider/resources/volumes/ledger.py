@@ -30,6 +30,8 @@ class Ledger:
         self._turns: dict[Hashable, threading.Lock] = {}
         #: The contexts of the CSI volumes that were deregistered, for their successors.
         self.contexts: dict[Hashable, dict[str, str]] = {}
+        #: A volume has been created, so the plans that follow are those made during an apply.
+        self.applying = False
 
     def mark(self, subject: Hashable, *marks: Mark) -> set[Mark]:
         """Add marks and return them all, so that the later of two calls sees the earlier."""

@@ -61,11 +61,12 @@ def tainted(label: str) -> ProviderError:
     )
 
 
-def renamed(label: str) -> ProviderError:
+def renamed(name: str) -> ProviderError:
     return ProviderError(
         "The volume would be deleted and created again",
-        f"This plan deletes {label} under one address and creates it under another. Add a `moved` "
-        "block to keep its data, or set allow_replacement = true on the new resource.",
+        f'This plan deletes the volume "{name}" under one address and creates it under another. '
+        "Add a `moved` block to keep its data, or set allow_replacement = true on the new "
+        "resource.",
     )
 
 

@@ -23,12 +23,14 @@ def check_bounds(config: Model) -> None:
         )
 
 
+def resized(change: Change[Any]) -> list[str]:
+    """Return the bounds that change. `nomad_volume` has none."""
+    return [name for name in BOUNDS if hasattr(change.planned, name) and change.differs(name)]
+
+
 def shrinking(change: Change[Any], capacity: int) -> dict[str, str]:
     """Return the obstacle, if the planned maximum is below the volume's size."""
-    if (
-        any(map(change.differs, BOUNDS))
-        and 0 < requested(change.planned, "capacity_max") < capacity
-    ):
+    if resized(change) and 0 < requested(change.planned, "capacity_max") < capacity:
         return {"capacity_max": f"the volume has {format_size(capacity)}, and cannot shrink"}
     return {}
 
