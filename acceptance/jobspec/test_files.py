@@ -37,8 +37,8 @@ def check(parsed, by_cli):
 @pytest.mark.core
 def test_every_function(check):
     paths = ["", ".", "/", "//a//", "a/b/", "a/../..", "/a/b.c", "~", "~/x/../y", "a~"]
-    patterns = ["*", "**", "**/*.txt", "d/**/*", "?.txt", "[a-b].*", "[^a].txt", "{a,d/c}.txt"]
-    patterns += ["*.{md,t{x,y}t}", "x\\\\[1\\\\].md", "none", "../*.txt", "d/e"]
+    patterns = ["*", "**", "**/*.txt", "d/**/*", "?.txt", "[a-b].*", "[^a].txt", "{a,b}.txt"]
+    patterns += ["x\\\\[1\\\\].md", "none", "../*.txt", "d/e"]
     check(
         jobspec(
             *(
@@ -54,6 +54,10 @@ def test_every_function(check):
             '{for k, v in fileset(".", "?.txt") : k => file(v)}',
         )
     )
+
+
+def test_choices_may_nest_and_span_folders(check):  # in Nomad 1.6's own command they may not
+    check(jobspec('fileset(".", "*.{md,t{x,y}t}")', 'fileset(".", "{a,d/c}.txt")'))
 
 
 def test_arguments_are_evaluated_by_nomad(check):
