@@ -1,10 +1,9 @@
 import json
 
+from nomad_provider import go_json
 from nomad_provider.base import DataSource
 from nomad_schemas.core import from_api
 from nomad_schemas.scaling import ScalingPolicy
-
-_GO_ESCAPES = {ord(character): f"\\u{ord(character):04x}" for character in "<>&\u2028\u2029"}
 
 
 class ScalingPolicyReader(DataSource[ScalingPolicy], name="nomad_scaling_policy"):
@@ -19,9 +18,7 @@ class ScalingPolicyReader(DataSource[ScalingPolicy], name="nomad_scaling_policy"
 
 def as_go_writes(value: object) -> str:
     """Encode JSON as the Go provider does, so that switching changes no stored text."""
-    plain = json.loads(json.dumps(value), parse_float=_whole_if_possible)
-    text = json.dumps(plain, sort_keys=True, separators=(",", ":"), ensure_ascii=False)
-    return text.translate(_GO_ESCAPES)
+    return go_json.dumps(json.loads(json.dumps(value), parse_float=_whole_if_possible))
 
 
 def _whole_if_possible(text: str) -> float:

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from typing import Any, NoReturn
 
+from nomad_provider import go_json
 from nomad_provider.client import Json
 from nomad_provider.errors import ProviderError
 from nomad_provider.jobspec.fields import is_block, kinds
@@ -17,7 +18,6 @@ _TYPES: dict[str, tuple[Any, str]] = {
     "[": (list, "a list"),
     "{": (dict, "an object"),
 }
-_GO_ESCAPES = {ord(character): f"\\u{ord(character):04x}" for character in "<>&\u2028\u2029"}
 
 
 def decode(text: str) -> Json:
@@ -50,8 +50,7 @@ def is_job(text: str) -> bool:
 
 
 def encode(job: Json) -> str:
-    text = json.dumps(_in_order(job, "Job"), separators=(",", ":"), ensure_ascii=False)
-    return text.translate(_GO_ESCAPES)
+    return go_json.dumps(_in_order(job, "Job"), sort_keys=False)
 
 
 def _advice(text: str) -> str:

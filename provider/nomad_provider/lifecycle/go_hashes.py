@@ -3,9 +3,9 @@
 import json
 from typing import Any
 
+from nomad_provider import go_json
+
 SUFFIX = "_wo_hash"
-# Go's JSON escapes these, and Python's does not.
-_ESCAPES = {ord(character): f"\\u{ord(character):04x}" for character in "<>&\u2028\u2029"}
 
 
 def matches(foreign: dict[str, Any], argument: str, value: Any) -> bool:
@@ -16,8 +16,6 @@ def matches(foreign: dict[str, Any], argument: str, value: Any) -> bool:
     if not (stored := foreign.get(f"{argument}_hash")):
         return False
     if not isinstance(value, str):
-        value = None if value == {} else value
-        compact = json.dumps(value, ensure_ascii=False, separators=(",", ":"), sort_keys=True)
-        value = compact.translate(_ESCAPES)
+        value = go_json.dumps(None if value == {} else value)
     recorded: str = json.loads(base64.b64decode(stored))["hash"]
     return recorded == hashlib.sha256(value.encode()).hexdigest()
