@@ -1,0 +1,42 @@
+"""Every type has its acceptance tests. The fixtures check that a marker's claim is true."""
+
+from importlib import import_module
+
+import pytest
+
+from nomad_provider import catalog
+from nomad_provider.base import Resource
+from tools import ROOT
+from tools.docs import EXAMPLES
+from tools.docs.page import KINDS
+
+
+@pytest.fixture(scope="module")
+def markers():
+    found = []
+    for file in (ROOT / "acceptance").rglob("test_*.py"):
+        module = import_module(".".join(file.relative_to(ROOT).with_suffix("").parts))
+        for name, test in vars(module).items():
+            for marker in getattr(test, "pytestmark", []) if name.startswith("test_") else []:
+                cases = marker.args[1] if marker.name == "parametrize" else []
+                found += [marker, *(m for case in cases for m in getattr(case, "marks", []))]
+    return found
+
+
+def test_every_resource_is_followed_through_its_life(markers):
+    covered = {(m.args[0], aspect) for m in markers if m.name == "covers" for aspect in m.args[1:]}
+    needed = {
+        (name, aspect)
+        for name in catalog.everything(Resource)
+        for aspect in ("lifecycle", "import", "deleted_outside")
+    }
+    assert sorted(needed - covered) == []
+
+
+def test_every_type_has_an_example_and_every_example_is_run(markers):
+    needed = {
+        f"{k.folder}/{name}" for base, k in KINDS.items() for name in catalog.everything(base)
+    }
+    present = {file.parent.relative_to(EXAMPLES).as_posix() for file in EXAMPLES.rglob("*.tf")}
+    assert sorted(needed - present) == []
+    assert sorted(present - {m.args[0] for m in markers if m.name == "example"}) == []
