@@ -86,6 +86,7 @@ def test_lost_replies(terraform, nomad, proxy, csi_root, name):
     host = handle(terraform, HOST, host_arguments(name))
     volume.configure()
     host.configure()
+    proxy.inject(Answer(429, "slow down"), "DELETE /v1/volume/csi/.*")
     faults = [
         proxy.inject(LOSE_REPLY, f"{method} /v1/volume/{kind}/.*")
         for method in ("PUT", "DELETE")
@@ -96,6 +97,9 @@ def test_lost_replies(terraform, nomad, proxy, csi_root, name):
     external_id = volume.state["external_id"]
     terraform.destroy()
     assert [fault.hits for fault in faults] == [1] * 4
+    # A job could claim the volume during any pause, so each try follows a fresh look.
+    methods = "".join(r.method[0] for r in proxy.seen(f".* /v1/volume/csi/{name}(/delete)?"))
+    assert methods.count("GD") == methods.count("D") == 2
     (delete,) = plugin_calls(csi_root, "DeleteVolume", external_id)
     assert delete["secrets"] == {"key": "a=b", "odd": "c,d"}
 

@@ -1,12 +1,13 @@
 """Dynamic host volumes."""
 
+import json
 import os
 import signal
 from pathlib import Path
 
 import pytest
 
-from acceptance.support import CREATE, DELETE, REPLACE, UPDATE, late
+from acceptance.support import CREATE, DELETE, REPLACE, UPDATE, Expression, late
 from acceptance.support.witness import unmatched_keys
 from acceptance.volumes.support import (
     HOST,
@@ -96,6 +97,26 @@ def test_tainted_renamed_and_protected(terraform, proxy, name):
     first.configure(allow_replacement=True)
     terraform.apply({second.address: DELETE, first.address: CREATE})
     assert not file.exists()
+
+
+def test_a_shifted_count(terraform, name):
+    def volumes(*suffixes):
+        names = json.dumps([f"{name}-{suffix}" for suffix in suffixes])
+        arguments = host_arguments(Expression(f"{names}[count.index]"))
+        terraform.declare("resource", HOST, "these", count=len(suffixes), **arguments)
+
+    volumes("a", "b")
+    terraform.try_apply().succeeded()
+    paths = [i["attributes"]["host_path"] for i in terraform.stored()["resources"][0]["instances"]]
+    file = plant(Path(paths[1]))
+    volumes("b")
+    terraform.try_apply().failed("The name is taken", "`moved` blocks", "earlier apply")
+
+    terraform.declare("resource", HOST, "b", **host_arguments(f"{name}-b"))
+    terraform.write(f"moved {{\n from = {HOST}.these[1]\n to = {HOST}.b\n}}")
+    volumes()
+    assert terraform.try_apply().succeeded().actions == {f"{HOST}.these[0]": DELETE}
+    assert file.exists()
 
 
 def test_a_registered_path_is_not_deleted(terraform, registration, name):

@@ -58,17 +58,16 @@ class CreatedVolumes(CsiVolumes[C]):
     def _erase(self, state: C, until: Deadline) -> None:
         """Nomad erases the data before it looks for claims, so look just before every try."""
 
-        def check_again() -> None:  # a volume that is gone raises NotFoundError, which is success
+        def check_claims() -> None:  # a volume that is gone raises NotFoundError, which is success
             self.wait_until_unused(state, until, "deleted")
 
-        check_again()
         self.nomad.delete(
             "/v1/volume/csi/{}/delete",
             state.id,
             namespace=state.home,
             headers=_secrets_header(state.secrets or {}),
             seconds=max(until.remaining, 1),
-            landed=check_again,
+            before_each_try=check_claims,
         )
 
 

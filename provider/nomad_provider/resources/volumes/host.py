@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 from nomad_provider.client import Deadline, Json
 from nomad_provider.errors import ProviderError
 from nomad_provider.lifecycle.change import Change
-from nomad_provider.resources.volumes import claims, sizes
+from nomad_provider.resources.volumes import claims, refusals, sizes
 from nomad_provider.resources.volumes.guarded import GuardedVolumes, place
 from nomad_schemas.core import from_api, known, replace, to_api
 from nomad_schemas.volumes.host import HostBase
@@ -45,12 +45,19 @@ class HostVolumes(GuardedVolumes[H]):
         sizes.forgive_float_error(change, *self.size_names)
 
     def review(self, change: Change[H], live: Json) -> None:
+        if change.differs("name"):
+            self._require_free_name(change.planned, live)
         if change.prior and claims.in_use(live):
             self.warn(
                 "The volume is in use",
                 f"Nomad refuses every change to a host volume while {claims.holders(live)} uses "
                 "it. Stop the job first, or the apply will fail.",
             )
+
+    def _require_free_name(self, planned: H, live: Json) -> None:
+        """When `count` shifts, the last volume would be deleted before the renames failed."""
+        if any(v["NodeID"] == live["NodeID"] for v in self.namesakes(planned, place(live))):
+            raise refusals.name_taken(planned.name)
 
     def send(self, plan: H, live: Json | None, until: Deadline) -> H:
         if live:

@@ -70,6 +70,16 @@ def renamed(name: str) -> ProviderError:
     )
 
 
+def name_taken(name: str) -> ProviderError:
+    return ProviderError(
+        "The name is taken",
+        f'Another host volume on this node is named "{name}". If the resources have only changed '
+        "their addresses, add `moved` blocks. Otherwise rename or destroy the other volume in an "
+        f"earlier apply. {_TO_DESTROY}",
+        ("name",),
+    )
+
+
 def still_managed(label: str) -> ProviderError:
     return ProviderError(
         "The volume would be destroyed while another resource manages it",
