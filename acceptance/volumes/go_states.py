@@ -1,12 +1,15 @@
 """Volumes as the Go provider left them: in the state, in the configuration and in Nomad."""
 
 import json
+import subprocess
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
 from acceptance.volumes.support import CSI, CSI_PATH, EXTERNAL, new_disk, plant, write_csi
 from nomad_schemas.core.units import parse_size
 from tools import ROOT
+from tools.dev_agent import clean_environment
 
 FILES = sorted((ROOT / "tests/compat/states").glob("*_volume*.json"))
 
@@ -71,10 +74,17 @@ def load(file, volume_id):
     return json.loads(text)
 
 
+@cache
+def _stores_marks(cli):
+    """Terraform 1.5 does not store which attributes a schema calls sensitive."""
+    shown = subprocess.check_output([cli, "version", "-json"], env=clean_environment())
+    return not json.loads(shown)["terraform_version"].startswith("1.5.")
+
+
 def seed(terraform, address, stored, version=0, private=None):
-    """Terraform also stores which attributes the Go provider's schema calls sensitive."""
+    marks = [SECRETS] if _stores_marks(terraform.cli) else []
     terraform.seed_state(
-        address, stored, schema_version=version, private=private, sensitive_attributes=[SECRETS]
+        address, stored, schema_version=version, private=private, sensitive_attributes=marks
     )
 
 

@@ -27,7 +27,7 @@ def test_a_claimed_volume_is_never_deleted(terraform, nomad, csi_root, name):
     volume.apply(CREATE)
     external_id = volume.state["external_id"]
     file = plant_in(csi_root, nomad.get(CSI_PATH, name))
-    job = claim(nomad, name, seconds_to_stop=15)
+    job = claim(nomad, name, seconds_to_stop=8)
     terraform.try_apply("-destroy").failed("in use", job)
     assert file.exists()
     assert plugin_calls(csi_root, "DeleteVolume", external_id) == []

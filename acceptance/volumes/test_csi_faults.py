@@ -65,7 +65,8 @@ def test_a_token_for_one_namespace_is_enough(terraform, nomad, csi_root, namespa
     volume.configure()
     host.configure()
     terraform.try_apply().succeeded()
-    volume.apply(UPDATE, capacity_min="1GiB")
+    volume.configure(capacity_min="1GiB")
+    assert terraform.try_apply().succeeded().actions == {volume.address: UPDATE}
     terraform.destroy()
 
 
@@ -137,5 +138,8 @@ def test_invalid_configurations(terraform, name):
     handle(terraform, HOST, host_arguments(name)).configure(capacity_min="1GiB")
     handle(terraform, EXTERNAL, csi_arguments(name)).configure(type="host")
     handle(terraform, LEGACY, csi_arguments(name, external_id=name)).configure(type="host")
-    run = terraform.try_plan().failed(*faults, "Missing capacity_max")
+    handle(terraform, LEGACY, csi_arguments(name, external_id=name), "bare").configure(
+        capability=[]
+    )
+    run = terraform.try_plan().failed(*faults, "Missing capacity_max", "Missing capability")
     assert run.errors.count('type must be one of "csi"') == 2

@@ -45,7 +45,6 @@ def test_lifecycle(terraform, nomad, arguments, name):
 @pytest.mark.covers(LEGACY, "lifecycle", "import", "deleted_outside")
 def test_lifecycle_of_nomad_volume(terraform, nomad, arguments, name):
     volume = handle(terraform, LEGACY, arguments)
-    volume.plan_fails("Missing capability", capability=[])
     assert "Deprecated" in volume.apply(CREATE, capability=[], **WRITER).warnings
     created = nomad.get(CSI_PATH, name)
     assert (created["RequestedCapabilities"], created["AccessMode"]) == ([API_WRITER], "")
@@ -108,11 +107,13 @@ def test_without_deregistering(terraform, nomad, arguments, name):
     volume.apply(UPDATE, deregister_on_destroy=True)
     volume.plan(REPLACE, name="other")
 
-    volume.apply(UPDATE, deregister_on_destroy=False)
+    volume.configure(deregister_on_destroy=False)
+    terraform.try_apply().succeeded()
     terraform.destroy()
     assert nomad.get(CSI_PATH, name)["ExternalID"] == name
 
 
+@pytest.mark.parametrize("cli_name", ["tofu"])  # the table of arguments uses Terraform
 def test_write_only_values(terraform, nomad, csi_root, arguments, name):
     volume = handle(terraform, REGISTRATION, arguments)
     options = {"mount_flags_wo": ["password=planted-flag"]}

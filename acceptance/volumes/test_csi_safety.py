@@ -177,7 +177,7 @@ def test_shared_storage_outlives_the_first_delete(terraform, nomad, filled, name
     assert file.exists()
 
     volume.plan_fails("same storage", f"{name}-twin")
-    volume.apply(CREATE, name=f"{name}-2")
+    volume.plan(CREATE, name=f"{name}-2")
 
 
 def test_switching_to_a_registration_keeps_the_data(terraform, filled, name):

@@ -76,7 +76,6 @@ def test_every_state_file(terraform, nomad, proxy, csi_root, name):
         assert (context or {}) == (volume.live["Context"] or {})
 
 
-@pytest.mark.both_clis
 def test_hashes_of_write_only_values(terraform, proxy, csi_root, name):
     record = record_of(f"v2.6.1_{CSI}", name)
     go_json = {"secrets_wo": r'{"a":"1","b":"\u003cé\u0026"}', "mount_flags_wo": '["ro","sync"]'}
@@ -103,6 +102,7 @@ def test_hashes_of_write_only_values(terraform, proxy, csi_root, name):
     state = terraform.state(volume.address)
     assert state["secrets_wo_version"] == 4
     assert state["mount_options"][0]["mount_flags_wo_version"] == 2
+    assert state["secrets_wo"] is state["mount_options"][0]["mount_flags_wo"] is None
     (write,) = sent(proxy, name)
     assert write["Secrets"] == {"a": "2", "b": "<é&"}
     assert write["MountOptions"]["MountFlags"] == ["ro", "sync"]

@@ -91,6 +91,9 @@ def test_tainted_renamed_and_protected(terraform, proxy, name):
     terraform.write("")
     second.remove()
     first.plan_fails("under one address", "`moved` block")
+    terraform.declare("provider", "nomad", address=late(proxy.address))
+    first.plan_fails("under one address")
+    terraform.remove("provider", "nomad")
     first.plan_fails("under one address", flags=["-refresh=false"], node_id=late(proxy.node_id))
     assert file.exists()
 
@@ -128,7 +131,7 @@ def test_a_registered_path_is_not_deleted(terraform, registration, name):
     volume.remove()
     successor.plan_fails(path, "terraform state rm", host_path=path)
     terraform.run("state", "rm", volume.address).succeeded()
-    successor.apply(CREATE)
+    assert terraform.try_apply().succeeded().actions == {successor.address: CREATE}
     terraform.destroy()
     assert file.exists()
 

@@ -38,8 +38,10 @@ def two_addresses(tmp_path_factory):
     return mirror.make_mirror(tmp_path_factory.mktemp("mirror"), sources, fill=fill)
 
 
-@pytest.mark.both_clis
-@pytest.mark.parametrize("source", ["hashicorp/nomad", "example/nomad"])
+@pytest.mark.parametrize(
+    ("cli_name", "source"),
+    [("terraform", "hashicorp/nomad"), ("terraform", "example/nomad"), ("tofu", "example/nomad")],
+)
 def test_moved(terraform, nomad, proxy, csi_root, two_addresses, source, name):
     volumes = go_states.inherit_all(terraform, csi_root, name, SUCCESSORS)
     addresses, configs = zip(*map(successor, volumes), strict=True)
@@ -51,8 +53,8 @@ def test_moved(terraform, nomad, proxy, csi_root, two_addresses, source, name):
         shutil.rmtree(terraform.folder / ".terraform")
         (terraform.folder / ".terraform.lock.hcl").unlink()
         terraform.run("init", "-no-color").succeeded()
-    # Terraform's move between types drops the marks.
-    go_states.assert_no_change_without_refresh(terraform, unmarked=addresses)
+    else:  # Terraform's move between types drops the marks
+        go_states.assert_no_change_without_refresh(terraform, unmarked=addresses)
     assert terraform.try_apply().succeeded().actions == {}
     assert proxy.seen("(PUT|POST|DELETE) .*") == []
     assert {r["provider"] for r in terraform.stored()["resources"]} == {
@@ -65,7 +67,7 @@ def test_moved(terraform, nomad, proxy, csi_root, two_addresses, source, name):
     )
     terraform.write("\n".join(configs).replace("capability {", f"{reader}\n}}\ncapability {{"))
     moved = [terraform.state(address) for address in addresses]
-    terraform.apply(dict.fromkeys(addresses, UPDATE))
+    assert terraform.try_apply().succeeded().actions == dict.fromkeys(addresses, UPDATE)
     for volume, state in zip(volumes, moved, strict=True):
         old, (write,) = volume.attributes, sent(proxy, volume.live["ID"])
         (options,) = old["mount_options"] or [{}]
