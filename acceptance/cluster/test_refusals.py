@@ -53,7 +53,7 @@ def test_invalid_arguments(terraform):
             ("variable", {"path": "a.b", **items}, "path must be 1 to 128"),
             ("variable", {"path": "/nomad/other", **items}, "path is reserved"),
             ("variable", {"path": "nomad/job-templates/a/b", **items}, "path is reserved"),
-            ("variable", {"path": "a", "namespace": "*", **items}, "must name one namespace"),
+            ("variable", {"path": "a", "namespace": "*", **items}, "letters, digits and dashes"),
             ("variable", {"path": "a"}, "Set items or items_wo"),
             ("variable", {"path": "a", "items": {}}, "at least one item"),
             ("variable", {"path": "a", "items": {"a": "x" * 65536}}, "at most 64 KiB"),

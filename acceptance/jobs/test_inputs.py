@@ -42,6 +42,7 @@ def test_bad_jobspecs_fail_the_plan(jobs):
     jobs.declare("fs", idle("a", task=env('${file("x")}')))
     jobs.declare("json", '{"Job": {\n"ID": }}', json=True)
     jobs.declare("namespace", idle("a", job='namespace = "one"'), namespace="two")
+    jobs.declare("wildcard", idle("a", job='namespace = "*"'))
     jobs.declare("invalid", idle("a", job="priority = 1000"))
     jobs.declare("unreadable", idle("a/plan"))
     jobs.declare("service", idle("a"), run_once=True)
@@ -53,6 +54,7 @@ def test_bad_jobspecs_fail_the_plan(jobs):
         "allow_fs",
         "line 2",
         'namespace is "two", but the jobspec says "one"',
+        'namespace cannot be "*"',
         "priority must be between",
         "not read or stop it",
         "run_once needs a batch",

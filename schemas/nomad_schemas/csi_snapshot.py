@@ -1,7 +1,7 @@
 from collections.abc import Mapping
 
-from nomad_schemas.cluster import NameOrDefault
 from nomad_schemas.core import UNMAPPED, Duration, Model, attr, block, length, output
+from nomad_schemas.core.meanings import Namespace
 
 CREATE_LIMIT = "10m"
 
@@ -33,7 +33,7 @@ class CsiSnapshot(Model):
 
     id: str = output("The storage system's ID, which a volume takes as `snapshot_id`.")
     volume_id: str = attr("Nomad's ID of the volume to copy.", api="SourceVolumeID", replace=True)
-    namespace: NameOrDefault = attr(
+    namespace: Namespace = attr(
         "The volume's namespace.", default="default", api=UNMAPPED, replace=True
     )
     name: str = attr(

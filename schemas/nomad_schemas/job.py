@@ -1,4 +1,5 @@
-from nomad_schemas.core import UNMAPPED, Duration, Model, SetOf, attr, block, length, output
+from nomad_schemas.core import UNMAPPED, Duration, Model, SetOf, attr, block, output
+from nomad_schemas.core.meanings import namespace_name
 from nomad_schemas.job_outputs import JobOutputs
 
 _USE_ALLOCATIONS = "Use the nomad_allocations data source."
@@ -53,7 +54,7 @@ class Job(JobOutputs):
         "names another is an error. Changing it replaces the job.",
         default=None,
         computed=True,
-        check=length(1, 128),
+        check=namespace_name,
     )
     detach: bool = attr(
         "Set to false to wait until the job is deployed, and on destroy until its tasks end.",

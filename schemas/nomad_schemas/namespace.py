@@ -1,5 +1,6 @@
 from nomad_schemas.cluster import DeleteTimeout, NameOrDefault, short_description
-from nomad_schemas.core import UNMAPPED, Model, SetOf, attr, block, matches, output
+from nomad_schemas.core import UNMAPPED, Model, SetOf, attr, block, output
+from nomad_schemas.core.meanings import namespace_name
 
 
 class Capabilities(Model):
@@ -49,7 +50,7 @@ class Namespace(Model):
     name: str = attr(
         "Unique name of the namespace.",
         replace=True,
-        check=matches("[a-zA-Z0-9-]{1,128}", "be 1 to 128 letters, digits and dashes"),
+        check=namespace_name,
     )
     description: str | None = attr(
         "What the namespace is for.", default=None, check=short_description

@@ -3,8 +3,8 @@ import re
 from collections.abc import Mapping
 from typing import Annotated, Any
 
-from nomad_schemas.cluster import NameOrDefault
 from nomad_schemas.core import UNMAPPED, Model, at_least, attr, output
+from nomad_schemas.core.meanings import Namespace
 from nomad_schemas.core.types import String
 
 _LARGEST = 64 * 1024
@@ -36,11 +36,6 @@ def _not_reserved(path: str) -> None:
                 "is reserved: under nomad, only nomad/jobs, nomad/sentinel, what lies below "
                 "those, and nomad/job-templates/NAME can be written"
             )
-
-
-def _one_namespace(namespace: str) -> None:
-    if namespace == "*":
-        raise ValueError("must name one namespace")
 
 
 def _storable(items: Mapping[str, str | None]) -> None:
@@ -76,9 +71,7 @@ class Variable(Model):
 
     id: str = output("`PATH@NAMESPACE`.", api=UNMAPPED)
     path: VariablePath = attr("Where the variable is stored.", replace=True, check=_not_reserved)
-    namespace: NameOrDefault = attr(
-        "The namespace that holds it.", default="default", replace=True, check=_one_namespace
-    )
+    namespace: Namespace = attr("The namespace that holds it.", default="default", replace=True)
     items: dict[str, str] | None = attr(
         "The items. They are stored in the state. Set this or `items_wo`.",
         default=None,

@@ -1,7 +1,8 @@
 from typing import Annotated, Literal
 
-from nomad_schemas.acl.values import EmptyMeans, not_empty, valid_name
+from nomad_schemas.acl.values import not_empty, valid_name
 from nomad_schemas.core import Duration, Model, TrimmedText, attr, block, matches, output
+from nomad_schemas.core.meanings import EmptyMeans
 from nomad_schemas.core.units import parse_duration
 
 _TOKEN_NAME_FORMAT = "${auth_method_type}-${auth_method_name}"

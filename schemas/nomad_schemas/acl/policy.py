@@ -1,14 +1,13 @@
 from typing import Annotated, Any
 
-from nomad_schemas.acl.values import EmptyMeans, short_text, valid_name
+from nomad_schemas.acl.values import short_text, valid_name
 from nomad_schemas.core import UNMAPPED, Model, TrimmedText, attr, block, output
+from nomad_schemas.core.meanings import Namespace
 from nomad_schemas.core.model import AtMostOne
 
 
 class JobAcl(Model):
-    namespace: Annotated[str, EmptyMeans("default")] = attr(
-        "Namespace of the workloads.", default="default"
-    )
+    namespace: Namespace = attr("Namespace of the workloads.", default="default")
     job_id: str | None = attr(
         "Only this job. Leaving it out, to cover the namespace, needs Nomad 1.10.2.", default=None
     )

@@ -1,9 +1,6 @@
 """The checks and kinds of text that ACL objects share."""
 
-from typing import Any
-
 from nomad_schemas.core import matches
-from nomad_schemas.core.types import String
 from nomad_schemas.core.units import parse_duration
 
 _LONGEST_TEXT = 256
@@ -24,18 +21,3 @@ def not_empty(text: str) -> None:
 def not_negative(duration: str) -> None:
     if parse_duration(duration or "0") < 0:
         raise ValueError("must not be negative")
-
-
-class EmptyMeans(String):
-    """Text for which an empty string stands for the default."""
-
-    def __init__(self, default: str) -> None:
-        self._default = default
-
-    def equivalent(self, a: Any, b: Any) -> bool:
-        return bool(self.to_api(a) == self.to_api(b))
-
-    def to_api(self, value: Any) -> Any:
-        return value or self._default
-
-    from_api = to_api

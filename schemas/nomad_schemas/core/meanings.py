@@ -4,7 +4,10 @@ from collections.abc import Callable
 from typing import Annotated, Any
 
 from nomad_schemas.core import units
+from nomad_schemas.core.checks import matches
 from nomad_schemas.core.types import OneOf, String
+
+namespace_name = matches("[a-zA-Z0-9-]{1,128}", "be 1 to 128 letters, digits and dashes")
 
 
 class Quantity(String):
@@ -29,6 +32,29 @@ class Quantity(String):
     def from_api(self, value: Any) -> Any:
         # Some of Nomad's types write their durations as text.
         return self._spell(self.to_api(value) if isinstance(value, str) else value or 0)
+
+
+class EmptyMeans(String):
+    """Text for which an empty string stands for the default."""
+
+    def __init__(self, default: str) -> None:
+        self._default = default
+
+    def equivalent(self, a: Any, b: Any) -> bool:
+        return bool(self.to_api(a) == self.to_api(b))
+
+    def to_api(self, value: Any) -> Any:
+        return value or self._default
+
+    from_api = to_api
+
+
+class _Namespace(EmptyMeans):
+    """Most of Nomad's endpoints take `*` for all namespaces, and some then pick any of them."""
+
+    def check(self, value: Any) -> None:
+        if value:
+            namespace_name(value)
 
 
 class _Toggle(OneOf):
@@ -58,6 +84,8 @@ class _TrimmedText(String):
 Duration = Annotated[str, Quantity(units.parse_duration, units.format_duration)]
 #: `20GiB` equals `20480 MiB`. Bytes in the API.
 Size = Annotated[str, Quantity(units.parse_size, units.format_size)]
+#: The name of one namespace. Empty text is `default`.
+Namespace = Annotated[str, _Namespace("default")]
 #: `enabled`, `disabled` or unset. True, false or null in the API.
 Toggle = Annotated[str, _Toggle()]
 #: A document whose line ends, byte-order mark and surrounding space mean nothing.

@@ -1,22 +1,7 @@
 """What every volume resource declares."""
 
-from typing import Annotated, Any
-
 from nomad_schemas.core import Duration, Model, attr, block, output
-from nomad_schemas.core.types import String
-
-
-class _Namespace(String):
-    """Nomad takes an empty namespace for the default one, so the two must not replace a volume."""
-
-    def equivalent(self, a: Any, b: Any) -> bool:
-        return bool(self.to_api(a) == self.to_api(b))
-
-    def to_api(self, value: Any) -> Any:
-        return value or "default"
-
-
-Namespace = Annotated[str, _Namespace()]
+from nomad_schemas.core.meanings import Namespace
 
 
 class Timeouts(Model):

@@ -3,7 +3,8 @@
 from typing import Literal
 
 from nomad_schemas.core import UNMAPPED, Model, SetOf, Size, attr, block, matches, output
-from nomad_schemas.volumes.base import Namespace, Volume
+from nomad_schemas.core.meanings import Namespace
+from nomad_schemas.volumes.base import Volume
 from nomad_schemas.volumes.csi_blocks import (
     AccessMode,
     AttachmentMode,
