@@ -17,6 +17,8 @@ from tools.dev_agent import Agent
 from tools.fault_proxy import FaultProxy
 
 TYPES = ("nomad_job", "null_resource")
+# By default an agent computes every job's metrics each second, on the cores that are measured.
+QUIET = 'telemetry { collection_interval = "10s" }'
 
 
 def row(work, result, target="", met=None):
@@ -46,7 +48,8 @@ def plans_of_many(fleets):
     many = [fleets.applied(type_name, 2000) for type_name in TYPES]
     at_2000 = compare([many] * 3, *NO_OP_PLAN)
     timing_row("No-op plan, 2,000 jobs", at_2000)
-    each, limit = at_2000.seconds / 2000 * 1000, at_200.seconds / 200 * 1000
+    growth = compare([(many[0], some[0])] * 3, *NO_OP_PLAN)
+    each, limit = growth.seconds / 2000 * 1000, growth.floor_seconds / 200 * 1000
     row("Time per job at 2,000", f"{each:.1f} ms", f"as at 200, {limit:.1f} ms", each <= limit)
     peak = peak_megabytes(many[0], *NO_OP_PLAN)
     row("Provider's peak memory at 2,000", f"{peak:.0f} MB", "under 150 MB", peak < 150)
@@ -63,12 +66,12 @@ def plan_from_afar(fleets, twins):
 
 
 def first_apply(fleets):
-    fresh = [[fleets.declared(name, fleets.new_names(200)) for name in TYPES] for _ in range(3)]
+    fresh = [[fleets.declared(name, fleets.new_serials(200)) for name in TYPES] for _ in range(3)]
     timing_row("First apply, 200 jobs", compare(fresh, "apply", "-auto-approve", "-no-color"))
 
 
 def waiting(fleets):
-    workspace = fleets.declared("nomad_job", fleets.new_names(5), running=True)
+    workspace = fleets.declared("nomad_job", fleets.new_serials(5), running=True)
     delays = seconds_after_deployments(workspace)
     result = f"{median(delays):.3f} s (longest {max(delays):.3f} s)"
     row("`detach = false`, after the deployment's end", result, "0.3 s", max(delays) <= 0.3)
@@ -77,10 +80,10 @@ def waiting(fleets):
 def main():
     if not build_zip.is_current():
         sys.exit("The zip is missing or out of date: run `make dist`.")
-    with TemporaryDirectory() as folder, Agent() as agent:
+    with TemporaryDirectory() as folder, Agent(settings=QUIET) as agent:
         fleets = Fleets(Path(folder), agent)
         print("| Work | Result | Target |\n|---|---|---|")
-        for measure in (plan_of_one, plans_of_many, first_apply, waiting):
+        for measure in (plan_of_one, waiting, first_apply, plans_of_many):
             measure(fleets)
 
 

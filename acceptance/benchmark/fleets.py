@@ -3,7 +3,6 @@
 import json
 import shutil
 import tempfile
-from itertools import count
 from pathlib import Path
 
 from acceptance.support.workspace import Workspace
@@ -21,37 +20,42 @@ class Fleets:
         self._cli_configuration = mirror.make_mirror(folder)
         null = package("terraform-provider-null", NULL_VERSION) / "plugins"
         shutil.copytree(null, folder / "providers", dirs_exist_ok=True)
-        self._serials = count()
+        self._next_serial = 0
 
-    def new_names(self, size):
-        return [f"web-{next(self._serials):05}" for _ in range(size)]
+    def new_serials(self, size):
+        self._next_serial += size
+        return range(self._next_serial - size, self._next_serial)
 
-    def declared(self, type_name, names, *, running=False):
+    def declared(self, type_name, serials, *, running=False):
         """Return an initialised workspace. Unless they are to be `running`, jobs place nothing."""
         folder = Path(tempfile.mkdtemp(dir=self.folder))
         workspace = Workspace(folder, program("terraform"), self.agent, self._cli_configuration)
         shutil.copy(_JOBSPEC, folder)
-        jobspec = f'templatefile("{_JOBSPEC.name}", {{ name = each.key, count = {int(running)} }})'
+        name = f'format("web-%05d", {serials.start} + count.index)'
+        jobspec = f'templatefile("{_JOBSPEC.name}", {{ name = {name}, count = {int(running)} }})'
         arguments = {
             "nomad_job": f"jobspec = {jobspec}" + ("\ndetach = false" if running else ""),
             "null_resource": f"triggers = {{ jobspec = {jobspec} }}",
         }
+        # Not for_each: Terraform evaluates that anew for each instance, which would swamp the rest.
         workspace.write(
-            f'resource "{type_name}" "web" {{\n'
-            f"for_each = toset({json.dumps(names)})\n{arguments[type_name]}\n}}\n"
+            f'resource "{type_name}" "web" {{\ncount = {len(serials)}\n{arguments[type_name]}\n}}\n'
         )
         workspace.run("init").succeeded()
         return workspace
 
     def applied(self, type_name, size):
         """Apply in batches and join their states: Terraform rewrites its state for each object."""
-        names, instances = self.new_names(size), []
+        serials, instances = self.new_serials(size), []
         for start in range(0, size, _BATCH):
-            batch = self.declared(type_name, names[start : start + _BATCH])
+            batch = self.declared(type_name, serials[start : start + _BATCH])
             batch.try_apply().succeeded()
             state = batch.stored()
-            instances += state["resources"][0]["instances"]
+            instances += (
+                {**instance, "index_key": start + instance["index_key"]}
+                for instance in state["resources"][0]["instances"]
+            )
         state["resources"][0]["instances"] = instances
-        workspace = self.declared(type_name, names)
+        workspace = self.declared(type_name, serials)
         workspace.state_file.write_text(json.dumps(state, indent=2))
         return workspace

@@ -72,12 +72,18 @@ def _peak_kibibytes_of_providers(parent):
 
 def seconds_after_deployments(workspace):
     """Apply, and return how long after its deployment's end each job was reported complete."""
-    delays = []
-    for event in workspace.try_apply("-parallelism=1").succeeded().events:
-        if event["type"] == "apply_complete":
-            job_id = event["hook"]["resource"]["resource_key"]
-            deployment = workspace.agent.get("/v1/job/{}/deployment", job_id)
-            assert deployment["Status"] == "successful"
-            reported = datetime.fromisoformat(event["@timestamp"]).timestamp()
-            delays.append(reported - deployment["ModifyTime"] / 1e9)
-    return delays
+    ends = {}
+    with ThreadPoolExecutor() as pool:
+        applying = pool.submit(workspace.try_apply, "-parallelism=1")
+        index = 1
+        while not applying.done():  # Nomad does not record when a deployment ended
+            deployments = workspace.agent.get("/v1/deployments", index=index, wait="1s")
+            for deployment in deployments:
+                index = max(index, deployment["ModifyIndex"])
+                if deployment["Status"] == "successful":
+                    ends.setdefault(deployment["JobID"], time.time())
+    return [
+        datetime.fromisoformat(event["@timestamp"]).timestamp() - ends[event["hook"]["id_value"]]
+        for event in applying.result().succeeded().events
+        if event["type"] == "apply_complete"
+    ]
