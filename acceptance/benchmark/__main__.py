@@ -60,6 +60,7 @@ def plan_from_afar(fleets, twins):
     with FaultProxy(fleets.agent, delay=0.05) as proxy:
         twins[0].use(proxy)
         timing = compare([twins] * runs, *NO_OP_PLAN)
+    twins[0].use(fleets.agent)
     timing_row("No-op plan, 200 jobs, 50 ms added to each request", timing)
     requests = len(proxy.requests) / (runs * 200)
     row("Requests for an unchanged job", f"{requests:g}", "1", requests == 1)
