@@ -1,6 +1,5 @@
 """The pinned programs from conda-forge, fetched into .tools on first use."""
 
-import asyncio
 import fcntl
 import os
 import shutil
@@ -9,6 +8,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from tools import ROOT
+from tools.conda_forge import install
 
 #: Program: its package, its pinned version and the variable that selects another binary.
 PROGRAMS = {
@@ -37,24 +37,6 @@ def fetched(name: str, fetch: Callable[[Path], object]) -> Path:
 def package(name: str, version: str) -> Path:
     """Return the folder in which a conda-forge package is installed with what it needs."""
     return fetched(f"{name}-{version}", lambda prefix: install([f"{name}=={version}"], prefix))
-
-
-def install(specs: list[str], prefix: Path, **systems: str) -> None:
-    """Install from conda-forge, for this machine or for older `systems`, such as libc="2.28"."""
-    import rattler
-
-    overrides = {name: rattler.Override.string(version) for name, version in systems.items()}
-    machine = rattler.VirtualPackage.detect(rattler.VirtualPackageOverrides(**overrides))
-    cache = prefix.parent / "cache"
-
-    async def solve_and_install() -> None:
-        gateway = rattler.Gateway(cache_dir=cache / "repodata")
-        records = await rattler.solve(
-            ["conda-forge"], specs, gateway=gateway, virtual_packages=machine
-        )
-        await rattler.install(records, prefix, cache_dir=cache / "packages", show_progress=False)
-
-    asyncio.run(solve_and_install())
 
 
 def program(name: str, version: str = "") -> Path:

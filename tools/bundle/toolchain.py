@@ -7,7 +7,8 @@ import sys
 from pathlib import Path
 
 from tools import ROOT
-from tools.programs import fetched, install
+from tools.conda_forge import install
+from tools.programs import fetched
 
 IS_LINUX = sys.platform == "linux"
 OLDEST_GLIBC = 28  # 2.28: RHEL 8, Debian 10
