@@ -5,16 +5,15 @@ from collections.abc import Iterable, Iterator
 from nomad_provider.client import Json, NomadError
 from nomad_provider.resources.job.address import Address
 
-_CAUSAL_EVENTS = (
-    "Terminated",
+_FAILURES = (
     "Driver Failure",
     "Setup Failure",
     "Failed Validation",
     "Failed Artifact Download",
     "Task hook failed",
-    "Template",
-    "Alloc Unhealthy",
 )
+#: These can follow a failure, so they count as the cause only if there was none.
+_SYMPTOMS = ("Template", "Alloc Unhealthy")
 # What Nomad says of a node once it has seen a constraint fail on a node of the same class.
 _SEEN_BEFORE = "computed class ineligible"
 _EVENTS_SHOWN = 3
@@ -69,17 +68,22 @@ def of_tasks(allocations: Iterable[Json]) -> list[str]:
     for allocation in sorted(allocations, key=lambda a: -a["CreateIndex"]):
         for task, state in sorted((allocation.get("TaskStates") or {}).items()):
             events = state.get("Events") or []
-            if cause := next(filter(_is_causal, reversed(events)), None):
+            if cause := _cause_among(events):
                 last = events[-_EVENTS_SHOWN:]
                 told = _tell(allocation, task, cause, last if cause in last else [cause, *last])
                 troubled.setdefault((allocation["TaskGroup"], task), told)
     return list(troubled.values())[:_TASKS_SHOWN]
 
 
-def _is_causal(event: Json) -> bool:
+def _cause_among(events: list[Json]) -> Json | None:
+    causes = [*filter(_is_failure, events)] or [e for e in events if e["Type"] in _SYMPTOMS]
+    return causes[-1] if causes else None
+
+
+def _is_failure(event: Json) -> bool:
     if event["Type"] == "Terminated":
         return bool(event.get("ExitCode") or event.get("Signal"))
-    return event["Type"] in _CAUSAL_EVENTS
+    return event["Type"] in _FAILURES
 
 
 def _tell(allocation: Json, task: str, cause: Json, events: list[Json]) -> str:
