@@ -15,6 +15,8 @@ from tools.programs import program
 REQUIRED = (
     'terraform {\n  required_providers {\n    nomad = { source = "hashicorp/nomad" }\n  }\n}\n'
 )
+# These folders test the process and its channel, so they launch it exactly as a user does.
+FULL_LAUNCH = ("faults", "packaging", "shipping")
 
 
 def pytest_generate_tests(metafunc):
@@ -92,10 +94,12 @@ def initialised(tmp_path_factory, nomad, cli_configuration):
 
 
 @pytest.fixture
-def terraform(tmp_path, cli_name, nomad, cli_configuration, initialised):
+def terraform(request, tmp_path, cli_name, nomad, cli_configuration, initialised):
     cli = program(cli_name)
     folder = shutil.copytree(initialised(cli), tmp_path / "workspace", symlinks=True)
     workspace = Workspace(folder, cli, nomad, cli_configuration)
+    if not (request.node.get_closest_marker("core") or request.path.parent.name in FULL_LAUNCH):
+        workspace.launch_quickly()
     yield workspace
     workspace.tear_down()
 
