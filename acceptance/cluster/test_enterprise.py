@@ -1,8 +1,9 @@
 import json
+import threading
 
 import pytest
 
-from acceptance.support import CREATE, UPDATE, late
+from acceptance.support import CREATE, DELETE, UPDATE, late
 from nomad_schemas.namespace import Namespace, NamespaceLookup
 from nomad_schemas.node_pool import NodePool, NodePoolLookup, NodePools
 from nomad_schemas.quota_specification import QuotaSpecification
@@ -74,6 +75,44 @@ def test_quota(terraform, enterprise):
     assert '"other" had the quota "team"' in terraform.destroy().warnings
     detached = enterprise.find(NAMESPACE, "other")
     assert (detached["Quota"], detached["Meta"]) == ("", {"a": "b"})
+
+
+def outdate_the_list_of_namespaces(enterprise, last_write):
+    """Make the writes to a namespace land between the listing and its reply."""
+    admit, listed, written = enterprise.admit, threading.Event(), threading.Event()
+
+    def in_order(request):
+        if request.matches("(PUT|DELETE) /v1/namespace.*"):
+            assert listed.wait(60)
+        action = admit(request)
+        if request.matches(last_write):
+            written.set()
+        elif request.matches("GET /v1/namespaces"):
+            listed.set()
+            assert written.wait(60)
+        return action
+
+    enterprise.admit = in_order
+
+
+@pytest.mark.parametrize("action", [UPDATE, DELETE])
+def test_deleting_a_quota_undoes_no_change_to_a_namespace(terraform, enterprise, action):
+    quota = terraform.resource("nomad_quota_specification")
+    namespace = terraform.resource("nomad_namespace")
+    quota.configure(name="small", limits=SMALL)
+    namespace.configure(name="team", quota="small")  # a literal, so Terraform orders nothing
+    terraform.apply({quota.address: CREATE, namespace.address: CREATE})
+
+    quota.remove()
+    if action == UPDATE:
+        namespace.configure(name="team", description="Edited")
+    else:
+        namespace.remove()
+    method = "PUT" if action == UPDATE else "DELETE"
+    outdate_the_list_of_namespaces(enterprise, f"{method} /v1/namespace.*")
+    terraform.apply({quota.address: DELETE, namespace.address: action})
+    left = {each["Name"]: each.get("Description") for each in enterprise.objects.values()}
+    assert left == ({"team": "Edited"} if action == UPDATE else {})
 
 
 @pytest.mark.covers("nomad_sentinel_policy", "lifecycle", "import", "deleted_outside")
