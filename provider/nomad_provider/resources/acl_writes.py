@@ -1,13 +1,12 @@
 """Creating and deleting ACL objects so that a request can safely be repeated."""
 
-from threading import Lock
-
 from nomad_provider.client import Json, Nomad, NomadError
 from nomad_provider.errors import ProviderError
+from nomad_provider.resources.turns import Turns
 from nomad_schemas.core import fields, from_api, to_api
 from nomad_schemas.core.model import M, type_of
 
-_TURNS: dict[tuple[str, str], Lock] = {}
+_TURNS = Turns()
 
 
 def create_once(nomad: Nomad, path: str, listing: str, plan: M, *, label: str | None) -> M:
@@ -30,7 +29,7 @@ def create_once(nomad: Nomad, path: str, listing: str, plan: M, *, label: str | 
             )
         return twins[0] if twins else None
 
-    with _TURNS.setdefault((path, label or ""), Lock()):
+    with _TURNS.at((path, label or "")):
         # Of these lists, only that of tokens can be long, and only it heeds the parameters.
         latest = nomad.get(listing, reverse=True, per_page=1) or ()
         newest = max((stub["CreateIndex"] for stub in latest), default=0)

@@ -1,6 +1,5 @@
 """Stopping a job, unless another instance has just registered it."""
 
-import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -8,23 +7,24 @@ from nomad_provider.client import Deadline, Json
 from nomad_provider.errors import ProviderError
 from nomad_provider.resources.job import traits
 from nomad_provider.resources.job.address import Address
+from nomad_provider.resources.turns import Turns
 
 # With create_before_destroy, or after a rename, two instances in one run stand for one job.
 # An address holds its client, so nothing carries over from one run to the next.
 _registered: set[Address] = set()
-_locks: dict[Address, threading.Lock] = {}
+_TURNS = Turns()
 
 
 @contextmanager
 def registering(address: Address) -> Iterator[None]:
-    with _locks.setdefault(address, threading.Lock()):
+    with _TURNS.at(address):
         yield
         _registered.add(address)
 
 
 def stop(address: Address, *, purge: bool, children: bool) -> list[Address]:
     """Return the jobs that were stopped."""
-    with _locks.setdefault(address, threading.Lock()):
+    with _TURNS.at(address):
         if address in _registered:
             return []
         address.deregister(purge=purge)

@@ -292,7 +292,7 @@ class GuardedVolumes(Resource[V]):
     def create(self, plan: V) -> V:
         until, self.ledger.applying = _deadline(plan, "create"), True
         for _ in self.nomad.poll(Deadline(_SECONDS_TO_MAKE_WAY if plan.allow_replacement else 0)):
-            with self.ledger.turn(self.slot(plan)):
+            with self.ledger.turns.at(self.slot(plan)):
                 occupant = self.occupant(plan, None)
                 if occupant is None or occupant.conflict is None:
                     created = self.send(plan, occupant.volume if occupant else None, until)
@@ -318,7 +318,7 @@ class GuardedVolumes(Resource[V]):
             raise refusals.protected(self.label(state))
         if self.stays_registered(state):
             return
-        with self.ledger.turn(self.slot(state)):
+        with self.ledger.turns.at(self.slot(state)):
             # After a rename, or under create_before_destroy, its successor may have it by now.
             if Mark.WRITTEN in self._mark([state.home, state.id]):
                 return

@@ -9,6 +9,7 @@ from collections.abc import Hashable
 from enum import Enum, auto
 from weakref import WeakKeyDictionary
 
+from nomad_provider.resources.turns import Turns
 from nomad_provider.session import Session
 
 
@@ -27,7 +28,7 @@ class Ledger:
     def __init__(self) -> None:
         self._guard = threading.Lock()
         self._marks: dict[Hashable, set[Mark]] = defaultdict(set)
-        self._turns: dict[Hashable, threading.Lock] = {}
+        self.turns = Turns()
         #: The contexts of the CSI volumes that were deregistered, for their successors.
         self.contexts: dict[Hashable, dict[str, str]] = {}
         #: A volume has been created, so the plans that follow are those made during an apply.
@@ -38,10 +39,6 @@ class Ledger:
         with self._guard:
             self._marks[subject].update(marks)
             return set(self._marks[subject])
-
-    def turn(self, subject: Hashable) -> threading.Lock:
-        """Return the lock that makes a look at the subject and a write to it one step."""
-        return self._turns.setdefault(subject, threading.Lock())
 
 
 _LEDGERS: WeakKeyDictionary[Session, Ledger] = WeakKeyDictionary()
