@@ -25,7 +25,7 @@ _LABELS = {
     "Tasks": ("task", "Name"),
     "Templates": ("template", "DestPath"),
 }
-_Trail = tuple[str, ...]
+_Path = tuple[str, ...]
 
 
 def same_job(a: Json, b: Json) -> bool:
@@ -62,13 +62,13 @@ def _same(a: Any, b: Any) -> bool:
     return a == b and json.dumps(a) == json.dumps(b)  # in Python alone, true equals 1
 
 
-def _block(a: Json, b: Json, path: _Trail) -> Iterator[_Trail]:
+def _block(a: Json, b: Json, path: _Path) -> Iterator[_Path]:
     for key in sorted(a.keys() | b.keys()):
         if not _same(a.get(key), b.get(key)):
             yield from list(_field(key, a.get(key), b.get(key), path)) or [(*path, key)]
 
 
-def _field(key: str, a: Any, b: Any, path: _Trail) -> Iterator[_Trail]:
+def _field(key: str, a: Any, b: Any, path: _Path) -> Iterator[_Path]:
     """Yield what can be said about a field that differs, beyond that it does."""
     if _are_blocks(a) and _are_blocks(b):
         a, b = _by_label(key, a or []), _by_label(key, b or [])
@@ -86,7 +86,7 @@ def _field(key: str, a: Any, b: Any, path: _Trail) -> Iterator[_Trail]:
             yield from _block(a, b, path)
 
 
-def _members(a: Json, b: Json, path: _Trail) -> Iterator[_Trail]:
+def _members(a: Json, b: Json, path: _Path) -> Iterator[_Path]:
     for label in a | b:
         if label in a and label in b:
             yield from _block(a[label], b[label], (*path, label))

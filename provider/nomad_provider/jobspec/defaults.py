@@ -9,8 +9,8 @@ import posixpath
 from typing import Any
 
 from nomad_provider.client import Json, Nomad
-from nomad_provider.jobspec.endpoint import ask
 from nomad_provider.jobspec.fields import FREE_FORM
+from nomad_provider.jobspec.parser_api import parse_hcl
 from nomad_provider.jobspec.syntax import quoted
 
 _PLACEMENT = "affinity {}\n spread {}"
@@ -66,7 +66,7 @@ _NEWER_BLOCKS: dict[str, tuple[Json, Json]] = {
 
 def with_defaults(nomad: Nomad, job: Json) -> Json:
     skeleton = f'job "" {{\ntype = {quoted(job.get("Type") or "service")}\n{_EMPTY_BLOCKS}\n}}'
-    empty, filled = ask(nomad, skeleton), ask(nomad, skeleton, canonicalize=True)
+    empty, filled = parse_hcl(nomad, skeleton), parse_hcl(nomad, skeleton, canonicalize=True)
     job = copy.deepcopy(job)
     if job.get("Name") is None:
         job["Name"] = job["ID"]

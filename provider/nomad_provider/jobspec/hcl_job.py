@@ -6,10 +6,11 @@ import re
 from nomad_provider.client import Json, Nomad
 from nomad_provider.errors import ProviderError
 from nomad_provider.jobspec import files, json_job, variables
-from nomad_provider.jobspec.endpoint import FILE_NAME, RejectedError, ask
-from nomad_provider.jobspec.file_calls import Site, find_sites, may_call
-from nomad_provider.jobspec.files import Call, Failure, Value
-from nomad_provider.jobspec.rewrite import TABLE, Rewrite, table
+from nomad_provider.jobspec.files.calls import CallSite, find_call_sites, may_call
+from nomad_provider.jobspec.files.functions import Call, Failure, Value, perform
+from nomad_provider.jobspec.files.record import record_of
+from nomad_provider.jobspec.files.rewrite import TABLE, Rewrite, table
+from nomad_provider.jobspec.parser_api import FILE_NAME, RejectedError, parse_hcl
 from nomad_provider.jobspec.source import JOBSPEC, VARS, Source, check_size, invalid
 from nomad_provider.jobspec.syntax import Body, MalformedError, is_json, outline, position
 
@@ -24,7 +25,7 @@ class HclJob:
         self._nomad, self._source = nomad, source
         self._values = {**source.variables, **source.secret_variables}
         self._assignments: dict[str, str] = {}
-        self._sites: list[Site] = []
+        self._sites: list[CallSite] = []
         self._rewrite = Rewrite(source.text, Body((), ()), ())
         self._results: dict[Call, Value | Failure] = {}
         self._literal_calls: set[Call] = set()
@@ -34,10 +35,10 @@ class HclJob:
         try:
             self._prepare()
             job = self._resolve()
-            canonical = self._ask(self._rewrite.jobspec(), canonicalize=True)
+            canonical = self._parse_hcl(self._rewrite.jobspec(), canonicalize=True)
         except RejectedError as error:
             raise self._explain(error) from None
-        return job, canonical, files.record(self._results, self._may_be_secret)
+        return job, canonical, record_of(self._results, self._may_be_secret)
 
     def _prepare(self) -> None:
         text = self._source.text
@@ -48,14 +49,14 @@ class HclJob:
         try:
             body, declared = self._outline()
         except MalformedError as error:
-            self._ask(text)
+            self._parse_hcl(text)
             raise invalid(f"{self._at(error.offset)}: This is nested too deeply.") from None
         self._assignments = variables.assignments(self._nomad, self._values, declared)
-        self._sites = find_sites(body)
+        self._sites = find_call_sites(body)
         if self._source.allow_fs:
             self._rewrite = Rewrite(text, body, self._sites)
             self._literal_calls = {call for site in self._sites if (call := site.literal_call)}
-            self._results = {call: files.perform(call) for call in self._literal_calls}
+            self._results = {call: perform(call) for call in self._literal_calls}
         elif guarded := [site for site in self._sites if site.guards]:
             raise self._forbidden(guarded[0])  # Nomad would take the fallback without a word
 
@@ -74,7 +75,7 @@ class HclJob:
         for _ in range(_MOST_ROUNDS):
             known = len(self._results)
             try:
-                job = self._ask(self._rewrite.jobspec())
+                job = self._parse_hcl(self._rewrite.jobspec())
             except RejectedError as error:
                 if not self._source.allow_fs:
                     raise
@@ -89,13 +90,13 @@ class HclJob:
                     return job
         raise invalid("Its file functions get new arguments each time that it is evaluated.")
 
-    def _probe(self, sites: list[Site]) -> list[tuple[Site, Call]]:
+    def _probe(self, sites: list[CallSite]) -> list[tuple[CallSite, Call]]:
         """Answer the requests that these calls may make unseen. Return the unguarded failures."""
         failed = []
         for site in sites:
             known = len(self._results)
             try:
-                self._ask(self._rewrite.probe(site))
+                self._parse_hcl(self._rewrite.probe(site))
             except RejectedError as error:
                 failures = self._answer(error)
                 if not site.guards:
@@ -109,19 +110,19 @@ class HclJob:
                     ) from None
         return failed
 
-    def _answer(self, error: RejectedError) -> list[tuple[Site, Call]]:
+    def _answer(self, error: RejectedError) -> list[tuple[CallSite, Call]]:
         """Carry out the requests in an error, and return those that fail."""
         requests = list(self._rewrite.requests(error.words))
-        self._results |= {c: files.perform(c) for _, c in requests if c not in self._results}
+        self._results |= {c: perform(c) for _, c in requests if c not in self._results}
         return [(s, call) for s, call in requests if isinstance(self._results[call], Failure)]
 
-    def _ask(self, hcl: str, *, canonicalize: bool = False) -> Json:
+    def _parse_hcl(self, hcl: str, *, canonicalize: bool = False) -> Json:
         text = "".join(f"{name} = {value}\n" for name, value in self._assignments.items())
         if self._sites and self._source.allow_fs:
             contents = (result for result in self._results.values() if isinstance(result, str))
             check_size(self._source.text, *self._values.values(), *contents)
             text += f"{TABLE} = {table(self._results)}\n"
-        return ask(self._nomad, hcl, text, canonicalize=canonicalize)
+        return parse_hcl(self._nomad, hcl, text, canonicalize=canonicalize)
 
     def _may_be_secret(self, call: Call) -> bool:
         return bool(self._source.secret_variables) and call not in self._literal_calls
@@ -129,7 +130,7 @@ class HclJob:
     def _at(self, offset: int) -> str:
         return "{}:{},{}".format(FILE_NAME, *position(self._source.text, offset))
 
-    def _forbidden(self, site: Site) -> ProviderError:
+    def _forbidden(self, site: CallSite) -> ProviderError:
         return ProviderError(
             "The jobspec may not use file functions",
             f"{self._at(site.name.start)}: {site.name.text}() is a filesystem function, and those "
@@ -137,7 +138,7 @@ class HclJob:
             JOBSPEC,
         )
 
-    def _unreadable(self, site: Site, call: Call) -> ProviderError:
+    def _unreadable(self, site: CallSite, call: Call) -> ProviderError:
         failure = self._results[call]
         assert isinstance(failure, Failure)
         shown = (

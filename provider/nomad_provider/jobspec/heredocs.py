@@ -35,11 +35,11 @@ def _as_string(text: str, heredoc: Token) -> str | None:
     # Left to Nomad: trimming with ~, unusual indentation, and a brace after an interpolation,
     # which it treats specially if that is a runtime variable.
     trims = any("~" in (part[2], part[-2]) for part in interpolations)
-    if trims or re.search(rf"(?m)^[ \t]*+[^\S\n]|{_GAP} *+}}", literal):
+    if trims or re.search(rf"(?m)^[ \t]*[^\S \t\n]|{_GAP} *}}", literal):
         return None
     if heredoc.text.startswith("<<-"):
-        indent = min(map(len, re.findall(r"(?m)^[ \t]*+(?=.)", literal)), default=0)
-        literal = re.sub(rf"(?m)^[ \t]{{{indent}}}(?=[ \t]*+.)", "", literal)
+        indent = min(map(len, re.findall(r"(?m)^[ \t]*(?=[^ \t\n])", literal)), default=0)
+        literal = re.sub(rf"(?m)^[ \t]{{{indent}}}(?=[ \t]*[^ \t\n])", "", literal)
     parts = literal.replace("$${", "${").replace("%%{", "%{").split(_GAP)
     # Line ends are allowed in an interpolation, so each part takes its own along.
     wrapped = ("${" + quoted(part) + "\n" * part.count("\n") + "}" for part in parts)

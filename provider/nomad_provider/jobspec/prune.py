@@ -6,7 +6,7 @@ from nomad_provider.client import Json
 from nomad_provider.jobspec.fields import FREE_FORM, KEYED_BLOCKS
 
 _SCALING = {"CreateIndex", "ID", "ModifyIndex", "Namespace", "Target"}
-_BOOKKEEPING = {
+_SERVER_MADE = {
     "Job": {
         *("CreateIndex", "JobModifyIndex", "ModifyIndex", "SubmitTime", "Version", "VersionTag"),
         *("Stable", "Status", "StatusDescription", "Stop"),
@@ -16,7 +16,13 @@ _BOOKKEEPING = {
     "ScalingPolicies": _SCALING,
 }
 # These ask for something even when they are empty.
-_SWITCHES = {"Consul", "Mesh", "ParameterizedJob", "SidecarService", "TransparentProxy"}
+_MEANINGFUL_WHEN_EMPTY = {
+    "Consul",
+    "Mesh",
+    "ParameterizedJob",
+    "SidecarService",
+    "TransparentProxy",
+}
 # For these, zero is not the same as unset.
 _NULLABLE = {"ScalingPolicies": ("Enabled",), "Templates": ("Gid", "Uid"), "Wait": ("Max", "Min")}
 # Versions of Nomad differ in whether they write these out.
@@ -32,9 +38,11 @@ def _block(block: Json, name: str) -> Json:
     if name == "Tasks" and (identity := block.get("Identity")):
         block = {**block, "Identity": {**identity, "Name": None, "Audience": None}}  # Nomad's own
     result = {}
-    for key in sorted(block.keys() - _BOOKKEEPING.get(name, set())):
+    for key in sorted(block.keys() - _SERVER_MADE.get(name, set())):
         value = None if block[key] == _IMPLIED.get(key) else _field(block[key], key)
-        if value or (value is not None and (key in _SWITCHES or key in _NULLABLE.get(name, ()))):
+        if value or (
+            value is not None and (key in _MEANINGFUL_WHEN_EMPTY or key in _NULLABLE.get(name, ()))
+        ):
             result[key] = value
     return result
 

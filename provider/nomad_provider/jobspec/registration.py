@@ -10,7 +10,13 @@ from contextlib import suppress
 from nomad_provider.client import Json, Nomad, NomadError
 from nomad_provider.jobspec.prune import pruned
 from nomad_provider.jobspec.services import match_connect, match_services
-from nomad_provider.jobspec.walk import adopt, blocks, drop_added, in_order, namesakes
+from nomad_provider.jobspec.walk import (
+    accept_stored,
+    blocks,
+    drop_added,
+    pairs_by_name,
+    pairs_by_position,
+)
 
 #: The constraints on `${attr.…}` that Nomad adds, by a field that the job must hold to get them.
 _IMPLIED_CONSTRAINTS = {
@@ -39,14 +45,14 @@ def comparable(nomad: Nomad, wanted_canonical: Json, stored: Json) -> tuple[Json
     _match_job(nomad, wanted, stored)
     features = {key for _, block in blocks(wanted) for key in block}
     implied = "|".join(rule for field, rule in _IMPLIED_CONSTRAINTS.items() if field in features)
-    for group, stored_group in namesakes(wanted, stored, "TaskGroups"):
+    for group, stored_group in pairs_by_name(wanted, stored, "TaskGroups"):
         names = {"JOB": wanted.get("Name", ""), "TASKGROUP": group.get("Name", "")}
         _drop_implied_constraints(group, stored_group, implied)
         match_services(group, stored_group, names)
         match_connect(group, stored_group)
         for key in set(_RETIRED) - stored_group.keys():
             group.pop(key, None)
-        for task, stored_task in namesakes(group, stored_group, "Tasks"):
+        for task, stored_task in pairs_by_name(group, stored_group, "Tasks"):
             _drop_implied_constraints(task, stored_task, implied)
             match_services(task, stored_task, names, task.get("Name", ""))
             _match_task(wanted, task, stored_task)
@@ -62,7 +68,7 @@ def _match_job(nomad: Nomad, job: Json, stored: Json) -> None:
         job["Region"] = stored.get("Region")
     if "NodePool" not in job and "NodePool" in stored:
         job["NodePool"] = _default_pool(nomad, stored["Namespace"], stored["NodePool"])
-    adopt(job, stored, "Priority")
+    accept_stored(job, stored, "Priority")
     job.update({key: stored.get(key) for key in ("ConsulNamespace", "Dispatched", "ParentID")})
     update = job.get("Update", {})
     kept = ("MaxParallel", "Stagger") if "MaxParallel" in update else ()
@@ -96,8 +102,8 @@ def _match_task(job: Json, task: Json, stored: Json) -> None:
     task.setdefault("KillTimeout", _KILL_TIMEOUT)
     task.get("Resources", {}).pop("DiskMB", None)
     task.get("Vault", {}).setdefault("Namespace", job.get("VaultNamespace"))
-    for policy, stored_policy in in_order(task, stored, "ScalingPolicies"):
-        adopt(policy, stored_policy, "Enabled", "Max", "Type")
+    for policy, stored_policy in pairs_by_position(task, stored, "ScalingPolicies"):
+        accept_stored(policy, stored_policy, "Enabled", "Max", "Type")
     for identity in list(task.get("Identities", ())):
         if identity.get("Name", "default") == "default":
             task["Identities"].remove(identity)

@@ -4,7 +4,7 @@ import json
 import re
 
 from nomad_provider.client import Json
-from nomad_provider.jobspec.walk import adopt, drop_added, in_order, namesakes
+from nomad_provider.jobspec.walk import accept_stored, drop_added, pairs_by_name, pairs_by_position
 
 _ENVOY_TASK = r"connect-(proxy|ingress|terminating|mesh):"
 _ENVOY_PORT = r"connect-(proxy|terminating|mesh)-|svc_.+_ck_"
@@ -45,7 +45,7 @@ def match_connect(group: Json, stored: Json) -> None:
     for service, stored_service in pairs:
         _match_connected_service(service, stored_service)
     drop_added(group, stored, "Tasks", "Name", lambda t: re.match(_ENVOY_TASK, t.get("Kind", "")))
-    for task, stored_task in namesakes(group, stored, "Tasks"):
+    for task, stored_task in pairs_by_name(group, stored, "Tasks"):
         if stored_task.get("Kind", "").startswith("connect-native:"):
             task["Kind"] = stored_task["Kind"]
     named_ports = {service["Connect"].get("SidecarService", {}).get("Port") for service, _ in pairs}
@@ -54,14 +54,14 @@ def match_connect(group: Json, stored: Json) -> None:
         label = port.get("Label", "")
         return port.get("To") == -1 and (label in named_ports or re.match(_ENVOY_PORT, label))
 
-    for network, stored_network in in_order(group, stored, "Networks"):
+    for network, stored_network in pairs_by_position(group, stored, "Networks"):
         drop_added(network, stored_network, "DynamicPorts", "Label", is_envoys)
 
 
 def _service_pairs(owner: Json, stored: Json) -> list[tuple[Json, Json]]:
     """Names need not be unique, so they count only once a service has come or gone."""
     as_many = len(owner.get("Services", ())) == len(stored.get("Services", ()))
-    return list((in_order if as_many else namesakes)(owner, stored, "Services"))
+    return list((pairs_by_position if as_many else pairs_by_name)(owner, stored, "Services"))
 
 
 def _match_connected_service(service: Json, stored: Json) -> None:
@@ -71,23 +71,23 @@ def _match_connected_service(service: Json, stored: Json) -> None:
     if re.fullmatch(".*".join(fixed_parts), stored.get("Name", "")):
         service["Name"] = stored.get("Name")
     if connect.get("Native"):
-        adopt(service, stored, "TaskName")
+        accept_stored(service, stored, "TaskName")
     if "Gateway" in connect:
         proxy = connect["Gateway"].setdefault("Proxy", {})
         if not proxy.keys() & _GATEWAY_BINDING:
             stored_proxy = stored_connect.get("Gateway", {}).get("Proxy", {})
-            adopt(proxy, stored_proxy, "ConnectTimeout", *_GATEWAY_BINDING)
-    for own, theirs in ((service, stored), *in_order(service, stored, "Checks")):
+            accept_stored(proxy, stored_proxy, "ConnectTimeout", *_GATEWAY_BINDING)
+    for own, theirs in ((service, stored), *pairs_by_position(service, stored, "Checks")):
         if re.match(_ENVOY_PORT, theirs.get("PortLabel", "")):
-            adopt(own, theirs, "PortLabel")
+            accept_stored(own, theirs, "PortLabel")
     exposed = {check.get("Path") for check in service.get("Checks", ()) if check.get("Expose")}
-    own, theirs = _exposure(connect), _exposure(stored_connect)
+    own, theirs = _expose_block(connect), _expose_block(stored_connect)
     theirs["Paths"] = [
         p for p in theirs["Paths"] if p in own["Paths"] or p.get("Path") not in exposed
     ]
 
 
-def _exposure(connect: Json) -> Json:
+def _expose_block(connect: Json) -> Json:
     """Return a sidecar's expose block, under the newer of the names that JSON may use."""
     proxy = connect.get("SidecarService", {}).get("Proxy", {})
     expose = proxy.pop("ExposeConfig", proxy.get("Expose", {}))

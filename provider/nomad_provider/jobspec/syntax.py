@@ -7,17 +7,19 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-_NAME = r"[A-Za-z_\x80-\U0010ffff][-0-9A-Za-z_\x80-\U0010ffff]*+"
-_TOKEN = rf"""(?xs) (?: [ \t]++ | (?:\#|//)[^\n]*+ | /\*.*?\*/ )*+
+# No pattern can fail after a repetition, so none backtracks far. Possessive quantifiers would say
+# so, but Python 3.11.2 gets them wrong.
+_NAME = r"[A-Za-z_\x80-\U0010ffff][-0-9A-Za-z_\x80-\U0010ffff]*"
+_TOKEN = rf"""(?xs) (?: [ \t]+ | (?:\#|//)[^\n]* | /\*.*?\*/ )*
     (?: (?P<newline> \n )
       | (?P<name> {_NAME} )
-      | (?P<number> [0-9] (?: \.*+ (?: [0-9] | [eE][+-]?[0-9] ) )*+ )
+      | (?P<number> [0-9] (?: \.* (?: [0-9] | [eE][+-]?[0-9] ) )* )
       | (?P<template> " | <<-?(?P<marker>{_NAME})\n )
       | (?P<group> [(\[{{] )
       | (?P<closer> [)\]}}] | ~}} | /\* | \Z )
       | (?P<symbol> [=!<>]= | && | \|\| | :: | \.\.\. | => | . ) )"""
-_QUOTED_TEXT = r'(?:[^"\\$%\n]++|\\.|\$\$\{|%%\{|[$%](?!\{))*+'
-_HEREDOC_TEXT = r"(?:[^$%\n]++|\$\$\{|%%\{|[$%](?!\{))*+"
+_QUOTED_TEXT = r'(?:[^"\\$%\n]+|\\.|\$\$\{|%%\{|[$%](?!\{))*'
+_HEREDOC_TEXT = r"(?:[^$%\n]+|\$\$\{|%%\{|[$%](?!\{))*"
 _CLOSERS = {"": ("",), "(": (")",), "[": ("]",), "{": ("}",), "${": ("}", "~}")}
 _DEEPEST = 150
 _ESCAPES = {"\\": r"\\", '"': r"\"", "\n": r"\n", "\r": r"\r", "$": r"\u0024", "%": r"\u0025"}

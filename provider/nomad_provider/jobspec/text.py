@@ -30,12 +30,12 @@ def same_text(a: str, b: str) -> bool:
     if a == b or (a := clean(a)) == (b := clean(b)):
         return True
     try:
-        return max(len(a), len(b)) <= MAX_BYTES and _essence(a) == _essence(b)
+        return max(len(a), len(b)) <= MAX_BYTES and _without_layout(a) == _without_layout(b)
     except (MalformedError, ProviderError):
         return False
 
 
-def _essence(text: str) -> object:
+def _without_layout(text: str) -> object:
     if text.lstrip().startswith("{"):
         return json.dumps(json_job.decode(text), sort_keys=True)
     return _body(text, outline(text))
@@ -49,17 +49,17 @@ def _body(text: str, body: Body) -> object:
 
 
 def _expression(text: str, tokens: Sequence[Token]) -> list[object]:
-    essence: list[object] = []
+    parts: list[object] = []
     for index, token in enumerate(tokens):
         if index and _continues_reference(tokens[index - 1], token):
-            essence.append(text[tokens[index - 1].end : token.end])
+            parts.append(text[tokens[index - 1].end : token.end])
         elif token.kind != "group":
-            essence.append(token.text)
+            parts.append(token.text)
         elif token.text == "{":
-            essence.append(("{", _object(text, token)))
+            parts.append(("{", _object(text, token)))
         else:
-            essence.append((token.text, _expression(text, without_newlines(token.children))))
-    return essence
+            parts.append((token.text, _expression(text, without_newlines(token.children))))
+    return parts
 
 
 def _continues_reference(previous: Token, token: Token) -> bool:

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from nomad_provider.client import Nomad
 from nomad_provider.errors import ProviderError
-from nomad_provider.jobspec.endpoint import RejectedError, ask
+from nomad_provider.jobspec.parser_api import RejectedError, parse_hcl
 from nomad_provider.jobspec.source import VARS
 from nomad_provider.jobspec.syntax import Body, MalformedError, quoted, tokenize
 
@@ -77,7 +77,7 @@ def _taken_literally(nomad: Nomad, declarations: Mapping[str, Declaration]) -> s
             for name, default in untyped.items()
         )
         with suppress(RejectedError):  # a bad default is reported when the job is parsed
-            found = ask(nomad, f'job "types" {{\nmeta = {{\n{initials}}}\n}}')["Meta"]
+            found = parse_hcl(nomad, f'job "types" {{\nmeta = {{\n{initials}}}\n}}')["Meta"]
             literal -= {name for name, initial in found.items() if initial in "[{tfn"}
     return literal
 

@@ -17,7 +17,7 @@ def blocks(block: Json, name: str = "Job") -> Iterator[tuple[str, Json]]:
                 yield from blocks(item, key)
 
 
-def namesakes(wanted: Json, stored: Json, key: str) -> Iterator[tuple[Json, Json]]:
+def pairs_by_name(wanted: Json, stored: Json, key: str) -> Iterator[tuple[Json, Json]]:
     """Pair the members of two lists by name."""
     by_name = {block.get("Name"): block for block in stored.get(key, ())}
     for block in wanted.get(key, ()):
@@ -25,11 +25,11 @@ def namesakes(wanted: Json, stored: Json, key: str) -> Iterator[tuple[Json, Json
             yield block, by_name[block.get("Name")]
 
 
-def in_order(wanted: Json, stored: Json, key: str) -> Iterator[tuple[Json, Json]]:
+def pairs_by_position(wanted: Json, stored: Json, key: str) -> Iterator[tuple[Json, Json]]:
     return zip(wanted.get(key, ()), stored.get(key, ()), strict=False)
 
 
-def adopt(wanted: Json, stored: Json, *keys: str) -> None:
+def accept_stored(wanted: Json, stored: Json, *keys: str) -> None:
     """Accept the stored values of those fields that the jobspec leaves unset."""
     wanted.update({key: stored[key] for key in keys if key in stored and key not in wanted})
 

@@ -65,7 +65,7 @@ class RejectedError(ProviderError):
         return re.sub(_RANGE, locate, "\n".join(shown)).replace("<nil>: ", "")
 
 
-def ask(nomad: Nomad, hcl: str, variables: str = "", *, canonicalize: bool = False) -> Json:
+def parse_hcl(nomad: Nomad, hcl: str, variables: str = "", *, canonicalize: bool = False) -> Json:
     """Parse a jobspec with the text of a variables file."""
     # Blank lines put the variables past the jobspec's end, so a line number tells the two apart.
     lines = hcl.count("\n") + 1

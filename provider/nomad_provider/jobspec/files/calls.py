@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from nomad_provider.jobspec.files import FUNCTIONS, Call
+from nomad_provider.jobspec.files.functions import FUNCTIONS, Call
 from nomad_provider.jobspec.syntax import (
     Attribute,
     Block,
@@ -28,7 +28,7 @@ class Guard(NamedTuple):
 Guards = tuple[Guard, ...]
 
 
-class Site(NamedTuple):
+class CallSite(NamedTuple):
     name: Token
     arguments: Token
     attribute: Attribute
@@ -55,19 +55,19 @@ class Site(NamedTuple):
 
 def may_call(text: str) -> bool:
     """Rule out most jobspecs without scanning them."""
-    return re.search(rf"\b(?:{'|'.join(FUNCTIONS)})\s*+[(#/]", text) is not None
+    return re.search(rf"\b(?:{'|'.join(FUNCTIONS)})\s*[(#/]", text) is not None
 
 
-def find_sites(body: Body) -> list[Site]:
+def find_call_sites(body: Body) -> list[CallSite]:
     """List the calls. In a variable's declaration Nomad allows none, whatever the settings."""
     return [site for block in body.blocks_of("locals", "job") for site in _in_block(block, ())]
 
 
-def _in_block(block: Block, outer: tuple[str, ...]) -> Iterator[Site]:
+def _in_block(block: Block, outer: tuple[str, ...]) -> Iterator[CallSite]:
     within = (*outer, block.type.text)
     for attribute in block.body.attributes:
         for name, arguments, guards in _calls(attribute.value, ()):
-            yield Site(name, arguments, attribute, within, guards)
+            yield CallSite(name, arguments, attribute, within, guards)
     for inner in block.body.blocks:
         yield from _in_block(inner, within)
 

@@ -9,8 +9,8 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from nomad_provider.jobspec.file_calls import Site
-from nomad_provider.jobspec.files import Call, Failure, Value
+from nomad_provider.jobspec.files.calls import CallSite
+from nomad_provider.jobspec.files.functions import Call, Failure, Value
 from nomad_provider.jobspec.syntax import Attribute, Body, descendants, position, quoted
 
 TABLE = "_file_function_results"
@@ -23,7 +23,7 @@ class Edit(NamedTuple):
 
 
 class Rewrite:
-    def __init__(self, text: str, body: Body, sites: Sequence[Site]) -> None:
+    def __init__(self, text: str, body: Body, sites: Sequence[CallSite]) -> None:
         self._text, self._body, self._sites = text, body, sites
         self._edits = sorted(edit for n, site in enumerate(sites) for edit in _lookup(n, site))
 
@@ -41,7 +41,7 @@ class Rewrite:
         declaration = f'\nvariable "{TABLE}" {{}}\n' if self._sites else ""
         return "".join([*pieces, self._text[at:], declaration])
 
-    def probe(self, site: Site) -> str:
+    def probe(self, site: CallSite) -> str:
         """Return a variant in which nothing can hide the requests of this call."""
         value = site.attribute.value
         # Of a driver's config Nomad reports one error, but a failing try() lists all of its own.
@@ -52,10 +52,10 @@ class Rewrite:
             edits.append(Edit(guard.name.start, guard.argument_start, "["))
             edits.append(Edit(guard.argument_end, guard.end, result))
         if site.is_local:
-            edits += self._all_but(site.attribute)
+            edits += self._only_needed_by(site.attribute)
         return self.jobspec(edits)
 
-    def requests(self, error: str) -> Iterator[tuple[Site, Call]]:
+    def requests(self, error: str) -> Iterator[tuple[CallSite, Call]]:
         for number, key in re.findall(rf'"{TABLE}:(\d+):([^"]*)"', error):
             site = self._sites[int(number)]
             yield site, tuple(base64.b64decode(key).decode().split("\0", site.arity))
@@ -67,7 +67,7 @@ class Rewrite:
                 column = max(start, column - len(edit.text) + edit.end - edit.start)
         return column
 
-    def _all_but(self, local: Attribute) -> Iterator[Edit]:
+    def _only_needed_by(self, local: Attribute) -> Iterator[Edit]:
         """Remove whatever a local does not need: of all that fail, Nomad reports one at random."""
         blocks = self._body.blocks_of("locals")
         others = {other.name.text: other for block in blocks for other in block.body.attributes}
@@ -89,7 +89,7 @@ def table(results: Mapping[Call, Value | Failure]) -> str:
     return f"{{{', '.join(entries)}}}"
 
 
-def _lookup(number: int, site: Site) -> Iterator[Edit]:
+def _lookup(number: int, site: CallSite) -> Iterator[Edit]:
     name, arguments = site.name, site.arguments
     pattern = quoted(name.text + "\0%s" * site.arity)
     request = f'parseint("{TABLE}:{number}:${{key}}", 10)'
