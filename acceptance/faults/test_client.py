@@ -5,6 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from acceptance.support.client import connect
+from acceptance.support.jobspecs import jobspec
 from nomad_provider.client import Deadline, NomadError, UnreachableError, retries, transport
 from nomad_provider.client import nomad as api
 from nomad_provider.errors import NotFoundError, ProviderError
@@ -154,3 +155,25 @@ def test_connections_stay_under_nomads_limit(client, proxy):
         assert all(threads.map(lambda _: client.get(POOLS), range(150)))
     assert transport.MOST_IDLE < proxy.most_connections < 100
     wait_for(lambda: len(proxy.connections) <= transport.MOST_IDLE, "idle connections to close")
+
+
+def test_a_page_is_fetched_only_when_it_is_asked_for(client, proxy):
+    pages = client.pages(POOLS, per_page=1)
+    assert next(pages) == proxy.get(POOLS)[:1]
+    assert len(proxy.requests) == 1
+    assert client.get_all(POOLS, per_page=1) == proxy.get(POOLS)
+
+
+def test_a_task_log_is_read_as_text_and_a_login_page_is_not(client, proxy, name):
+    proxy.run_job(jobspec(name, type="batch", script="echo '<p>'").replace("= true", "= false"))
+    (allocation,) = wait_for(lambda: proxy.get("/v1/job/{}/allocations", name), "an allocation")
+
+    def log(stream):
+        path = "/v1/client/fs/logs/{}"
+        return client.get_text(path, allocation["ID"], task="app", type=stream, plain=True)
+
+    wait_for(lambda: proxy.get("/v1/job/{}", name)["Status"] == "dead", "the task to end")
+    assert (log("stdout"), log("stderr")) == ("<p>\n", "")
+    proxy.inject(Answer(200, PAGE, {"Content-Type": "text/html"}))
+    with pytest.raises(NomadError, match="not from Nomad"):
+        log("stdout")

@@ -2,6 +2,7 @@
 
 from nomad_provider.client.errors import NomadError, UnreachableError
 from nomad_provider.client.nomad import Json, Nomad
+from nomad_provider.client.options import Query
 from nomad_provider.client.waiting import Deadline
 
-__all__ = ["Deadline", "Json", "Nomad", "NomadError", "UnreachableError"]
+__all__ = ["Deadline", "Json", "Nomad", "NomadError", "Query", "UnreachableError"]
