@@ -17,8 +17,8 @@ _Finders = Mapping[str, Callable[[], list[str]]]
 
 
 def delete_namespace(nomad: Nomad, namespace: Namespace) -> None:
-    def within(path: str, **query: str) -> list[Json]:
-        return nomad.get_all(path, namespace=namespace.name, **query)
+    def within(path: str, type: str = "") -> list[Json]:
+        return nomad.get_all(path, namespace=namespace.name, type=type)
 
     finders: _Finders = {
         "Jobs": lambda: [job["ID"] for job in within("/v1/jobs") if job["Status"] != "dead"],
