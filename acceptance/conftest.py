@@ -6,6 +6,7 @@ import uuid
 import pytest
 
 from acceptance.support import CREATE, REPLACE, UPDATE
+from acceptance.support.running_provider import RunningProvider
 from acceptance.support.workspace import Workspace
 from tools import ROOT, mirror
 from tools.dev_agent import IS_ROOT, Agent
@@ -16,7 +17,8 @@ REQUIRED = (
     'terraform {\n  required_providers {\n    nomad = { source = "hashicorp/nomad" }\n  }\n}\n'
 )
 # These folders test the process and its channel, so they launch it exactly as a user does.
-FULL_LAUNCH = ("faults", "packaging", "shipping")
+LAUNCHING_FOLDERS = ("faults", "packaging", "shipping")
+LAUNCHING_MARKERS = ("core", "launched")
 
 
 def pytest_generate_tests(metafunc):
@@ -52,6 +54,12 @@ def cli_name():
 def cli_configuration(tmp_path_factory):
     fill = mirror.write_source_launcher if os.environ.get("FROM_SOURCE") else mirror.unpack
     return mirror.make_mirror(tmp_path_factory.mktemp("mirror"), fill=fill)
+
+
+@pytest.fixture(scope="session")
+def running_provider():
+    with RunningProvider() as provider:
+        yield provider
 
 
 @pytest.fixture(scope="session")
@@ -98,8 +106,9 @@ def terraform(request, tmp_path, cli_name, nomad, cli_configuration, initialised
     cli = program(cli_name)
     folder = shutil.copytree(initialised(cli), tmp_path / "workspace", symlinks=True)
     workspace = Workspace(folder, cli, nomad, cli_configuration)
-    if not (request.node.get_closest_marker("core") or request.path.parent.name in FULL_LAUNCH):
-        workspace.launch_quickly()
+    marked = any(map(request.node.get_closest_marker, LAUNCHING_MARKERS))
+    if not marked and request.path.parent.name not in LAUNCHING_FOLDERS:
+        workspace.attach(request.getfixturevalue("running_provider"))
     yield workspace
     workspace.tear_down()
 

@@ -28,6 +28,7 @@ class Workspace:
         )
         self.host = "registry.opentofu.org" if "tofu" in cli.name else "registry.terraform.io"
         self._blocks = {}
+        self._running_provider = None
         #: What was seen to work, as (type, aspect); the `covers` marker is checked against it.
         self.witnessed = set()
 
@@ -36,11 +37,11 @@ class Workspace:
         self.agent = agent
         self.environment.update(NOMAD_ADDR=agent.address, NOMAD_TOKEN=agent.token)
 
-    def launch_quickly(self):
-        """Spare each command the package's checksum and the TLS keys of the plugin channel."""
+    def attach(self, running_provider):
+        """Spare each command the provider's launches and the checksum of its package."""
         lock = self.folder / ".terraform.lock.hcl"
         lock.write_text(re.sub(r"hashes = \[[^]]*]", "", lock.read_text()))
-        self.environment["TF_DISABLE_PLUGIN_TLS"] = "1"
+        self._running_provider = running_provider
 
     # Configuration
 
@@ -80,10 +81,14 @@ class Workspace:
 
     def start(self, *arguments):
         """Start a command in its own process group, as a terminal would."""
+        environment = self.environment
+        if self._running_provider and not _needs_launch(arguments[0], environment):
+            source = f"{self.host}/hashicorp/nomad"
+            environment = self._running_provider.offer(source, self.folder, environment)
         return subprocess.Popen(
             [self.cli, *arguments],
             cwd=self.folder,
-            env=self.environment,
+            env=environment,
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
@@ -219,4 +224,10 @@ class Workspace:
         )
         other = Workspace(folder, self.cli, self.agent, self.environment["TF_CLI_CONFIG_FILE"])
         other.environment, other._blocks = dict(self.environment), dict(self._blocks)
+        other._running_provider = self._running_provider
         return other
+
+
+def _needs_launch(command, environment):
+    """`init` installs no attached provider, and only a launched one logs through the CLI."""
+    return command == "init" or any(name.startswith("TF_LOG") for name in environment)

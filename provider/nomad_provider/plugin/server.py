@@ -4,16 +4,14 @@ import gc
 import os
 import signal
 import sys
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable
 from threading import Event
 from typing import NoReturn
 
 from nomad_provider.plugin.handshake import announcement
+from nomad_provider.plugin.sockets import private_socket
 
-_LONGEST_TEMP_FOLDER = 60  # a socket's whole path must fit in about 104 bytes
 _PARENT_CHECK_SECONDS = 0.25
-_RESERVED_IN_ADDRESSES = frozenset("|%?#")
 _ALLOCATIONS_BETWEEN_COLLECTIONS = 50_000  # at Python's default, a tenth of a launch is collecting
 
 
@@ -48,7 +46,7 @@ def _serve(
     from nomad_provider.plugin.listener import Listener
 
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())
-    with _private_socket() as path:
+    with private_socket() as path:
         listener = Listener()
         certificate = listener.start(path, tls=tls)
         try:
@@ -57,24 +55,3 @@ def _serve(
         except SystemExit:
             listener.finish_calls()
     os._exit(0)  # Terraform waits for the exit, and an orderly one takes 50 ms
-
-
-@contextmanager
-def _private_socket() -> Iterator[str]:
-    """grpcio cannot check Terraform's client certificate, so a folder's mode keeps others out."""
-    folder = os.path.join(_temp_folder(), f"nomad-provider-{os.urandom(8).hex()}")
-    path = os.path.join(folder, "socket")
-    os.mkdir(folder, 0o700)
-    try:
-        yield path
-    finally:
-        with suppress(FileNotFoundError):
-            os.unlink(path)
-        os.rmdir(folder)
-
-
-def _temp_folder() -> str:
-    wanted = os.path.abspath(os.environ.get("TMPDIR") or "/tmp")
-    fits = len(os.fsencode(wanted)) <= _LONGEST_TEMP_FOLDER
-    usable = fits and _RESERVED_IN_ADDRESSES.isdisjoint(wanted) and os.access(wanted, os.W_OK)
-    return wanted if usable else "/tmp"
