@@ -1,10 +1,9 @@
 """Finding the handler of a type by its name, importing no other.
 
-`nomad_NAME` lives in the module or package `NAME` of its kind's package, or of `volumes` there.
+`nomad_NAME` lives in the module or package `NAME` of its kind's package.
 """
 
 from importlib import import_module
-from importlib.util import find_spec
 from typing import Any, TypeVar, cast
 
 from nomad_provider.base import LOADED, NomadHandler
@@ -16,9 +15,7 @@ H = TypeVar("H", bound=NomadHandler[Any])
 def find(kind: type[H], type_name: str) -> type[H]:
     key = (kind.package, type_name)
     if key not in LOADED:
-        package, module = f"nomad_provider.{kind.package}", type_name.removeprefix("nomad_")
-        place = f"{package}.{module}"
-        import_module(place if find_spec(place) else f"{package}.volumes.{module}")
+        import_module(f"nomad_provider.{kind.package}.{type_name.removeprefix('nomad_')}")
     if key not in LOADED:
         raise ProviderError(f"Unknown type {type_name}")
     return cast("type[H]", LOADED[key])

@@ -1,7 +1,7 @@
 from nomad_provider.base import Resource
 from nomad_provider.lifecycle.change import Change
-from nomad_provider.resources.acl_writes import create_once, delete_if_present
-from nomad_provider.resources.rules import invalid, is_set
+from nomad_provider.resources._shared.acl_writes import create_once, delete_if_present
+from nomad_provider.resources._shared.rules import invalid, is_set
 from nomad_schemas.acl.binding_rule import AclBindingRule
 from nomad_schemas.core import from_api, to_api
 

@@ -1,8 +1,8 @@
 from nomad_provider.base import Resource
 from nomad_provider.lifecycle.change import Change
-from nomad_provider.resources.acl_writes import create_once, delete_if_present
-from nomad_provider.resources.rules import invalid, is_set
-from nomad_provider.resources.token_lifetime import require_token_lifetime
+from nomad_provider.resources._shared.acl_writes import create_once, delete_if_present
+from nomad_provider.resources._shared.rules import invalid, is_set
+from nomad_provider.resources._shared.token_lifetime import require_token_lifetime
 from nomad_schemas.acl.token import AclToken
 from nomad_schemas.core import from_api, to_api
 from nomad_schemas.core.units import parse_duration

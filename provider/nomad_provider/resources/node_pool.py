@@ -1,9 +1,9 @@
 from nomad_provider.errors import ProviderError
 from nomad_provider.lifecycle.change import Change
-from nomad_provider.resources.blockers import delete_node_pool
-from nomad_provider.resources.features import require_enterprise, require_version
-from nomad_provider.resources.rules import is_set
-from nomad_provider.resources.upserted import Upserted
+from nomad_provider.resources._shared.blockers import delete_node_pool
+from nomad_provider.resources._shared.features import require_enterprise, require_version
+from nomad_provider.resources._shared.rules import is_set
+from nomad_provider.resources._shared.upserted import Upserted
 from nomad_schemas.core import from_api, to_api
 from nomad_schemas.node_pool import NodePool
 

@@ -1,6 +1,6 @@
 from nomad_provider.lifecycle.change import Change
-from nomad_provider.resources.features import require_enterprise, require_version
-from nomad_provider.resources.upserted import Upserted
+from nomad_provider.resources._shared.features import require_enterprise, require_version
+from nomad_provider.resources._shared.upserted import Upserted
 from nomad_schemas.core import from_api, known, to_api
 from nomad_schemas.sentinel_policy import SentinelPolicy
 

@@ -5,9 +5,9 @@ from contextlib import contextmanager
 
 from nomad_provider.client import Deadline, Json
 from nomad_provider.errors import ProviderError
+from nomad_provider.resources._shared.turns import Turns
 from nomad_provider.resources.job import traits
 from nomad_provider.resources.job.address import Address
-from nomad_provider.resources.turns import Turns
 
 # With create_before_destroy, or after a rename, two instances in one run stand for one job.
 # An address holds its client, so nothing carries over from one run to the next.

@@ -11,8 +11,8 @@ from nomad_provider.base import Resource
 from nomad_provider.client import Deadline, Json, NomadError, UnreachableError
 from nomad_provider.errors import NotConfiguredError, NotFoundError, ProviderError
 from nomad_provider.lifecycle.change import Change
-from nomad_provider.resources.volumes import claims, refusals
-from nomad_provider.resources.volumes.ledger import Ledger, Mark, ledger_of
+from nomad_provider.resources._shared.volumes import claims, refusals
+from nomad_provider.resources._shared.volumes.ledger import Ledger, Mark, ledger_of
 from nomad_schemas.core import blank, fields, known
 from nomad_schemas.timeouts import seconds_allowed
 from nomad_schemas.volumes.base import Volume

@@ -6,8 +6,8 @@ from typing import Any, TypeVar
 from nomad_provider.client import Deadline, Json
 from nomad_provider.errors import ProviderError
 from nomad_provider.lifecycle.change import Change
-from nomad_provider.resources.volumes import claims, refusals, sizes
-from nomad_provider.resources.volumes.guarded import GuardedVolumes, place
+from nomad_provider.resources._shared.volumes import claims, refusals, sizes
+from nomad_provider.resources._shared.volumes.guarded import GuardedVolumes, place
 from nomad_schemas.core import from_api, known, replace, to_api
 from nomad_schemas.volumes.host import HostBase
 

@@ -5,7 +5,7 @@ from typing import Any
 from nomad_provider.client import Json
 from nomad_provider.errors import ProviderError
 from nomad_provider.lifecycle.change import Change
-from nomad_provider.resources.volumes.csi_registered import RegisteredVolumes
+from nomad_provider.resources._shared.volumes.csi_registered import RegisteredVolumes
 from nomad_schemas.core import fields, replace
 from nomad_schemas.volumes.csi import LegacyRegistration
 

@@ -3,9 +3,9 @@
 from nomad_provider.client import Deadline, Json, NomadError
 from nomad_provider.errors import ProviderError
 from nomad_provider.lifecycle.change import Change
-from nomad_provider.resources.volumes import sizes
-from nomad_provider.resources.volumes.guarded import Occupant
-from nomad_provider.resources.volumes.host import HostVolumes
+from nomad_provider.resources._shared.volumes import sizes
+from nomad_provider.resources._shared.volumes.guarded import Occupant
+from nomad_provider.resources._shared.volumes.host import HostVolumes
 from nomad_schemas.core import from_api, known
 from nomad_schemas.core.units import round_size
 from nomad_schemas.volumes.host import HostVolume

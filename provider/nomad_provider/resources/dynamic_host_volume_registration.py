@@ -2,9 +2,9 @@
 
 from nomad_provider.client import Deadline, Json
 from nomad_provider.lifecycle.change import Change
-from nomad_provider.resources.volumes.guarded import Occupant, place
-from nomad_provider.resources.volumes.host import HostVolumes
-from nomad_provider.resources.volumes.ledger import Mark
+from nomad_provider.resources._shared.volumes.guarded import Occupant, place
+from nomad_provider.resources._shared.volumes.host import HostVolumes
+from nomad_provider.resources._shared.volumes.ledger import Mark
 from nomad_schemas.core import fields, known, replace
 from nomad_schemas.volumes.host import HostVolumeRegistration as Registration
 

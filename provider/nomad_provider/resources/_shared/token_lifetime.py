@@ -7,7 +7,7 @@ of the deciding region knows the limits; through any other agent, the check is l
 from functools import cache
 
 from nomad_provider.client import Json, Nomad, NomadError, UnreachableError
-from nomad_provider.resources.rules import invalid
+from nomad_provider.resources._shared.rules import invalid
 from nomad_schemas.core.units import SECOND, format_duration, parse_duration
 
 _SHORTEST_TOKEN_LIFE = 60 * SECOND

@@ -1,6 +1,6 @@
 from typing import Any
 
-from nomad_provider.resources.volumes.csi_created import CreatedVolumes
+from nomad_provider.resources._shared.volumes.csi_created import CreatedVolumes
 from nomad_schemas.volumes.csi import CsiVolume
 
 

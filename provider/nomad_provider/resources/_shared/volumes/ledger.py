@@ -9,7 +9,7 @@ from collections.abc import Hashable
 from enum import Enum, auto
 from weakref import WeakKeyDictionary
 
-from nomad_provider.resources.turns import Turns
+from nomad_provider.resources._shared.turns import Turns
 from nomad_provider.session import Session
 
 

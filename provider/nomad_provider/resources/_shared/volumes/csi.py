@@ -6,15 +6,15 @@ from typing import Any, TypeVar
 from nomad_provider.client import Deadline, Json, NomadError
 from nomad_provider.errors import ProviderError
 from nomad_provider.lifecycle.change import Change
-from nomad_provider.resources.volumes import claims, csi_plugin, sizes
-from nomad_provider.resources.volumes.csi_documents import (
+from nomad_provider.resources._shared.volumes import claims, csi_plugin, sizes
+from nomad_provider.resources._shared.volumes.csi_documents import (
     SET_ONCE,
     as_held,
     flags_of,
     has_flags,
     request_body,
 )
-from nomad_provider.resources.volumes.guarded import GuardedVolumes
+from nomad_provider.resources._shared.volumes.guarded import GuardedVolumes
 from nomad_schemas.core import UNKNOWN, blank, fields, from_api, known, replace
 from nomad_schemas.core.model import block_model
 from nomad_schemas.core.units import format_size

@@ -2,7 +2,7 @@
 
 from nomad_provider.client import Json, Nomad, NomadError
 from nomad_provider.errors import ProviderError
-from nomad_provider.resources.turns import Turns
+from nomad_provider.resources._shared.turns import Turns
 from nomad_schemas.core import fields, from_api, to_api
 from nomad_schemas.core.model import M, type_of
 

@@ -1,7 +1,7 @@
 from typing import Any
 
-from nomad_provider.resources.volumes.csi_registered import RegisteredVolumes
-from nomad_provider.resources.volumes.volume import MODES, upgraded
+from nomad_provider.resources._shared.volumes.csi_registered import RegisteredVolumes
+from nomad_provider.resources.volume import MODES, upgraded
 from nomad_schemas.volumes.csi import CsiVolumeRegistration
 
 
