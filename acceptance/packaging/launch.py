@@ -8,8 +8,8 @@ from pathlib import Path
 
 import grpc
 import msgpack
-from tf.gen import tfplugin_pb2 as pb
 
+from nomad_provider.plugin import protocol_pb2 as pb
 from nomad_provider.plugin.handshake import COOKIE
 from tools.dev_agent import clean_environment
 

@@ -16,6 +16,7 @@ from collections import deque
 from importlib import import_module
 from pathlib import Path
 
+from nomad_provider.plugin.listener import Listener
 from nomad_provider.plugin.prebuilt import FILE_NAME
 from nomad_provider.plugin.relay import serve_connection
 from nomad_provider.plugin.schema import provider_schema
@@ -67,7 +68,7 @@ def become_provider(connection, command):
         os.chdir(folder)
         os.environ.clear()
         os.environ.update(environment)
-        serve_connection(connection)
+        serve_connection(connection, Listener())
     except Exception:
         traceback.print_exc()
     finally:

@@ -24,3 +24,8 @@ class Session:
             if config.auth_jwt:
                 log_in(nomad, config.auth_jwt)
             self.nomad = nomad
+
+    def close(self) -> None:
+        self.interruption.close()
+        if self.nomad:
+            self.nomad.close()

@@ -1,5 +1,7 @@
 """The gRPC server. A launch that is asked only for the schema loads nothing more."""
 
+from collections.abc import Iterator
+from queue import SimpleQueue
 from threading import Event, Lock
 from typing import TYPE_CHECKING, Any
 
@@ -31,7 +33,8 @@ class Listener(grpc.GenericRpcHandler):
         self.shut_down = Event()
         self._service: Service | None = None
         self._loading = Lock()
-        self._server = grpc.server(ThreadPoolExecutor(_MOST_CALLS), [self], options=_OPTIONS)
+        self._threads = ThreadPoolExecutor(_MOST_CALLS)
+        self._server = grpc.server(self._threads, [self], options=_OPTIONS)
 
     def start(self, socket_path: str, *, tls: bool) -> bytes:
         """Return the certificate as DER, or nothing without TLS."""
@@ -51,6 +54,12 @@ class Listener(grpc.GenericRpcHandler):
         self._stop()
         self._server.stop(_GRACE_SECONDS).wait()
 
+    def close(self) -> None:
+        """Give up the threads and the connections to Nomad, in a process that lives on."""
+        self.finish_calls()
+        self._threads.shutdown()
+        self._loaded().close()
+
     def service(self, details: grpc.HandlerCallDetails) -> "grpc.RpcMethodHandler[Any, Any] | None":
         answer = grpc.unary_unary_rpc_method_handler
         match details.method.split("/")[1:]:
@@ -64,7 +73,20 @@ class Listener(grpc.GenericRpcHandler):
                 return answer(lambda *_: b"")
             case "tfplugin6.Provider", method if (service := self._loaded()).serves(method):
                 return answer(lambda request, _: service.call(method, request))
+            case "tfplugin6.Provider", method if self._loaded().streams(method):
+                return grpc.unary_stream_rpc_method_handler(
+                    lambda request, _: self._events(method, request)
+                )
         return None
+
+    def _events(self, method: str, request: bytes) -> Iterator[bytes]:
+        """Run the call in another thread, so that it can send an event from within a wait."""
+        events: SimpleQueue[bytes | None] = SimpleQueue()
+        call = self._threads.submit(self._loaded().stream, method, request, events.put)
+        call.add_done_callback(lambda _: events.put(None))
+        while (event := events.get()) is not None:
+            yield event
+        call.result()
 
     def _loaded(self) -> "Service":
         with self._loading:

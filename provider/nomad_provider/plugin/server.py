@@ -5,7 +5,7 @@ import os
 import signal
 import sys
 from collections.abc import Callable
-from threading import Event
+from contextlib import suppress
 from typing import NoReturn
 
 from nomad_provider.plugin.handshake import announcement
@@ -21,37 +21,33 @@ def serve() -> NoReturn:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGHUP, signal.SIG_IGN)
     parent = os.getppid()
-
-    def wait(shut_down: Event) -> None:
-        while not shut_down.wait(_PARENT_CHECK_SECONDS) and os.getppid() == parent:
-            pass
-
-    _serve(
-        lambda path, certificate: print(announcement(path, certificate), flush=True),
-        wait,
-        tls=bool(os.environ.get("PLUGIN_CLIENT_CERT")),  # TF_DISABLE_PLUGIN_TLS leaves it out
-    )
-
-
-def serve_for_debugging(announce: Callable[[str], None]) -> NoReturn:
-    """Serve any number of runs until Ctrl-C. `announce` is given the socket's path."""
-    signal.signal(signal.SIGINT, lambda *_: sys.exit())
-    _serve(lambda path, _: announce(path), lambda _: Event().wait(), tls=False)
-
-
-def _serve(
-    announce: Callable[[str, bytes], None], wait: Callable[[Event], object], *, tls: bool
-) -> NoReturn:
     gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
     from nomad_provider.plugin.listener import Listener
 
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())
+    tls = bool(os.environ.get("PLUGIN_CLIENT_CERT"))  # TF_DISABLE_PLUGIN_TLS leaves it out
     with private_socket() as path:
         listener = Listener()
         certificate = listener.start(path, tls=tls)
         try:
-            announce(path, certificate)
-            wait(listener.shut_down)
+            print(announcement(path, certificate), flush=True)
+            while not listener.shut_down.wait(_PARENT_CHECK_SECONDS) and os.getppid() == parent:
+                pass
         except SystemExit:
             listener.finish_calls()
     os._exit(0)  # Terraform waits for the exit, and an orderly one takes 50 ms
+
+
+def serve_for_debugging(announce: Callable[[str], None]) -> NoReturn:
+    """Serve any number of runs until Ctrl-C. `announce` is given the socket's path."""
+    import socket
+
+    from nomad_provider.plugin.relay import serve_connections
+
+    signal.signal(signal.SIGINT, lambda *_: sys.exit())
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit())
+    with suppress(SystemExit), private_socket() as path:
+        server = socket.create_server(path, family=socket.AF_UNIX)
+        announce(path)
+        serve_connections(server)
+    os._exit(0)  # an orderly exit would wait for abandoned requests to Nomad

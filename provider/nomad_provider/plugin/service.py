@@ -1,9 +1,9 @@
 """The provider's RPCs. Each decodes, calls the lifecycle and encodes."""
 
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
-from tf.gen import tfplugin_pb2 as pb
+from google.protobuf.message import Message
 
 from nomad_provider import catalog
 from nomad_provider.base import DataSource, Ephemeral, NomadHandler, Resource
@@ -13,7 +13,7 @@ from nomad_provider.lifecycle.plan import plan
 from nomad_provider.lifecycle.private import Private
 from nomad_provider.lifecycle.report import Report
 from nomad_provider.lifecycle.validate import validate
-from nomad_provider.plugin import additions_pb2 as additions
+from nomad_provider.plugin import protocol_pb2 as pb
 from nomad_provider.plugin import wire
 from nomad_provider.session import Session
 from nomad_schemas.core import Model
@@ -45,7 +45,7 @@ class Call:
     def configure(self, request: pb.ConfigureProvider.Request, _: object) -> None:
         self.session.configure(self._decode(ProviderConfig, request.config))
 
-    def _validate(self, kind: type[H], request: additions.ConfigRequest) -> None:
+    def _validate(self, kind: type[H], request: pb.ValidateResourceConfig.Request) -> None:
         handler = self._handler(kind, request.type_name)
         config = self._decode(handler.model, request.config)
         allowed = request.client_capabilities.write_only_attributes_allowed
@@ -53,13 +53,13 @@ class Call:
         if not self.report.failed:
             handler.validate(config)
 
-    def validate_resource(self, request: additions.ConfigRequest, _: object) -> None:
+    def validate_resource(self, request: pb.ValidateResourceConfig.Request, _: object) -> None:
         self._validate(Resource, request)
 
-    def validate_data_source(self, request: additions.ConfigRequest, _: object) -> None:
+    def validate_data_source(self, request: pb.ValidateResourceConfig.Request, _: object) -> None:
         self._validate(DataSource, request)
 
-    def validate_ephemeral(self, request: additions.ConfigRequest, _: object) -> None:
+    def validate_ephemeral(self, request: pb.ValidateResourceConfig.Request, _: object) -> None:
         self._validate(Ephemeral, request)
 
     def upgrade(
@@ -129,68 +129,83 @@ class Call:
         return wire.encode(state.look_up(handler, self._decode(handler.model, config)))
 
     def read_data_source(
-        self, request: additions.ConfigRequest, reply: pb.ReadDataSource.Response
+        self, request: pb.ReadDataSource.Request, reply: pb.ReadDataSource.Response
     ) -> None:
         reply.state.CopyFrom(
             self._read(self._handler(DataSource, request.type_name), request.config)
         )
 
     def open_ephemeral(
-        self, request: additions.ConfigRequest, reply: additions.OpenEphemeralResponse
+        self, request: pb.OpenEphemeralResource.Request, reply: pb.OpenEphemeralResource.Response
     ) -> None:
         reply.result.CopyFrom(
             self._read(self._handler(Ephemeral, request.type_name), request.config)
         )
 
 
-_VALIDATED = pb.ValidateResourceConfig.Response
-_METHODS: dict[str, tuple[Any, Any, Callable[[Call, Any, Any], None]]] = {
-    "ValidateResourceConfig": (additions.ConfigRequest, _VALIDATED, Call.validate_resource),
-    "ValidateDataResourceConfig": (additions.ConfigRequest, _VALIDATED, Call.validate_data_source),
-    "ValidateEphemeralResourceConfig": (
-        additions.ConfigRequest,
-        _VALIDATED,
-        Call.validate_ephemeral,
-    ),
-    "ReadDataSource": (additions.ConfigRequest, pb.ReadDataSource.Response, Call.read_data_source),
-    "OpenEphemeralResource": (
-        additions.ConfigRequest,
-        additions.OpenEphemeralResponse,
-        Call.open_ephemeral,
-    ),
-    **{
-        messages.__name__: (messages.Request, messages.Response, method)
-        for messages, method in (
-            (pb.ValidateProviderConfig, Call.validate_provider),
-            (pb.ConfigureProvider, Call.configure),
-            (pb.UpgradeResourceState, Call.upgrade),
-            (pb.MoveResourceState, Call.move),
-            (pb.ReadResource, Call.refresh),
-            (pb.ImportResourceState, Call.import_),
-            (pb.PlanResourceChange, Call.plan),
-            (pb.ApplyResourceChange, Call.apply),
-        )
-    },
+# By the name of the call: the holder of its Request and Response, and the method that answers.
+_METHODS: dict[str, tuple[Any, Callable[[Call, Any, Any], None]]] = {
+    "ValidateProviderConfig": (pb.ValidateProviderConfig, Call.validate_provider),
+    "ConfigureProvider": (pb.ConfigureProvider, Call.configure),
+    "ValidateResourceConfig": (pb.ValidateResourceConfig, Call.validate_resource),
+    "ValidateDataResourceConfig": (pb.ValidateResourceConfig, Call.validate_data_source),
+    "ValidateEphemeralResourceConfig": (pb.ValidateResourceConfig, Call.validate_ephemeral),
+    "UpgradeResourceState": (pb.UpgradeResourceState, Call.upgrade),
+    "MoveResourceState": (pb.MoveResourceState, Call.move),
+    "ReadResource": (pb.ReadResource, Call.refresh),
+    "ImportResourceState": (pb.ImportResourceState, Call.import_),
+    "PlanResourceChange": (pb.PlanResourceChange, Call.plan),
+    "ApplyResourceChange": (pb.ApplyResourceChange, Call.apply),
+    "ReadDataSource": (pb.ReadDataSource, Call.read_data_source),
+    "OpenEphemeralResource": (pb.OpenEphemeralResource, Call.open_ephemeral),
 }
 
 
+class Stream(NamedTuple):
+    """A call that replies with any number of events."""
+
+    messages: Any
+    #: Is given the request, and a function that sends one event at once.
+    handle: Callable[[Call, Any, Callable[[Message], None]], None]
+    #: Makes the event that follows them, if any, from the call's diagnostics.
+    last_event: Callable[[list[pb.Diagnostic]], Message | None]
+
+
+_STREAMS: dict[str, Stream] = {}
+
+
 class Service:
+    """The calls for one provider block, in one phase of a run."""
+
     def __init__(self) -> None:
         self._session = Session()
 
     def serves(self, method: str) -> bool:
         return method in _METHODS
 
+    def streams(self, method: str) -> bool:
+        return method in _STREAMS
+
     def stop(self) -> None:
         self._session.interruption.trigger()
 
+    def close(self) -> None:
+        self._session.close()
+
     def call(self, method: str, data: bytes) -> bytes:
-        if method == "ConfigureProvider":  # under a debugger, one process serves many runs
-            self._session = Session()
-        request_type, reply_type, handle = _METHODS[method]
-        call, reply = Call(self._session), reply_type()
+        messages, handle = _METHODS[method]
+        call, reply = Call(self._session), messages.Response()
         with call.report:
-            handle(call, request_type.FromString(data), reply)
+            handle(call, messages.Request.FromString(data), reply)
         reply.diagnostics.extend(wire.diagnostics(call.report))
         serialized: bytes = reply.SerializeToString()
         return serialized
+
+    def stream(self, method: str, data: bytes, send: Callable[[bytes], None]) -> None:
+        messages, handle, last_event = _STREAMS[method]
+        call = Call(self._session)
+        with call.report:
+            request = messages.Request.FromString(data)
+            handle(call, request, lambda event: send(event.SerializeToString()))
+        if (event := last_event(wire.diagnostics(call.report))) is not None:
+            send(event.SerializeToString())
