@@ -7,6 +7,11 @@ import pytest
 from nomad_provider.imports import postponed, postponed_patterns
 
 
+@pytest.fixture(autouse=True)
+def pinned_libraries(monkeypatch):
+    monkeypatch.setitem(sys._xoptions, "pinned_libraries", True)
+
+
 @pytest.fixture
 def loads(tmp_path, monkeypatch, capsys):
     """Put a module `slow` on the path, and return a function that counts its new loads."""
@@ -54,3 +59,13 @@ def test_a_pattern_compiles_on_first_use():
     with pytest.raises(re.error):
         broken.match("")
     assert isinstance(re.compile("a"), re.Pattern)
+
+
+def test_nothing_is_postponed_for_libraries_that_pip_chose(loads):
+    del sys._xoptions["pinned_libraries"]
+    with postponed("slow"), postponed_patterns():
+        import slow
+
+        assert isinstance(re.compile("a"), re.Pattern)
+    assert loads() == 1
+    assert slow is sys.modules["slow"]

@@ -1,67 +1,92 @@
-"""Build the zip that `terraform init` installs, unless it is already up to date."""
+"""Build the zips that `terraform init` installs, unless they are already up to date."""
 
 import hashlib
-import tempfile
-import zipfile
+import shutil
+from argparse import ArgumentParser
 from pathlib import Path
+from tempfile import TemporaryDirectory
+from zipfile import ZipFile, is_zipfile
 
 from nomad_provider import __version__
-from nomad_provider.install.names import NAME, PLATFORM
+from nomad_provider.install.names import EXECUTABLE, NAME, PLATFORM
+from nomad_provider.plugin import prebuilt
+from nomad_provider.plugin.schema import provider_schema
 from tools import ROOT
-from tools.bundle.freeze import SOURCES, freeze
-from tools.bundle.notices import add_notices
-from tools.bundle.toolchain import REQUIREMENTS
+from tools.bundle import MODULES, PREFIX, PYTHON, RUNTIME_PINS, SOURCES, notices
+from tools.bundle.archive import add_files
+from tools.bundle.modules import compile_in_place
+from tools.bundle.runtime import runtime_zip
+from tools.bundle.targets import TARGETS, Target
 
-EXECUTABLE = f"{NAME}_v{__version__}"
-ZIP = ROOT / "dist" / f"{NAME}_{__version__}_{PLATFORM}.zip"
-BUILD = ROOT / "build"
+_RECIPE = ROOT / "tools" / "bundle"
+
+
+def zip_for(platform: str) -> Path:
+    return ROOT / "dist" / f"{NAME}_{__version__}_{platform}.zip"
+
+
+ZIP = zip_for(PLATFORM)
 
 
 def fingerprint() -> bytes:
-    """Return a digest of all that the zip is made from. The zip carries it as its comment."""
-    folders = (*SOURCES, REQUIREMENTS, ROOT / "tools" / "bundle")
-    inputs = [*(path for folder in folders for path in folder.rglob("*")), *ROOT.glob("LICENSE*")]
+    """Return a digest of all that a zip is made from. The zip carries it as its comment."""
+    inputs = [path for folder in (*SOURCES, _RECIPE) for path in folder.rglob("*")]
     digest = hashlib.sha256(Path(__file__).read_bytes())
-    for file in sorted(inputs):
+    for file in sorted([*inputs, RUNTIME_PINS, *ROOT.glob("LICENSE*")]):
         if file.is_file() and "__pycache__" not in file.parts:
             digest.update(f"\0{file.relative_to(ROOT)}\0".encode() + file.read_bytes())
     return digest.hexdigest().encode()
 
 
-def is_current() -> bool:
-    if not zipfile.is_zipfile(ZIP):
+def is_current(file: Path = ZIP) -> bool:
+    if not is_zipfile(file):
         return False
-    with zipfile.ZipFile(ZIP) as archive:
+    with ZipFile(file) as archive:
         return archive.comment == fingerprint()
 
 
-def build() -> None:
+def build(target: Target, file: Path) -> None:
     made_from = fingerprint()
-    for folder in (BUILD, ZIP.parent):
-        folder.mkdir(exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=BUILD) as scratch:
-        bundle = freeze(EXECUTABLE, Path(scratch))
-        add_notices(bundle)
-        packed = Path(scratch, ZIP.name)
-        pack(bundle, packed, made_from)
-        packed.replace(ZIP)
+    file.parent.mkdir(exist_ok=True)
+    with TemporaryDirectory(dir=file.parent) as scratch:
+        packed = shutil.copyfile(runtime_zip(target), Path(scratch, file.name))
+        _add_provider(Path(scratch, "bundle"), target)
+        with ZipFile(packed, "a") as archive:
+            add_files(archive, Path(scratch, "bundle"))
+            archive.comment = made_from
+        packed.replace(file)
 
 
-def pack(folder: Path, target: Path, comment: bytes) -> None:
-    """Write files only, with fixed dates and modes.
+def _add_provider(bundle: Path, target: Target) -> None:
+    modules = bundle / MODULES
+    for source in SOURCES:
+        ignore = shutil.ignore_patterns("__pycache__", ".*", "*.pyi", "*.proto", "py.typed")
+        shutil.copytree(source, modules, ignore=ignore, dirs_exist_ok=True)
+    (modules / Path(prebuilt.FILE).relative_to(SOURCES[0])).write_bytes(provider_schema())
+    compile_in_place(modules)
+    shutil.copyfile(_RECIPE / "start.py", bundle / PREFIX / "start.py")
+    compile_in_place(bundle / PREFIX)
 
-    A directory entry makes a fresh checkout reject its own lock file, and Terraform unpacks a
-    symlink as text, so a link is stored as a copy of its target.
-    """
-    with zipfile.ZipFile(target, "w") as archive:
-        archive.comment = comment
-        for file in sorted(path for path in folder.rglob("*") if path.is_file()):
-            member = zipfile.ZipInfo(str(file.relative_to(folder)))
-            member.external_attr = (0o100755 if file.stat().st_mode & 0o100 else 0o100644) << 16
-            archive.writestr(member, file.read_bytes(), zipfile.ZIP_DEFLATED)
+    script = (_RECIPE / "launcher.sh").read_text()
+    launcher = bundle / EXECUTABLE
+    launcher.write_text(script.replace("@LOADER@", target.loader).replace("@PYTHON@", PYTHON))
+    launcher.chmod(0o755)
+    for licence in ROOT.glob("LICENSE*"):
+        (bundle / notices.FOLDER / NAME).mkdir(parents=True, exist_ok=True)
+        shutil.copy(licence, bundle / notices.FOLDER / NAME)
+
+
+def main() -> None:
+    parser = ArgumentParser(prog="python -m tools.build_zip", description=__doc__)
+    parser.add_argument("--all", action="store_true", help="for every platform, not just this one")
+    every_platform = parser.parse_args().all
+    if PLATFORM not in TARGETS:
+        parser.error(f"zips are built on {', '.join(TARGETS)}, and this is {PLATFORM}")
+    for platform in TARGETS if every_platform else [PLATFORM]:
+        if not is_current(file := zip_for(platform)):
+            build(TARGETS[platform], file)
+        print(f"{file.relative_to(ROOT)}: {file.stat().st_size / 1e6:.1f} MB")
 
 
 if __name__ == "__main__":
-    if not is_current():
-        build()
-    print(f"{ZIP.relative_to(ROOT)}: {ZIP.stat().st_size / 1e6:.1f} MB")
+    main()

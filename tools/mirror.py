@@ -5,30 +5,35 @@ import zipfile
 from pathlib import Path
 
 from nomad_provider import __version__
-from tools.build_zip import EXECUTABLE, PLATFORM, ZIP
-from tools.bundle.freeze import SOURCES, write_schema
+from nomad_provider.install.names import EXECUTABLE, PLATFORM
+from nomad_provider.plugin.schema import provider_schema
+from tools.build_zip import ZIP
+from tools.bundle import SOURCES
 
 HOSTS = ("registry.terraform.io", "registry.opentofu.org")
 
 
-def unpack(folder: Path) -> None:
-    with zipfile.ZipFile(ZIP) as archive:
+def unpack(folder: Path, file: Path = ZIP) -> None:
+    with zipfile.ZipFile(file) as archive:
         for member in archive.infolist():
             Path(archive.extract(member, folder)).chmod(member.external_attr >> 16 & 0o777)
 
 
 def write_source_launcher(folder: Path) -> None:
     """Run this checkout instead of the zip, which spares a build after each edit."""
-    launcher = folder / EXECUTABLE
+    launcher, schema = folder / EXECUTABLE, folder / "schema.bin"
+    schema.write_bytes(provider_schema())
     launcher.write_text(  # both a shell script and Python; -I keeps the bytecode cache on
         f"""#!/bin/sh
 "exec" "{sys.executable}" "-I" "$0" "$@"
 import sys
-sys.path[:0] = {[str(path) for path in (*SOURCES, folder)]}
+sys.path[:0] = {[str(path) for path in SOURCES]}
+sys._xoptions["pinned_libraries"] = True
+from nomad_provider.plugin import prebuilt
+prebuilt.FILE = {str(schema)!r}
 import nomad_provider.__main__
 """
     )
-    write_schema(folder)
     launcher.chmod(0o755)
 
 

@@ -5,6 +5,7 @@ import os
 import shutil
 import sys
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from tools import ROOT
@@ -24,7 +25,7 @@ def fetched(name: str, fetch: Callable[[Path], object]) -> Path:
     home.mkdir(exist_ok=True)
     folder = (home / name).resolve()
     if not (folder / "ready").exists():
-        with (home / "lock").open("w") as lock:  # test workers may ask at the same time
+        with (home / f"{name}.lock").open("w") as lock:  # test workers may ask at the same time
             fcntl.flock(lock, fcntl.LOCK_EX)
             if not (folder / "ready").exists():
                 print(f"Fetching {name}", file=sys.stderr)
@@ -50,5 +51,5 @@ def program(name: str, version: str = "") -> Path:
 
 
 if __name__ == "__main__":
-    for wanted in PROGRAMS:
-        program(wanted)
+    with ThreadPoolExecutor() as pool:
+        list(pool.map(program, PROGRAMS))

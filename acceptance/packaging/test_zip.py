@@ -1,45 +1,43 @@
-"""What the zip holds, and what it asks of a host."""
+"""This machine's zip, running."""
 
-import os
+import ast
 import re
-import stat
 import subprocess
 import sys
-import zipfile
 from pathlib import Path
+from zipfile import ZipFile
 
 import pytest
 
 from acceptance.packaging.launch import launched
-from nomad_provider import catalog
+from acceptance.support import CREATE
+from acceptance.support.jobspecs import idle
+from nomad_provider import __version__, catalog
 from nomad_provider.base import DataSource, Ephemeral, Resource
+from nomad_provider.install.names import EXECUTABLE
 from nomad_provider.plugin.schema import provider_schema
-from tools import build_zip, mirror
-from tools.build_zip import EXECUTABLE, ZIP
-from tools.bundle.freeze import SOURCES
+from tools.bundle import MODULES, PREFIX, PYTHON, SOURCES
 
-pytestmark = pytest.mark.skipif(bool(os.environ.get("FROM_SOURCE")), reason="needs the zip")
-linux_only = pytest.mark.skipif(sys.platform != "linux", reason="reads ELF files or /proc")
-
-GLIBC = re.compile(r"lib(c|m|dl|rt|util|pthread)[.-]|ld-")
 VALIDATIONS = {
     Resource: "ValidateResourceConfig",
     DataSource: "ValidateDataResourceConfig",
     Ephemeral: "ValidateEphemeralResourceConfig",
 }
-
-
-@pytest.fixture(scope="module")
-def members():
-    with zipfile.ZipFile(ZIP) as archive:
-        return archive.infolist()
-
-
-@pytest.fixture(scope="module")
-def unpacked(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("zip") / "my plugins é" / "registry.test:8443" / "2.6.1"
-    mirror.unpack(folder)
-    return folder
+# What a command line or a provider may come to need, whether or not the source imports it yet.
+STAPLES = (
+    *("argparse", "asyncio", "concurrent.futures", "configparser", "csv", "decimal", "difflib"),
+    *("encodings.cp1252", "encodings.idna", "encodings.utf_16", "encodings.utf_8_sig", "fractions"),
+    *("getpass", "glob", "graphlib", "gzip", "importlib.resources", "logging", "pprint", "secrets"),
+    *("shutil", "statistics", "subprocess", "tarfile", "textwrap", "tomllib", "uuid", "zipfile"),
+)
+IMPORT_EACH = """
+import sys
+for name in sys.argv[1:]:
+    try:
+        __import__(name)
+    except ImportError as error:
+        print(name, error)
+"""
 
 
 def files_in(folder):
@@ -53,54 +51,64 @@ def load_every_type(plugin):
             assert not failures, name
 
 
-def test_it_was_built_from_this_source(unpacked):
-    assert build_zip.is_current(), "run `make dist`"
+def imported_by(file):
+    for node in ast.walk(ast.parse(file.read_bytes())):
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom) and not node.level and node.module != "_typeshed":
+            yield node.module
+
+
+def test_it_applies_a_job(terraform, nomad, name):
+    """The release workflow runs this on every platform."""
+    terraform.declare("resource", "nomad_job", "this", jobspec=idle(name))
+    terraform.apply({"nomad_job.this": CREATE})
+    assert nomad.get("/v1/job/{}", name)["Type"] == "service"
+
+
+def test_it_serves_the_schema_of_this_source(unpacked):
     with launched(unpacked / EXECUTABLE) as plugin:
         assert plugin.call("GetProviderSchema") == provider_schema()
 
 
-def test_it_is_small_and_holds_only_plain_files(members):
-    assert ZIP.stat().st_size <= 35e6
-    assert all(stat.S_ISREG(m.external_attr >> 16) and not m.is_dir() for m in members)
-    # The CLIs run the first file that is named after the provider.
-    assert [m.filename for m in members if m.filename.startswith(build_zip.NAME)] == [EXECUTABLE]
+def test_nothing_is_left_out_that_the_source_or_a_bundled_module_imports(unpacked):
+    named = {name for source in SOURCES for f in source.rglob("*.py") for name in imported_by(f)}
+    assert {"grpc", "ssl"} <= named
+    with ZipFile(next(unpacked.glob(f"{PREFIX}/lib/python*.zip"))) as standard:
+        files = [*map(Path, standard.namelist())]
+    files += (file.relative_to(unpacked / MODULES) for file in (unpacked / MODULES).rglob("*.pyc"))
+    bundled = {".".join(f.with_suffix("").parts).removesuffix(".__init__") for f in files}
+    names = sorted({*named, *bundled, *STAPLES} - {"nomad_provider.__main__"})
+    python = unpacked / PREFIX / "bin" / f"python{PYTHON}"
+    command = [python, "-I", "-S", "-B", "-c", IMPORT_EACH, *names]
+    assert subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout == ""
 
 
-def test_it_carries_the_notices_of_what_it_bundles(members):
-    noticed = {m.filename.split("/")[1] for m in members if m.filename.startswith("licenses/")}
-    assert {name.rpartition("-")[0] for name in noticed} >= {
-        *("python", "openssl", "libzlib", "pyinstaller"),
-        *("cffi", "cryptography", "grpcio", "msgpack", "protobuf", "tf", "urllib3"),
-        *(("libgcc", "libstdcxx") if sys.platform == "linux" else ()),
-    }
-
-
-@linux_only
-def test_it_needs_no_glibc_after_2_28(unpacked):
-    binaries = [f for f in files_in(unpacked) if f.is_file() and f.read_bytes()[:4] == b"\x7fELF"]
-    headers = subprocess.run(["objdump", "-p", *binaries], capture_output=True, check=True).stdout
-    versions = {int(minor) for minor in re.findall(rb"GLIBC_2\.(\d+)", headers)}
-    assert max(versions) <= 28
-    assert b"GLIBC_ABI" not in headers
-    needed = set(re.findall(r"NEEDED\s+(\S+)", headers.decode()))
-    assert {name for name in needed if not GLIBC.match(name)} <= {f.name for f in binaries}
-
-
-@linux_only
-def test_it_loads_only_glibc_and_zlib_from_the_host(unpacked):
-    with launched(unpacked / EXECUTABLE, PATH="") as plugin:
+@pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
+def test_it_loads_the_hosts_glibc_and_nothing_else_of_the_hosts(unpacked, tmp_path):
+    (tmp_path / "libstdc++.so.6").write_text("not a library")
+    with launched(unpacked / EXECUTABLE, PATH="", LD_LIBRARY_PATH=str(tmp_path)) as plugin:
         load_every_type(plugin)
         process = Path(f"/proc/{plugin.process.pid}")
         mapped = re.findall(r" (/.*\.so[.\d]*)$", (process / "maps").read_text(), re.MULTILINE)
-    foreign = {Path(file).name for file in mapped if not Path(file).is_relative_to(unpacked)}
-    assert {name.split(".")[0] for name in foreign if not GLIBC.match(name)} <= {"libz"}
+    foreign = [Path(file).name for file in mapped if not Path(file).is_relative_to(unpacked)]
+    libraries = {re.match("[a-z]+", name)[0] for name in foreign}
+    assert (
+        {"libc"} <= libraries <= {"ld", "libc", "libdl", "libm", "libpthread", "librt", "libutil"}
+    )
 
 
-def test_it_starts_no_program_that_could_inherit_its_library_path():
-    starts_one = re.compile(r"\b(subprocess|multiprocessing|os\.(system|popen|exec|\w*spawn))")
-    files = [file for folder in SOURCES for file in folder.rglob("*.py")]
-    assert files
-    assert [file for file in files if starts_one.search(file.read_text())] == []
+def test_it_runs_through_a_link_but_not_apart_from_its_zip(unpacked, tmp_path):
+    (tmp_path / "absolute").symlink_to(unpacked / EXECUTABLE)
+    (tmp_path / "relative").symlink_to("absolute")
+    (tmp_path / "copy").write_bytes((unpacked / EXECUTABLE).read_bytes())
+
+    def version(name):
+        command = ["sh", name, "--version"]
+        return subprocess.run(command, cwd=tmp_path, stdout=subprocess.PIPE, text=True).stdout
+
+    assert __version__ in version("relative")
+    assert "Keep this file with the rest of its zip" in version("copy")
 
 
 def test_it_ignores_the_users_python_and_leaves_its_folder_alone(unpacked, tmp_path):
@@ -108,6 +116,8 @@ def test_it_ignores_the_users_python_and_leaves_its_folder_alone(unpacked, tmp_p
         (tmp_path / f"{name}.py").write_text("raise SystemExit('this is the user's module')")
     variables = {
         **dict.fromkeys(("PYTHONHOME", "PYTHONPATH", "PYTHONUSERBASE"), str(tmp_path)),
+        **dict.fromkeys(("PYTHONEXECUTABLE", "__PYVENV_LAUNCHER__"), sys.executable),
+        "PYTHONPLATLIBDIR": "elsewhere",
         **dict.fromkeys(("PYTHONVERBOSE", "PYTHONDEVMODE", "PYTHONPROFILEIMPORTTIME"), "1"),
         "PYTHONIOENCODING": "utf-16",
         "LC_ALL": "C",

@@ -10,3 +10,9 @@ def test_workflows_pass_actionlint():
     command = [pinned("actionlint"), "-shellcheck", pinned("shellcheck"), *workflows]
     done = subprocess.run(command, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout + done.stderr
+
+
+def test_the_launcher_suits_any_posix_shell():
+    command = [pinned("shellcheck"), ROOT / "tools" / "bundle" / "launcher.sh"]
+    done = subprocess.run(command, capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout + done.stderr

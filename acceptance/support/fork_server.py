@@ -16,8 +16,8 @@ from collections import deque
 from importlib import import_module
 from pathlib import Path
 
+from nomad_provider.plugin import prebuilt
 from nomad_provider.plugin.listener import Listener
-from nomad_provider.plugin.prebuilt import FILE_NAME
 from nomad_provider.plugin.relay import serve_connection
 from nomad_provider.plugin.schema import provider_schema
 
@@ -28,8 +28,8 @@ _MOST_COMMANDS = 64
 
 
 def load_provider(folder):
-    (folder / FILE_NAME).write_bytes(provider_schema())
-    sys.path.insert(0, str(folder))
+    prebuilt.FILE = folder / "schema.bin"
+    prebuilt.FILE.write_bytes(provider_schema())
     for name in _LOADED_LATE:
         import_module(f"nomad_provider.{name}")
     gc.freeze()  # or each child's collector would copy every page

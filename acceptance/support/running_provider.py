@@ -10,7 +10,7 @@ from tempfile import TemporaryDirectory
 
 from nomad_provider.plugin.handshake import PROTOCOL
 from tools import ROOT
-from tools.bundle.freeze import SOURCES
+from tools.bundle import SOURCES
 from tools.dev_agent import clean_environment
 
 

@@ -1,6 +1,7 @@
 """Sparing a launch the work that libraries do on import for features that we never use.
 
-Nothing is removed: what is postponed happens on first use, so a wrong guess costs only time.
+Nothing is removed: what is postponed happens on first use. But a library's next release could
+trip over a stand-in, so this happens only under `python -X pinned_libraries`, as in the zip.
 """
 
 import re
@@ -54,7 +55,7 @@ def postponed(*modules: str, **offering: dict[str, object]) -> Iterator[None]:
 
     A module that is named by a keyword offers those attributes without being loaded.
     """
-    stand_ins = [_StandIn(name) for name in (*modules, *offering)]
+    stand_ins = [_StandIn(name) for name in (*modules, *offering) if _libraries_are_pinned()]
     for stand_in in stand_ins:
         vars(stand_in).update(offering.get(stand_in.__name__, {}))
         sys.modules.setdefault(stand_in.__name__, stand_in)
@@ -69,8 +70,13 @@ def postponed(*modules: str, **offering: dict[str, object]) -> Iterator[None]:
 def postponed_patterns() -> Iterator[None]:
     """Within the block, `re.compile` compiles nothing. No other thread may be running."""
     compile_now = re.compile
-    vars(re)["compile"] = lambda *args, **flags: _Later(partial(compile_now, *args, **flags))
+    if _libraries_are_pinned():
+        vars(re)["compile"] = lambda *args, **flags: _Later(partial(compile_now, *args, **flags))
     try:
         yield
     finally:
         re.compile = compile_now
+
+
+def _libraries_are_pinned() -> bool:
+    return "pinned_libraries" in sys._xoptions

@@ -1,1 +1,13 @@
-"""What goes into the zip: the provider, frozen with conda-forge's Python, and the notices."""
+"""What goes into the zip: a launcher, conda-forge's Python, the wheels and the provider.
+
+Nothing of the target is run, so one machine assembles the zip of every platform.
+"""
+
+from tools import ROOT
+
+SOURCES = (ROOT / "provider", ROOT / "schemas")
+RUNTIME_PINS = ROOT / "requirements" / "runtime.txt"
+PYTHON = "3.13"
+#: Python's prefix in the zip. It finds its modules and libraries from its own place in there.
+PREFIX = "_internal"
+MODULES = f"{PREFIX}/lib/python{PYTHON}"

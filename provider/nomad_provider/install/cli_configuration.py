@@ -9,6 +9,11 @@ from pathlib import Path
 _BLOCK = re.compile(rb"^(?:(?!#|//).)*\bprovider_installation\b", re.MULTILINE)
 
 
+def home() -> Path:
+    """Return the home folder, or just `~` for a user without one, as in some containers."""
+    return Path(os.path.expanduser("~"))
+
+
 def files_with_installation_block() -> list[Path]:
     """Return the files whose `provider_installation` block turns the implied mirrors off."""
     found = []
@@ -22,8 +27,7 @@ def files_with_installation_block() -> list[Path]:
 def _files() -> list[Path]:
     if chosen := os.environ.get("TF_CLI_CONFIG_FILE") or os.environ.get("TERRAFORM_CONFIG"):
         return [Path(chosen)]
-    home = Path.home()
-    files, folders = [home / ".terraformrc", home / ".tofurc"], [home / ".terraform.d"]
+    files, folders = [home() / ".terraformrc", home() / ".tofurc"], [home() / ".terraform.d"]
     if settings := os.environ.get("XDG_CONFIG_HOME"):
         files.append(Path(settings, "opentofu/tofurc"))
         folders.append(Path(settings, "opentofu"))

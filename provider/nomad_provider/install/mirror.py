@@ -9,6 +9,7 @@ from tempfile import TemporaryDirectory
 
 from nomad_provider.errors import ProviderError
 from nomad_provider.install import package
+from nomad_provider.install.cli_configuration import home
 from nomad_provider.install.names import HASHICORP_SOURCES, LOCAL_SOURCE, NAME, PLATFORM
 
 #: In SOURCE/VERSION: the files that `install` wrote there, one to a line.
@@ -22,14 +23,16 @@ def default_folder() -> Path:
     reading the credentials that it keeps under XDG_CONFIG_HOME.
     """
     if sys.platform == "darwin":
-        return Path.home() / "Library/Application Support/io.terraform/plugins"
+        return home() / "Library/Application Support/io.terraform/plugins"
     chosen = Path(os.environ.get("XDG_DATA_HOME", ""))
-    return (chosen if chosen.is_absolute() else Path.home() / ".local/share") / "terraform/plugins"
+    return (chosen if chosen.is_absolute() else home() / ".local/share") / "terraform/plugins"
 
 
 def install(mirror: Path, sources: Sequence[str], version: str) -> None:
     if os.name != "posix":
         raise ProviderError("Windows is not supported", "install the provider under WSL.")
+    if not mirror.is_absolute():
+        raise ProviderError("There is no home folder", "set HOME, or choose a --mirror.")
     for source in sources:
         _refuse_rivals(mirror, source, version)
     for source in sources:
@@ -61,7 +64,7 @@ def uninstall(mirror: Path) -> list[Path]:
 
 def _refuse_rivals(mirror: Path, source: str, version: str) -> None:
     """Refuse to overwrite another package of this version, or to be hidden behind one."""
-    searched_first = [Path.home() / ".terraform.d/plugins"] if mirror == default_folder() else []
+    searched_first = [home() / ".terraform.d/plugins"] if mirror == default_folder() else []
     for place in (*searched_first, mirror):
         folder = place / source / version
         ours = _written(folder) if place == mirror else set()

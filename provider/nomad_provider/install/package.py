@@ -5,7 +5,7 @@ import shutil
 import sys
 from pathlib import Path
 
-from nomad_provider.install.names import NAME, PLATFORM
+from nomad_provider.install.names import EXECUTABLE, NAME, PLATFORM
 
 # A lock file holds the package's checksum. Python's path lies outside the package, so that one
 # lock file suits every machine. Editing this text would invalidate all those lock files.
@@ -26,15 +26,23 @@ def write(version_folder: Path) -> None:
     """Fill an empty folder with what belongs in a mirror's SOURCE/VERSION."""
     package = version_folder / PLATFORM
     package.mkdir()
-    if bundle := getattr(sys, "_MEIPASS", None):  # PyInstaller's folder: we run from the zip
-        # The zip may have been unpacked among other files, so its folder is not copied whole.
-        shutil.copy(Path(sys.executable).resolve(), package)
-        for folder in (Path(bundle), Path(bundle).with_name("licenses")):
-            shutil.copytree(folder, package / folder.name)
+    if launcher := sys._xoptions.get("launcher"):  # the zip's launcher names itself
+        _copy_zip(Path(launcher), package)
     else:
         _write_script(package / NAME, _LAUNCHER)
         start = _START.format(python=shlex.quote(sys.executable), name=NAME)
         _write_script(version_folder / "start", start)
+
+
+def _copy_zip(launcher: Path, package: Path) -> None:
+    _write_script(package / EXECUTABLE, launcher.read_text())
+    # The zip may have been unpacked among other files, so its folder is not copied whole. Nor are
+    # the folders' modes: a copy of a read-only one could not be moved or uninstalled.
+    for folder in ("_internal", "licenses"):
+        for file in filter(Path.is_file, launcher.with_name(folder).rglob("*")):
+            copy = package / file.relative_to(launcher.parent)
+            copy.parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy(file, copy)
 
 
 def _write_script(path: Path, text: str) -> None:

@@ -1,0 +1,64 @@
+"""Which Python modules the zip holds, and their bytecode.
+
+Terraform hashes the whole installed folder on every command, so what no provider or command line
+has a use for is left out. A test imports, in the zip, all that the source names.
+"""
+
+import shutil
+import subprocess
+from fnmatch import fnmatchcase
+from pathlib import Path
+
+from nomad_provider.install.names import PLATFORM
+from tools.bundle import PYTHON, downloads
+from tools.bundle.targets import TARGETS
+
+# Each is a module or a package, with all that is in it.
+_LEFT_OUT = """
+    test _test* _ctypes_test _xx* xx* __hello__ __phello__ antigravity this unittest doctest
+    ensurepip venv site-packages config-* zipapp _sysconfigdata_[a-z]* _aix_support _android_support
+    _ios_support idlelib tkinter _tkinter turtle* curses _curses* _pyrepl readline rlcompleter
+    pydoc pydoc_data pdb bdb profile cProfile _lsprof pstats trace modulefinder pyclbr tabnanny
+    pickletools multiprocessing _multiprocessing _posixshmem concurrent.futures.process _interp*
+    sqlite3 _sqlite3 dbm shelve xml xmlrpc pyexpat _elementtree plistlib bz2 _bz2 lzma _lzma
+    ftplib imaplib poplib smtplib mailbox wave webbrowser wsgiref syslog optparse
+    _pydatetime _pydecimal _pyio _uuid _multibytecodec _codecs_*
+    encodings.big5* encodings.cp932 encodings.cp949 encodings.cp950 encodings.euc_* encodings.gb*
+    encodings.hz encodings.iso2022_* encodings.johab encodings.shift_* encodings.mac_*
+    encodings.bz2_codec encodings.mbcs encodings.oem asyncio.windows_* *.__main__
+
+    bin cffi pycparser tf.tests grpc.beta grpc.framework urllib3.contrib.emscripten
+    urllib3.contrib.pyopenssl urllib3.http2.connection google.protobuf.internal._parameterized
+    google.protobuf.internal.testing_refleaks
+""".split()  # noqa: SIM905
+
+
+def is_kept(file: Path) -> bool:
+    """Judge a file by its path below a folder of sys.path."""
+    parts = [*file.parent.parts, file.name.partition(".")[0]]
+    name = ".".join(part for part in parts if part != "lib-dynload")
+    return file.suffix in (".py", ".so") and not any(
+        fnmatchcase(name, pattern) or fnmatchcase(name, f"{pattern}.*") for pattern in _LEFT_OUT
+    )
+
+
+def copy_modules(source: Path, folder: Path) -> None:
+    for file in source.rglob("*"):
+        if is_kept(relative := file.relative_to(source)):
+            (folder / relative).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(file, folder / relative)
+
+
+def compile_in_place(folder: Path, *, docstrings: bool = True) -> None:
+    """Replace source with bytecode, since a launch may not write any: it would alter the hash.
+
+    Bytecode is the same for every platform and patch release, so this machine's Python serves.
+    """
+    python = downloads.packages(TARGETS[PLATFORM]) / "python" / "bin" / f"python{PYTHON}"
+    command = [
+        *(python, "-I", "-S", "-m", "compileall", "-q", "-b", "-o", "0" if docstrings else "2"),
+        *("--invalidation-mode", "unchecked-hash", "-s", folder, folder),
+    ]
+    subprocess.run(command, check=True)
+    for file in folder.rglob("*.py"):
+        file.unlink()
