@@ -19,6 +19,8 @@ REQUIRED = (
 # These folders test the process and its channel, so they launch it exactly as a user does.
 LAUNCHING_FOLDERS = ("faults", "packaging", "shipping")
 LAUNCHING_MARKERS = ("core", "launched")
+# Collecting garbage is a fifth of a short command's CPU time.
+LATE_GO_COLLECTION = {"GOGC": "off", "GOMEMLIMIT": "512MiB"}
 
 
 def pytest_generate_tests(metafunc):
@@ -106,6 +108,7 @@ def terraform(request, tmp_path, cli_name, nomad, cli_configuration, initialised
     cli = program(cli_name)
     folder = shutil.copytree(initialised(cli), tmp_path / "workspace", symlinks=True)
     workspace = Workspace(folder, cli, nomad, cli_configuration)
+    workspace.environment.update(LATE_GO_COLLECTION)
     marked = any(map(request.node.get_closest_marker, LAUNCHING_MARKERS))
     if not marked and request.path.parent.name not in LAUNCHING_FOLDERS:
         workspace.attach(request.getfixturevalue("running_provider"))
