@@ -1,19 +1,28 @@
-# Everything that is fetched or built stays in .venv, .tools, build and dist.
+# Everything that is fetched or built stays in .venv, .tools and dist.
 PYTHON ?= python3
 VENV := .venv/bin
 RUN := $(VENV)/python -m
 WORKERS ?= 4
+# The oldest Python that the pip install supports, and the newest there is.
+PYTHON_VERSIONS ?= 3.11.0 3.15.1
 
 export PYTHONPATH := $(CURDIR):$(CURDIR)/provider:$(CURDIR)/schemas
 export CHECKPOINT_DISABLE := 1
 
 .PHONY: test test-matrix bench lint setup dist release docs snapshot demo proto clean
+.PHONY: dist-all test-platforms test-pythons
 
-test: lint dist
+test: lint setup dist
 	$(RUN) pytest -n $(WORKERS) --dist worksteal $(ARGS)
 
-test-matrix: dist
+test-matrix: dist test-pythons
 	$(RUN) tools.matrix -n $(WORKERS) --dist worksteal $(ARGS)
+
+test-pythons: .venv/ready
+	PYTHON_VERSIONS="$(PYTHON_VERSIONS)" $(RUN) pytest acceptance/shipping/test_install.py -k on_python
+
+test-platforms: dist-all
+	ALL_PLATFORMS=1 $(RUN) pytest $(addprefix acceptance/packaging/,test_contents.py other_platforms.py) $(ARGS)
 
 bench: dist
 	$(RUN) acceptance.benchmark $(ARGS)
@@ -27,10 +36,13 @@ lint: .venv/ready
 setup: .venv/ready
 	$(RUN) tools.programs
 
-dist: setup
+dist: .venv/ready
 	$(RUN) tools.build_zip
 
-release: dist
+dist-all: .venv/ready
+	$(RUN) tools.build_zip --all
+
+release: dist-all
 	$(RUN) tools.release --key "$(GPG_KEY)" --registry "$(REGISTRY_DIR)" --namespace "$(REGISTRY_NAMESPACE)"
 
 docs: .venv/ready
@@ -46,9 +58,9 @@ proto: .venv/ready
 	$(RUN) tools.compile_proto
 
 clean:
-	rm -rf build dist
+	rm -rf dist
 
-.venv/ready: requirements/dev.txt requirements/runtime.txt
+.venv/ready: $(wildcard requirements/*.txt)
 	$(PYTHON) -m venv .venv
 	$(RUN) pip install --quiet --requirement requirements/dev.txt
 	touch $@

@@ -9,23 +9,28 @@ permissions:
   contents: read
 
 jobs:
-  test:
+  build:
     runs-on: ubuntu-24.04
     steps:
       - uses: actions/checkout@v5
       - uses: actions/setup-python@v6
         with:
           python-version: "3.11"
-      - run: make test
+      - name: Let the tests make a bare root without being root
+        run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
+      - run: make test test-platforms test-pythons
+      - name: Check that the zips are this tag's
+        run: ls "dist/terraform-provider-nomad_${GITHUB_REF_NAME#v}_linux_amd64.zip"
+      - uses: actions/upload-artifact@v4
+        with:
+          name: zips
+          path: dist/*.zip
 
-  build:
+  apply:
+    needs: build
     strategy:
       matrix:
-        include:
-          - { platform: linux_amd64, runner: ubuntu-24.04 }
-          - { platform: linux_arm64, runner: ubuntu-24.04-arm }
-          - { platform: darwin_amd64, runner: macos-15-intel }
-          - { platform: darwin_arm64, runner: macos-15 }
+        runner: [ubuntu-24.04, ubuntu-24.04-arm, macos-15-intel, macos-15]
     runs-on: ${{ matrix.runner }}
     steps:
       - uses: actions/checkout@v5
@@ -34,25 +39,25 @@ jobs:
           python-version: "3.11"
       - uses: hashicorp/setup-terraform@v3
         with:
+          terraform_version: "1.15.5"
           terraform_wrapper: false
-      # `setup` fetches the programs that only the tests need.
-      - run: make .venv/ready && make --assume-old=setup dist
-      - name: Check that the zip is this tag's, and that Terraform can start it
-        env:
-          PLATFORM: ${{ matrix.platform }}
-        run: |
-          unzip -q "dist/terraform-provider-nomad_${GITHUB_REF_NAME#v}_$PLATFORM.zip" -d "$RUNNER_TEMP/zip"
-          "$RUNNER_TEMP/zip/terraform-provider-nomad_$GITHUB_REF_NAME" install --as-hashicorp "2.6.1"
-          terraform -chdir=examples/resources/nomad_node_pool init
-          terraform -chdir=examples/resources/nomad_node_pool validate
-      - uses: actions/upload-artifact@v4
+      - uses: hashicorp/setup-nomad@v1.0.0
         with:
-          name: ${{ matrix.platform }}
-          path: dist/*.zip
-          if-no-files-found: error
+          version: "1.11.3"
+      - uses: actions/download-artifact@v5
+        with:
+          name: zips
+          path: dist
+      - name: Apply a job with this platform's zip
+        run: |
+          NOMAD_BIN=$(command -v nomad)
+          TERRAFORM_BIN=$(command -v terraform)
+          export NOMAD_BIN TERRAFORM_BIN
+          make .venv/ready
+          .venv/bin/python -m pytest acceptance/packaging/test_zip.py
 
   publish:
-    needs: [test, build]
+    needs: apply
     runs-on: ubuntu-24.04
     permissions:
       contents: write
@@ -60,8 +65,8 @@ jobs:
       - uses: actions/checkout@v5
       - uses: actions/download-artifact@v5
         with:
+          name: zips
           path: dist
-          merge-multiple: true
       # Signing needs only Python's standard library, so no package is installed beside the key.
       - name: Sign
         env:

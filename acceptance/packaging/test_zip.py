@@ -59,6 +59,18 @@ def imported_by(file):
             yield node.module
 
 
+def failed_imports(unpacked, *python):
+    named = {name for source in SOURCES for f in source.rglob("*.py") for name in imported_by(f)}
+    assert {"grpc", "ssl"} <= named
+    with ZipFile(next(unpacked.glob(f"{PREFIX}/lib/python*.zip"))) as standard:
+        files = [*map(Path, standard.namelist())]
+    files += (file.relative_to(unpacked / MODULES) for file in (unpacked / MODULES).rglob("*.pyc"))
+    bundled = {".".join(f.with_suffix("").parts).removesuffix(".__init__") for f in files}
+    names = sorted({*named, *bundled, *STAPLES} - {"nomad_provider.__main__"})
+    command = [*python, "-I", "-S", "-B", "-c", IMPORT_EACH, *names]
+    return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
+
+
 def test_it_applies_a_job(terraform, nomad, name):
     """The release workflow runs this on every platform."""
     terraform.declare("resource", "nomad_job", "this", jobspec=idle(name))
@@ -72,16 +84,7 @@ def test_it_serves_the_schema_of_this_source(unpacked):
 
 
 def test_nothing_is_left_out_that_the_source_or_a_bundled_module_imports(unpacked):
-    named = {name for source in SOURCES for f in source.rglob("*.py") for name in imported_by(f)}
-    assert {"grpc", "ssl"} <= named
-    with ZipFile(next(unpacked.glob(f"{PREFIX}/lib/python*.zip"))) as standard:
-        files = [*map(Path, standard.namelist())]
-    files += (file.relative_to(unpacked / MODULES) for file in (unpacked / MODULES).rglob("*.pyc"))
-    bundled = {".".join(f.with_suffix("").parts).removesuffix(".__init__") for f in files}
-    names = sorted({*named, *bundled, *STAPLES} - {"nomad_provider.__main__"})
-    python = unpacked / PREFIX / "bin" / f"python{PYTHON}"
-    command = [python, "-I", "-S", "-B", "-c", IMPORT_EACH, *names]
-    assert subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout == ""
+    assert failed_imports(unpacked, unpacked / PREFIX / "bin" / f"python{PYTHON}") == ""
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")

@@ -12,10 +12,13 @@ import pytest
 
 from acceptance.shipping.programs import pinned
 from acceptance.shipping.user import LOCK, READ_POOL, assert_reads_nomad, init, printed_block
+from acceptance.support import CREATE
+from acceptance.support.jobspecs import idle
 from nomad_provider import __version__
 from nomad_provider.install.names import NAME, PLATFORM
 from tools import ROOT, mirror
 from tools.dev_agent import clean_environment
+from tools.programs import package
 
 PINS = ROOT / "requirements" / "runtime.txt"
 
@@ -34,11 +37,42 @@ def pip_install(environment, *arguments):
 
 
 @pytest.fixture(scope="module")
-def from_wheel(tmp_path_factory):
+def wheel(tmp_path_factory):
     folder = tmp_path_factory.mktemp("wheel")
     build = ("wheel", "--quiet", "--no-deps", "--no-build-isolation", "--wheel-dir", folder)
     run(sys.executable, "-m", "pip", *build, ROOT)
-    return pip_install(folder / "an environment", "--constraint", PINS, *folder.glob("*.whl"))
+    return next(folder.glob("*.whl"))
+
+
+@pytest.fixture(scope="module")
+def from_wheel(wheel):
+    return pip_install(wheel.with_name("an environment"), "--constraint", PINS, wheel)
+
+
+@pytest.mark.parametrize("version", os.environ.get("PYTHON_VERSIONS", "this").split())
+def test_wheel_runs_a_job_on_python(version, request, wheel, user, tmp_path, name):
+    """`make test-pythons` names versions, and each gets the libraries that pip would choose."""
+    if version == "this":
+        command = request.getfixturevalue("from_wheel")
+    else:
+        run(package("python", version) / "bin" / "python", "-m", "venv", tmp_path / "environment")
+        command = tmp_path / "environment" / "bin" / NAME
+        run(command.with_name("pip"), "install", "--quiet", "--no-compile", wheel)
+    workspace = user.workspace(
+        "terraform", printed_block("terraform", user.run(command, "install"))
+    )
+    workspace.write("from a file", "text")
+    text = idle(
+        name,
+        top='# A comment.\nvariable "word" {}\nvariable "numbers" { type = list(number) }',
+        job='meta {\nall = "${var.word}, ${var.numbers[1]}, ${file("text")}"\n}',
+    )
+    hcl2 = {"allow_fs": True, "vars": {"word": "é", "numbers": "[1, 2]"}}
+    workspace.declare("resource", "nomad_job", "this", jobspec=text, hcl2=hcl2)
+    init(workspace).succeeded()
+    workspace.apply({"nomad_job.this": CREATE})
+    assert user.agent.get("/v1/job/{}", name)["Meta"] == {"all": "é, 2, from a file"}
+    workspace.destroy()
 
 
 def test_wheel_depends_on_all_that_the_zip_bundles(from_wheel):
@@ -121,12 +155,12 @@ def test_zip_installs_under_explicit_cli_settings(user, cli_name, tmp_path):
     assert settings.read_bytes() == original
     assert str(settings) in output
     shutil.rmtree(downloads)
-    (package,) = user.home.rglob(f"nomad/{__version__}/{PLATFORM}")
-    assert {path.relative_to(package) for path in package.rglob("*")} == zipped
+    (installed,) = user.home.rglob(f"nomad/{__version__}/{PLATFORM}")
+    assert {path.relative_to(installed) for path in installed.rglob("*")} == zipped
 
     settings.write_text(printed_block("provider_installation", output))
     workspace = user.workspace(cli_name, printed_block("terraform", output) + READ_POOL)
     init(workspace).succeeded()
     assert_reads_nomad(workspace)
-    user.run(package / executable.name, "uninstall")
+    user.run(installed / executable.name, "uninstall")
     assert not list(user.home.rglob("nomad"))

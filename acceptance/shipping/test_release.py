@@ -54,7 +54,7 @@ def test_a_key_must_be_named_exactly_and_should_be_rsa(publisher, dist):
         (["--key", "nobody@example.invalid"], "could not find the key nobody@"),
         (["--namespace", "acme"], "needs both"),
         (["--registry", "/dev/null/site", "--namespace", "../acme"], "letters and digits"),
-        (["--dist", "/dev/null/dist"], "Run `make dist`"),
+        (["--dist", "/dev/null/dist"], "Run `make dist-all`"),
     ],
 )
 def test_bad_options_write_nothing(publisher, dist, options, message):

@@ -30,7 +30,7 @@ def write_release(dist: Path, key: Key) -> Path:
     """Gather this version's zips, for whichever platforms there are, and return the folder."""
     built = zips(dist)
     if not built:
-        raise ReleaseError(f"There is no {PREFIX}OS_ARCH.zip in {dist}. Run `make dist`.")
+        raise ReleaseError(f"There is no {PREFIX}OS_ARCH.zip in {dist}. Run `make dist-all`.")
     release = dist / "release"
     shutil.rmtree(release, ignore_errors=True)
     release.mkdir()
