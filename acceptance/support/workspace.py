@@ -127,7 +127,7 @@ class Workspace:
     def apply(self, actions, *flags):
         """Apply, demanding exactly these actions by address, and an empty plan afterwards."""
         run = self.try_apply(*flags).succeeded()
-        assert run.actions == actions
+        assert run.actions == actions, f"applied {run.actions}\n{run.warnings}"
         self.assert_settled(*(flag for flag in flags if flag.startswith("-parallelism")))
         return run
 
