@@ -73,3 +73,13 @@ def test_a_redirect_to_another_host_is_not_followed(terraform, proxy, nomad):
             proxy.inject(Answer(307, headers={"Location": location}))
             terraform.try_plan().failed(f"a redirect to {location}")
     assert other.requests == []
+
+
+def test_a_secret_is_masked_when_nomad_escapes_it(terraform, name):
+    service = 'service {\nprovider = "nomad"\nname = var.hidden\n}'
+    text = jobspec(name, top='variable "hidden" {}', group=service)
+    hidden = f'{PLANTED} "one" \\ \t\u200b\n{PLANTED} two'
+    terraform.declare(
+        "resource", "nomad_job", "it", jobspec=text, hcl2={"vars_wo": {"hidden": hidden}}
+    )
+    assert PLANTED not in terraform.try_plan().failed("(sensitive)").errors

@@ -6,11 +6,9 @@ from types import TracebackType
 from typing import Any, NamedTuple
 
 from nomad_provider.errors import Path, ProviderError
+from nomad_provider.lifecycle.masking import Mask
 from nomad_provider.lifecycle.walk import arguments
 from nomad_schemas.core import Model
-
-# Shorter secrets would blank out ordinary words.
-_SHORTEST_MASKED = 6
 
 
 class Diagnostic(NamedTuple):
@@ -47,16 +45,8 @@ class Report:
     def diagnostics(self) -> list[Diagnostic]:
         if not self._diagnostics:
             return []
-        secrets = {text for holder in self._secret_holders for text in _secrets(holder)}
-        longest_first = sorted(secrets, key=len, reverse=True)
-
-        def mask(text: str) -> str:
-            for secret in longest_first:
-                if len(secret) >= _SHORTEST_MASKED:
-                    text = text.replace(secret, "(sensitive)")
-            return text
-
-        return [d._replace(detail=mask(d.detail)) for d in self._diagnostics]
+        mask = Mask(text for holder in self._secret_holders for text in _secrets(holder))
+        return [d._replace(detail=mask.apply(d.detail)) for d in self._diagnostics]
 
     def __enter__(self) -> "Report":
         return self
