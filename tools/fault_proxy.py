@@ -7,11 +7,14 @@ with FaultProxy(agent) as proxy:
     assert fault.hits == 1 and len(proxy.seen("PUT /v1/acl/token")) == 1
 """
 
+import json
 import re
 import socket
 import struct
 import threading
 import time
+from collections import deque
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from http.client import HTTPConnection, HTTPMessage
@@ -44,6 +47,31 @@ LOSE_REPLY = Landed(RESET)
 
 
 @dataclass
+class Edited:
+    """Pass Nomad's reply on, after this function has changed its JSON in place."""
+
+    edit: Callable
+
+
+class RateLimit:
+    """Answer 429 to the requests beyond this many in a second, as a gateway does."""
+
+    def __init__(self, per_second, retry_after="1"):
+        self._refusal = Answer(
+            429, "slow down", {"Retry-After": retry_after} if retry_after else {}
+        )
+        self._passed = deque([float("-inf")] * per_second, per_second)
+        self.refused = 0
+
+    def decide(self):
+        if time.monotonic() - self._passed[0] < 1:
+            self.refused += 1
+            return self._refusal
+        self._passed.append(time.monotonic())
+        return FORWARD
+
+
+@dataclass
 class Request:
     method: str
     target: str
@@ -65,7 +93,7 @@ class Request:
 
 @dataclass
 class Fault:
-    action: Answer | Landed | str
+    action: Answer | Landed | Edited | RateLimit | str
     pattern: str
     times: float
     skip: int
@@ -131,7 +159,8 @@ class FaultProxy:
                     fault.skip -= 1
                     if fault.skip < 0:
                         fault.hits += 1
-                        return fault.action
+                        limited = isinstance(fault.action, RateLimit)
+                        return fault.action.decide() if limited else fault.action
         return FORWARD
 
 
@@ -175,6 +204,8 @@ class _Relay(BaseHTTPRequestHandler):
         elif isinstance(action, Landed):
             self._forward(request)
             action = action.then
+        elif isinstance(action, Edited):
+            action = self._edit(request, action.edit)
         if action == HANG:
             self.proxy.closing.wait()
         if isinstance(action, Answer):
@@ -189,6 +220,14 @@ class _Relay(BaseHTTPRequestHandler):
         reply = self.upstream.getresponse()
         headers = {k: v for k, v in reply.getheaders() if k.lower() not in _FRAMING}
         return Answer(reply.status, reply.read(), headers)
+
+    def _edit(self, request, edit):
+        del request.headers["Accept-Encoding"]
+        answer = self._forward(request)
+        if answer.status == 200:
+            edit(document := json.loads(answer.body))
+            answer.body = json.dumps(document)
+        return answer
 
     def _send(self, answer):
         body = answer.body.encode() if isinstance(answer.body, str) else answer.body

@@ -6,21 +6,21 @@ import pytest
 
 from acceptance.support.client import connect
 from acceptance.support.jobspecs import jobspec
-from nomad_provider.client import Deadline, NomadError, UnreachableError, retries, transport
+from nomad_provider.client import Deadline, NomadError, UnreachableError, pace, retries, transport
 from nomad_provider.client import nomad as api
 from nomad_provider.errors import NotFoundError, ProviderError
 from tools.dev_agent import free_ports, wait_for
-from tools.fault_proxy import ALWAYS, HANG, LOSE_REPLY, RESET, Answer, Landed
+from tools.fault_proxy import ALWAYS, HANG, LOSE_REPLY, RESET, Answer, Landed, RateLimit
 
 POOL, POOLS = "/v1/node/pool/{}", "/v1/node/pools"
 PAGE = "<!DOCTYPE html><html><body>" + "<p>Please sign in.</p>" * 500
+FOREIGN_JSON = ("null", "[]", '{"message": "ok"}')
 TRIES = len(retries.BACKOFF) + 1
 
 
 @pytest.mark.parametrize(
     "fault",
     [
-        Answer(429, "Your IP is issuing too many concurrent connections"),
         Answer(502, PAGE),
         Answer(503),
         Answer(504, "upstream request timeout"),
@@ -35,7 +35,7 @@ def test_passing_faults_are_retried_but_not_for_ever(client, proxy, name, fault)
     proxy.inject(fault, "GET .*", times=3)
     client.put(POOLS, body={"Name": name})
     assert client.get(POOL, name)["Name"] == name
-    assert len(proxy.requests) == 8
+    assert len(proxy.seen(f"(PUT {POOLS}|GET /v1/(regions|node/pool/.*))")) == 9
     lasting = proxy.inject(fault, times=ALWAYS)
     with pytest.raises(ProviderError, match=proxy.address):
         client.get(POOL, name)
@@ -48,12 +48,15 @@ def test_passing_faults_are_retried_but_not_for_ever(client, proxy, name, fault)
         (Answer(200, PAGE), "answered 200 with HTML"),
         (Answer(200, f"\ufeff\r\n{PAGE}"), "answered 200 with HTML"),
         (Answer(200), "something other than JSON"),
+        *((Answer(200, text), "not what was asked for") for text in FOREIGN_JSON),
         (Answer(404, PAGE), "answered 404 with HTML"),
         (Answer(404), "a proxy does not pass it on"),
         (Answer(404, "404 page not found"), "404 page not found"),
         (Answer(404, '{"message": "no route"}' * 100), "no route"),
         (Answer(401, "Unauthorized"), "Check http_auth"),
         (Answer(403, "ACL token not found"), "Check secret_id"),
+        (Answer(403, "Blocked"), 'read in node_pool "pool-404".* any gateway'),
+        (Answer(429, "", {"Retry-After": "3600"}), "429 with Retry-After: 3600"),
         (Answer(500, "job-404 not found in the cache"), "answered 500"),
         (Answer(302, PAGE, {"Location": "/login?code=1"}), "a redirect to /login. "),
     ],
@@ -177,3 +180,26 @@ def test_a_task_log_is_read_as_text_and_a_login_page_is_not(client, proxy, name)
     proxy.inject(Answer(200, PAGE, {"Content-Type": "text/html"}))
     with pytest.raises(NomadError, match="not from Nomad"):
         log("stdout")
+
+
+@pytest.mark.parametrize("retry_after", ["1", ""])
+def test_a_rate_limit_slows_every_request_down_and_fails_none(client, proxy, retry_after):
+    limit = RateLimit(10, retry_after)
+    proxy.inject(limit, times=ALWAYS)
+    with ThreadPoolExecutor(10) as threads:
+        assert all(threads.map(lambda _: client.get(POOLS), range(35)))
+    assert 0 < limit.refused < 35
+
+
+def test_a_limit_that_never_lifts_is_waited_for_once(client, proxy, monkeypatch):
+    monkeypatch.setattr(pace, "LONGEST_STANDSTILL", 0.5)
+    fault = proxy.inject(Answer(429), times=ALWAYS)
+    hits = []
+    for _ in range(2):
+        with pytest.raises(NomadError, match="Too many requests"):
+            client.get(POOLS)
+        hits.append(fault.hits)
+    assert 1 < hits[0] == hits[1] - 1
+    proxy.heal()
+    proxy.inject(Answer(503), times=2)  # it was no outage, so this is still retried
+    assert client.get(POOLS)

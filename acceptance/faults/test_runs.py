@@ -7,7 +7,7 @@ import pytest
 from acceptance.support import CREATE, DELETE, UPDATE
 from acceptance.support.jobspecs import env, idle
 from nomad_provider.client.nomad import READ_SECONDS
-from tools.fault_proxy import ALWAYS, HANG, LOSE_REPLY, RESET, Answer, Landed
+from tools.fault_proxy import ALWAYS, HANG, LOSE_REPLY, RESET, Answer, Landed, RateLimit
 
 JOB, POOL, VARIABLE = "nomad_job.it", "nomad_node_pool.it", "nomad_variable.it"
 PAGE = "<html><head><title>Sign in</title></head><body>" + "<p>Welcome.</p>" * 500
@@ -84,6 +84,7 @@ def test_nothing_leaves_the_state(terraform, proxy, declare):
         (Answer(404, PAGE), "404 with HTML"),
         (Answer(200, PAGE), "200 with HTML"),
         (Answer(404, "404 page not found"), "page not found"),
+        (Answer(200, '{"message": "ok"}'), "not from Nomad"),
     ):
         proxy.inject(answer, times=ALWAYS)
         fails("-refresh-only", cause=cause)
@@ -102,3 +103,14 @@ def test_a_hung_agent_is_waited_for_once(terraform, proxy, declare):
     waits = sorted(map(int, re.findall(r"within (\d+) s", run.errors)))
     assert [seconds >= READ_SECONDS for seconds in waits] == [False, False, True]
     assert terraform.stored()["resources"] == before
+
+
+def test_an_apply_finishes_behind_a_rate_limit(terraform, proxy, name):
+    for index in range(12):
+        terraform.declare("resource", "nomad_job", f"n{index}", jobspec=idle(f"{name}-{index}"))
+    limit = RateLimit(20)
+    proxy.inject(limit, times=ALWAYS)
+    assert terraform.try_apply().succeeded().warnings == ""
+    assert 0 < limit.refused < len(proxy.requests) / 2
+    assert len(proxy.get("/v1/jobs", prefix=name)) == 12
+    proxy.heal()

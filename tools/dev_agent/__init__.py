@@ -69,25 +69,30 @@ class Agent:
             self._launch()
             wait_for(self._has_leader, "a leader")
             if self.token:
-                self.put("/v1/acl/bootstrap", body={"BootstrapSecret": self.token})
+                self._bootstrap()
             self.node_id = wait_for(self._ready_node, "the client")
         except BaseException:
             self.__exit__()
             raise
         return self
 
+    def _bootstrap(self):
+        self.put("/v1/acl/bootstrap", body={"BootstrapSecret": self.token})
+
     def _launch(self):
-        self.port, rpc, serf = free_ports(3)
+        self.port, self.rpc_port, self.serf_port = free_ports(3)
         self.address = f"{self.scheme}://127.0.0.1:{self.port}"
         own = self.folder / "agent.hcl"
         own.write_text(
-            f"ports {{\n http = {self.port}\n rpc = {rpc}\n serf = {serf}\n}}\n"
+            f"ports {{\n http = {self.port}\n rpc = {self.rpc_port}\n serf = {self.serf_port}\n}}\n"
             f"acl {{ enabled = {'true' if self.token else 'false'} }}\n"
             # A busy machine must not count as a lost node.
             'server { heartbeat_grace = "5m" }\n'
-            f"{self.settings}\n"
         )
-        configs = [HERE / "nomad-dev.hcl", *([HERE / "exec-driver.hcl"] if IS_ROOT else []), own]
+        extra = self.folder / "settings.hcl"  # one file cannot hold a block twice
+        extra.write_text(f"{self.settings}\n")
+        drivers = [HERE / "exec-driver.hcl"] if IS_ROOT else []
+        configs = [HERE / "nomad-dev.hcl", *drivers, own, extra]
         with (self.folder / "agent.log").open("w") as log:
             self.process = subprocess.Popen(
                 [self.binary, "agent", "-dev", *(f"-config={config}" for config in configs)],

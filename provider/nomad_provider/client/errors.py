@@ -1,12 +1,13 @@
 """What a failed request means, in words for the user."""
 
 import re
-from collections.abc import Iterable, Mapping
-from typing import NamedTuple
+import time
+from collections.abc import Iterable
 
+from nomad_provider.client.endpoints import endpoint_of
+from nomad_provider.client.request import INDEX_HEADER, Reply, Request
 from nomad_provider.errors import NotFoundError, ProviderError
 
-INDEX_HEADER = "X-Nomad-Index"
 # Nomad explains at length with a 400 or a 500. With other statuses, a long text is a proxy's.
 _LONGEST_EXPLANATION, _LONGEST_QUOTE = 4000, 300
 # A placeholder such as "token" would blank out Nomad's own words.
@@ -46,17 +47,13 @@ _MISSING_OBJECT = (
 )
 
 
-class Reply(NamedTuple):
-    status: int
-    headers: Mapping[str, str]
-    body: bytes
-
-
 class RequestError(ProviderError):
     #: Trying again may help.
     transient = False
     #: The request may have been carried out.
     ambiguous = False
+    #: The seconds that the reply asks us to wait.
+    retry_after = 0.0
 
 
 class UnreachableError(RequestError):
@@ -89,8 +86,30 @@ class MissingError(NomadError, NotFoundError):
     """Nomad itself says that the object does not exist."""
 
 
-def refusal(address: str, request: str, reply: Reply, credentials: Iterable[str]) -> NomadError:
-    """Explain a reply that is not the JSON we asked for."""
+class RateLimitError(NomadError):
+    """A 429. It shows that the address is up, and that the request was not carried out."""
+
+
+def refusal(address: str, request: Request, reply: Reply, credentials: Iterable[str]) -> NomadError:
+    """Explain a reply that is not what we asked for."""
+    error = _explain(address, request, reply, credentials)
+    error.retry_after = seconds_to_wait(reply.headers.get("Retry-After", ""))
+    return error
+
+
+def seconds_to_wait(retry_after: str) -> float:
+    """Read the header, which holds seconds or a date."""
+    from email.utils import mktime_tz, parsedate_tz  # slow to import, but urllib3 has done so
+
+    if re.fullmatch(r"[0-9]+(\.[0-9]+)?", retry_after.strip()):
+        return float(retry_after)
+    date = parsedate_tz(retry_after)
+    return max(0.0, mktime_tz(date) - time.time()) if date else 0.0
+
+
+def _explain(
+    address: str, request: Request, reply: Reply, credentials: Iterable[str]
+) -> NomadError:
     status, text = reply.status, reply.body.decode("utf-8-sig", "replace").strip()
     for credential in credentials:  # some proxies quote the request's headers
         if len(credential) >= _SHORTEST_MASKED:
@@ -100,27 +119,55 @@ def refusal(address: str, request: str, reply: Reply, credentials: Iterable[str]
         target = reply.headers.get("Location", "").partition("?")[0]
         detail = f"{where}, a redirect to {target}. Credentials are not sent on: set the address."
         return NomadError("Nomad's address redirects elsewhere", detail, status, "")
+    if status == 429:
+        wait = reply.headers.get("Retry-After")
+        detail = (
+            f"{where}{f' with Retry-After: {wait[:40]}' if wait else ''}, and slowing down did not "
+            "help in time. Raise the limit of the gateway in front of Nomad, or apply again later."
+        )
+        return RateLimitError("Too many requests", detail, status, "")
     if text.startswith("<") or status < 300:
         detail = (
-            f"{where} with {'HTML' if text.startswith('<') else 'something other than JSON'}. "
+            f"{where} with {_foreign_content(text)}. "
             "Check the address, and any proxy or login page in front of Nomad."
         )
         return NomadError("The reply is not from Nomad", detail, status, "")
-    quote = text[: _LONGEST_EXPLANATION if status in (400, 500) else _LONGEST_QUOTE]
+    quote = _shorten(text, _LONGEST_EXPLANATION if status in (400, 500) else _LONGEST_QUOTE)
     detail = f"{where}: {quote}" if text else f"{where}."
     # A proxy's 404 has neither Nomad's index nor its words, and must not empty the state.
     if status == 404 and (INDEX_HEADER in reply.headers or re.fullmatch(_MISSING_OBJECT, text)):
         return MissingError("Not found in Nomad", detail, status, text)
-    summary, advice = _diagnose(status, text)
+    summary, advice = _diagnose(request, status, text)
     return NomadError(summary, f"{detail}\n\n{advice}".strip(), status, text)
 
 
-def _diagnose(status: int, text: str) -> tuple[str, str]:
+def _foreign_content(text: str) -> str:
+    if text.startswith("<"):
+        return "HTML"
+    if text.startswith(("{", "[", "null")):
+        return "JSON that is not what was asked for"
+    return "something other than JSON"
+
+
+def _shorten(text: str, length: int) -> str:
+    """Cut between words: half of a secret is harder to recognise and mask."""
+    return text if len(text) <= length else f"{text[:length].rpartition(' ')[0]} ..."
+
+
+def _diagnose(request: Request, status: int, text: str) -> tuple[str, str]:
+    endpoint = endpoint_of(request)
     if status == 401:
         return "The credentials were refused", "Check http_auth (or NOMAD_HTTP_AUTH) and headers."
     if status in (403, 500) and text.endswith(_BAD_TOKEN):
-        advice = "Check secret_id (or NOMAD_TOKEN) and the token's policies."
-        return "Nomad refused the credentials", advice
+        return "Nomad refused the credentials", (
+            f"To {endpoint.operation}, Nomad wants {endpoint.needs(request)}. "
+            "Check secret_id (or NOMAD_TOKEN) and the token's policies."
+        )
+    if status == 403:
+        return "The request was forbidden", (
+            f"To {endpoint.operation}, Nomad wants {endpoint.needs(request)}. But these are not "
+            "its words for a token that lacks that, so look at any gateway in front of it too."
+        )
     if "ACL support disabled" in text:
         return "This needs ACLs, which the cluster has off", "Enable them in its agents' acl block."
     if status == 501:
@@ -128,6 +175,6 @@ def _diagnose(status: int, text: str) -> tuple[str, str]:
     if status == 405 or (status == 404 and not text):
         advice = "The agent does not serve this endpoint, or a proxy does not pass it on."
         return "This needs a newer Nomad", advice
-    if status in (429, 502, 503, 504):
+    if status in (502, 503, 504):
         return "Nomad is unavailable", ""
     return "Nomad refused the request", ""

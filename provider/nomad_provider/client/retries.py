@@ -4,7 +4,7 @@ import random
 from collections.abc import Callable
 from typing import TypeVar
 
-from nomad_provider.client.errors import RequestError, UnreachableError
+from nomad_provider.client.errors import RateLimitError, RequestError, UnreachableError
 from nomad_provider.client.waiting import Deadline, Interruption
 from nomad_provider.errors import CancelledError, ProviderError
 from nomad_provider.log import log
@@ -35,16 +35,20 @@ class Retries:
         self._ever_answered, self.outage = True, False
 
     def persist(self, attempt: Callable[[], T]) -> T:
-        pauses, until = 0, Deadline(_LONGEST_EFFORT)
+        pauses, until = 0, None
         while True:
             try:
                 return attempt()
+            except RateLimitError:  # no outage, and the pace has done the waiting
+                raise
             except RequestError as error:
-                if not (until.remaining and pauses < self._most_pauses(error)):
+                until = until or Deadline(_LONGEST_EFFORT)
+                if not (until.remaining > error.retry_after and pauses < self._most_pauses(error)):
                     self.outage |= error.transient or isinstance(error, UnreachableError)
                     raise
                 log("warn", "trying a request again", cause=error.summary, tries=pauses + 1)
-            self._interruption.sleep(BACKOFF[pauses] * random.uniform(0.75, 1.25))
+                pause = max(error.retry_after, BACKOFF[pauses] * random.uniform(0.75, 1.25))
+            self._interruption.sleep(pause)
             pauses += 1
 
     def _most_pauses(self, error: RequestError) -> int:

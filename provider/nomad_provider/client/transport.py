@@ -15,8 +15,9 @@ from urllib3.connection import HTTPConnection
 from urllib3.util import parse_url
 
 from nomad_provider import __version__
-from nomad_provider.client.errors import Reply, UnreachableError
+from nomad_provider.client.errors import UnreachableError
 from nomad_provider.client.proxies import proxy_for
+from nomad_provider.client.request import Reply
 from nomad_provider.client.settings import Settings
 from nomad_provider.errors import ProviderError
 
