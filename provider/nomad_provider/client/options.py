@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping
 from typing import Any, TypedDict
 
+from nomad_provider.client.errors import RequestError
 from nomad_provider.errors import ProviderError
 
 
@@ -68,6 +69,8 @@ class Options(ReadOptions, total=False):
     landed: Callable[[], Any] | None
     #: Raises if the request is no longer safe to send.
     before_each_try: Callable[[], object]
+    #: Sees the error of each try of a request that changes nothing, and may raise its own.
+    after_each_failure: Callable[[RequestError], object]
 
 
 def query_of(options: Mapping[str, object]) -> dict[str, object]:

@@ -34,7 +34,11 @@ class Retries:
     def note_answer(self) -> None:
         self._ever_answered, self.outage = True, False
 
-    def persist(self, attempt: Callable[[], T]) -> T:
+    def persist(
+        self,
+        attempt: Callable[[], T],
+        after_each_failure: Callable[[RequestError], object] | None = None,
+    ) -> T:
         pauses, until = 0, None
         while True:
             try:
@@ -42,6 +46,8 @@ class Retries:
             except RateLimitError:  # no outage, and the pace has done the waiting
                 raise
             except RequestError as error:
+                if after_each_failure:
+                    after_each_failure(error)
                 until = until or Deadline(_LONGEST_EFFORT)
                 if not (until.remaining > error.retry_after and pauses < self._most_pauses(error)):
                     self.outage |= error.transient or isinstance(error, UnreachableError)
