@@ -31,7 +31,16 @@ def test_json_is_what_nomads_own_client_writes(terraform, nomad):
 def test_errors_point_at_their_argument(terraform):
     terraform.declare("data", "nomad_job_parser", "a", hcl='job "j" {\n  bogus = 1\n}')
     terraform.declare("data", "nomad_job_parser", "b", hcl=JOBSPEC, variables="\nnote = nope")
-    terraform.try_plan().failed("input.hcl:2,3-8: Unsupported argument", "variables:2: Variables")
+    group = 'job "j" {\ngroup "g" {\n%s\n}\n}'
+    panics, swallowed = 'shutdown_delay = "${nope()}s"', 'vault { role = file("role") }'
+    terraform.declare("data", "nomad_job_parser", "c", hcl=group % panics)
+    terraform.declare("data", "nomad_job_parser", "d", hcl=group % swallowed)
+    terraform.try_plan().failed(
+        "input.hcl:2,3-8: Unsupported argument",
+        "variables:2: Variables",
+        "input.hcl:3,21-25: Call to unknown function",
+        "filesystem function disabled",
+    )
 
 
 @pytest.mark.example("data-sources/nomad_job_parser")

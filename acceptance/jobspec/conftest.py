@@ -4,6 +4,7 @@ import pytest
 
 from acceptance.support.client import connect
 from nomad_provider.errors import ProviderError
+from nomad_provider.jobspec.hcl_job import HclJob
 from nomad_provider.jobspec.parse import parse
 from nomad_provider.jobspec.source import Source
 
@@ -21,6 +22,12 @@ def parsed(reader):
 
 
 @pytest.fixture
+def plain(reader):
+    """Return the job without defaults, which is the form that `nomad job run -output` prints."""
+    return lambda text, **options: HclJob(reader, Source(text, **options)).parse(canonicalize=False)
+
+
+@pytest.fixture
 def refused(parsed):
     def error_of(text, **options):
         with pytest.raises(ProviderError) as raised:
@@ -34,9 +41,9 @@ def refused(parsed):
 def by_cli(nomad):
     """Return the job that Nomad's own command makes of a jobspec, or None if it refuses."""
 
-    def job_of(text, **variables):
+    def job_of(text, *arguments, **variables):
         flags = [f"-var={name}={value}" for name, value in variables.items()]
-        run = nomad.cli("job", "run", "-output", *flags, "-", input=text, check=False)
+        run = nomad.cli("job", "run", "-output", *arguments, *flags, "-", input=text, check=False)
         return None if run.returncode else json.loads(run.stdout)["Job"]
 
     return job_of

@@ -4,7 +4,8 @@ from pathlib import Path
 
 import pytest
 
-from nomad_provider.jobspec.compare import changed_paths, differences
+from nomad_provider.jobspec.compare import changed_paths, differences, dropped_paths
+from nomad_provider.jobspec.rendered import rendered
 
 EVERYTHING = Path(__file__).with_name("everything.nomad.hcl").read_text()
 NEWEST = Path(__file__).with_name("newest.nomad.hcl").read_text()
@@ -46,10 +47,16 @@ def register(nomad, name):
         pytest.param(NEWEST, id="newest"),
     ],
 )
-def test_what_nomad_adds_is_no_difference(parsed, reader, register, name, text):
+def test_what_nomad_adds_is_no_difference(parsed, plain, reader, register, name, text):
     job, canonical, _ = parsed(text, variables={"id": name})
-    assert changed_paths(parsed(json.dumps(job), is_json=True).canonical, canonical) == []
+    without_defaults = plain(text, variables={"id": name})
+    as_json = parsed(json.dumps(without_defaults), is_json=True)
+    assert changed_paths(as_json.canonical, canonical) == []
     stored = register(job)
+    assert changed_paths(register(without_defaults), stored) == []
+    assert json.loads(rendered(stored)) == json.loads(rendered(canonical))
+    dropped = ['group "app" > task "app" > scaling "vertical_cpu"'] if text == NEWEST else []
+    assert dropped_paths(canonical, stored) == dropped
     assert changed_paths(canonical, stored)
     assert differences(reader, canonical, stored) == []
     # What `nomad job inspect` prints is a jobspec too.
@@ -63,7 +70,8 @@ def test_a_field_that_nomad_ignores_is_no_difference(parsed, reader, register, n
         {"id": name, "datacenters": ["x"], "taskGroups": [{"name": "g", "tasks": [task]}]}
     )
     job, canonical, _ = parsed(text, is_json=True)
-    assert differences(reader, canonical, register(job)) == []
+    assert differences(reader, canonical, stored := register(job)) == []
+    assert dropped_paths(canonical, stored) == ['group "g" > task "t" > Comment']
 
 
 def test_every_edit_is_a_difference(parsed, reader, register, name):

@@ -26,9 +26,9 @@ def jobspec(*expressions, head=""):
 
 
 @pytest.fixture
-def check(parsed, by_cli):
+def check(plain, by_cli):
     def agrees_with_the_cli(text):
-        job, expected = parsed(text, allow_fs=True).job, by_cli(text)
+        job, expected = plain(text, allow_fs=True), by_cli(text)
         assert (job["Meta"], job["TaskGroups"]) == (expected["Meta"], expected["TaskGroups"])
 
     return agrees_with_the_cli
@@ -38,7 +38,16 @@ def check(parsed, by_cli):
 def test_every_function(check):
     paths = ["", ".", "/", "//a//", "a/b/", "a/../..", "/a/b.c", "~", "~/x/../y", "a~"]
     patterns = ["*", "**", "**/*.txt", "d/**/*", "?.txt", "[a-b].*", "[^a].txt", "{a,b}.txt"]
-    patterns += ["x\\\\[1\\\\].md", "none", "../*.txt", "d/e"]
+    patterns += ["x\\\\[1\\\\].md", "none", "../*.txt", "d/e", "[!a].txt", "[^!].txt"]
+    patterns += [
+        "[a\\\\-c].txt",
+        "[b-a].txt",
+        "[^].txt",
+        "{a\\\\,b,b}.txt",
+        "[{a].txt",
+        "d/**",
+        "d**",
+    ]
     check(
         jobspec(
             *(
@@ -108,17 +117,77 @@ def test_calls_in_blocks_of_every_kind(check):
 }""")
 
 
-def test_a_fallback_that_cannot_be_checked_is_refused(refused):
-    text = """job "j" {
+def test_fallbacks_in_and_around_dynamic_blocks(check):
+    check("""job "j" {
   dynamic "task" {
-    for_each = ["none", "b.txt"]
-    labels   = [task.value]
+    for_each = { first = "none", second = "b", third = "nothing", fourth = "d/c" }
+    labels   = [try(file("${task.value}.txt"), task.key)]
     content {
-      config { text = try(file(task.value), "") }
+      config {
+        text = try(file("${task.value}.txt"), "none ${attr.cpu.arch}")
+        mount { source = try(file("d/${task.key}"), file(task.value), "neither") }
+      }
+      dynamic "service" {
+        for_each = try(fileset(dirname(task.value), "?.txt"), [])
+        iterator = each
+        content { name = try(file("d/${each.key}"), basename(each.value)) }
+      }
     }
   }
-}"""
-    assert "fileexists()" in refused(text, allow_fs=True).detail
+  task "around" {
+    config {
+      text = try(file(lower("NONE")), file(lower("NAME")))
+      dynamic "mount" {
+        for_each = []
+        content { source = try(file("${mount.value}.txt"), file(lower("D/E/F.YML")), "swallowed") }
+      }
+    }
+  }
+}""")
+
+
+def test_locals_that_are_chosen_by_name(check):
+    head = """locals {
+  a = file(lower("NAME"))
+  b = file(local["a"])
+  c = basename(local[lower("B")])
+  d = dirname("${local.c}/x")
+}
+"""
+    check(jobspec("local.d", head=head))
+
+
+def test_the_working_directory_keeps_its_symbolic_link(check, folder, monkeypatch):
+    (folder / "link").symlink_to("d/e")
+    monkeypatch.chdir("link")
+    for pwd in (folder / "link", folder, "link"):
+        monkeypatch.setenv("PWD", str(pwd))
+        check(jobspec('abspath("x")', 'abspath("../x")', 'file("../c.txt")'))
+
+
+@pytest.mark.parametrize("pattern", ["[a", "[].txt", "[a-].txt", "{a"])
+def test_a_malformed_pattern_is_an_error(refused, by_cli, pattern):
+    text = jobspec(f'fileset(".", "{pattern}")')
+    assert by_cli(text) is None
+    assert "syntax error" in refused(text, allow_fs=True).detail
+
+
+@pytest.mark.parametrize(
+    ("role", "allow_fs", "message"),
+    [
+        ('file("b.txt")', False, "hcl2.allow_fs"),
+        ('file("none")', True, 'input.hcl:3,20: file("none"): no file exists'),
+        ('try(file("none"), file("nothing"))', True, "no file exists"),
+        ("file(local.typo)", True, "input.hcl:3,30-35: Unsupported attribute"),
+    ],
+)
+def test_a_failure_that_nomad_would_discard_is_an_error(refused, role, allow_fs, message):
+    text = f'job "j" {{\n  group "g" {{\n    vault {{ role = {role} }}\n    task "t" {{}}\n  }}\n}}'
+    assert message in refused(text, allow_fs=allow_fs).detail
+
+
+def test_a_path_that_is_new_each_time_is_an_error(refused):
+    assert "new arguments each time" in refused(jobspec("basename(uuidv4())"), allow_fs=True).detail
 
 
 def random_expression(rng, depth):

@@ -1,7 +1,15 @@
+from contextlib import suppress
+from functools import partial
+
 from nomad_provider.base import DataSource
+from nomad_provider.client import Json
 from nomad_provider.jobspec import json_job
-from nomad_provider.jobspec.parser_api import RejectedError, parse_hcl
+from nomad_provider.jobspec.expressions import expressions_in
+from nomad_provider.jobspec.files.calls import find_call_sites, may_call
+from nomad_provider.jobspec.parser_api import CrashError, RejectedError, parse_hcl
+from nomad_provider.jobspec.probe import raise_hidden_error
 from nomad_provider.jobspec.source import check_size, invalid
+from nomad_provider.jobspec.syntax import MalformedError, outline
 from nomad_provider.jobspec.text import clean
 from nomad_schemas.core import replace
 from nomad_schemas.job_parser import JobParser
@@ -12,8 +20,22 @@ class JobParserReader(DataSource[JobParser], name="nomad_job_parser"):
         hcl, variables = clean(config.hcl), clean(config.variables)
         check_size(hcl, variables, path=("hcl",))
         try:
-            job = parse_hcl(self.nomad, hcl, variables, canonicalize=config.canonicalize)
+            job = self._parse(hcl, variables, canonicalize=config.canonicalize)
         except RejectedError as error:
             detail = error.explain(lambda line: f"variables:{line}")
-            raise invalid(detail, ("variables" if error.blames_variables else "hcl",)) from None
+            raise invalid(detail, ("variables" if error.variables_line else "hcl",)) from None
         return replace(config, id=job["ID"], json=json_job.encode(job))
+
+    def _parse(self, hcl: str, variables: str, *, canonicalize: bool) -> Json:
+        parse = partial(parse_hcl, self.nomad, variables=variables)
+        try:
+            job = parse(hcl, canonicalize=canonicalize)
+        except CrashError:
+            with suppress(MalformedError):
+                raise_hidden_error(parse, hcl, body := outline(hcl), expressions_in(body))
+            raise
+        if may_call(hcl):  # in some blocks Nomad makes "" of a call that it refuses
+            with suppress(MalformedError):
+                calls = find_call_sites(body := outline(hcl))
+                raise_hidden_error(parse, hcl, body, (call.expression for call in calls))
+        return job

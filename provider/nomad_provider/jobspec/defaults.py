@@ -6,7 +6,7 @@ by which one field follows from another are written here.
 
 import copy
 import posixpath
-from typing import Any
+from typing import Any, NamedTuple
 
 from nomad_provider.client import Json, Nomad
 from nomad_provider.jobspec.fields import FREE_FORM
@@ -64,9 +64,20 @@ _NEWER_BLOCKS: dict[str, tuple[Json, Json]] = {
 }
 
 
-def with_defaults(nomad: Nomad, job: Json) -> Json:
-    skeleton = f'job "" {{\ntype = {quoted(job.get("Type") or "service")}\n{_EMPTY_BLOCKS}\n}}'
-    empty, filled = parse_hcl(nomad, skeleton), parse_hcl(nomad, skeleton, canonicalize=True)
+class Defaults(NamedTuple):
+    """A job of empty blocks, before and after Nomad has filled it in."""
+
+    empty: Json
+    filled: Json
+
+
+def fetch_defaults(nomad: Nomad, job_type: str) -> Defaults:
+    skeleton = f'job "" {{\ntype = {quoted(job_type)}\n{_EMPTY_BLOCKS}\n}}'
+    return Defaults(parse_hcl(nomad, skeleton), parse_hcl(nomad, skeleton, canonicalize=True))
+
+
+def with_defaults(job: Json, defaults: Defaults) -> Json:
+    empty, filled = copy.deepcopy(defaults)
     job = copy.deepcopy(job)
     if job.get("Name") is None:
         job["Name"] = job["ID"]

@@ -1,33 +1,75 @@
 """A source to a job."""
 
+import copy
 from typing import NamedTuple
 
 from nomad_provider.client import Json, Nomad
 from nomad_provider.jobspec import json_job
-from nomad_provider.jobspec.defaults import with_defaults
-from nomad_provider.jobspec.files import Record
+from nomad_provider.jobspec.defaults import Defaults, fetch_defaults, with_defaults
+from nomad_provider.jobspec.files import Record, files_changed
 from nomad_provider.jobspec.hcl_job import HclJob
-from nomad_provider.jobspec.source import MAX_BYTES, Source, check_size
-from nomad_provider.jobspec.text import clean
+from nomad_provider.jobspec.left_out import with_left_out_unset
+from nomad_provider.jobspec.source import MAX_BYTES, Source, check_size, clean
 
-__all__ = ["MAX_BYTES", "Parsed", "parse", "parse_json"]
+__all__ = ["MAX_BYTES", "Parsed", "Parser", "parse", "parse_json"]
 
 
 class Parsed(NamedTuple):
-    #: What to register: only what the jobspec says, fields unknown to this provider included.
+    #: What to register, fields unknown to this provider included. `Namespace`, `Priority` and each
+    #: group's `Count` and `Scaling.Min` are null if left out. Other defaults may be filled in.
     job: Json
-    #: What to compare: the job with Nomad's defaults filled in.
+    #: What to compare: the job with all of Nomad's defaults filled in.
     canonical: Json
     #: What `files_changed` needs. It is JSON, and holds no file's contents.
     files: Record
 
 
+class Parser:
+    """Parses for one provider block during one run, and asks Nomad nothing twice."""
+
+    def __init__(self, nomad: Nomad) -> None:
+        self._nomad = nomad
+        self._parsed: dict[object, Parsed] = {}
+        self._defaults: dict[str, Defaults] = {}
+
+    def parse(self, source: Source) -> Parsed:
+        key = tuple(
+            frozenset(part.items()) if isinstance(part, dict) else part
+            for part in source._replace(
+                variables=dict(source.variables),
+                secret_variables=dict(source.secret_variables),
+                var_files=tuple(source.var_files),
+            )
+        )
+        parsed = self._parsed.get(key)
+        # Another resource of the same run may have written a file.
+        if parsed is None or files_changed(parsed.files):
+            parsed = self._parsed[key] = self._parse(source)
+        return copy.deepcopy(parsed)
+
+    def _parse(self, source: Source) -> Parsed:
+        parsed = self._from_json(source.text) if source.is_json else self._from_hcl(source)
+        # To register, an empty region is as good as none. Nomad's validation alone refuses it.
+        if not parsed.canonical.get("Region"):
+            parsed.job["Region"], parsed.canonical["Region"] = None, "global"
+        return parsed
+
+    def _from_json(self, text: str) -> Parsed:
+        job = parse_json(text)
+        if (kind := job.get("Type") or "service") not in self._defaults:
+            self._defaults[kind] = fetch_defaults(self._nomad, kind)
+        return Parsed(job, with_defaults(job, self._defaults[kind]), [])
+
+    def _from_hcl(self, source: Source) -> Parsed:
+        check_size(*source.texts)
+        hcl = HclJob(self._nomad, source._replace(text=clean(source.text)))
+        canonical = hcl.parse(canonicalize=True)
+        job = with_left_out_unset(canonical, hcl.body, lambda: hcl.parse(canonicalize=False))
+        return Parsed(job, canonical, hcl.files.record())
+
+
 def parse(nomad: Nomad, source: Source) -> Parsed:
-    if source.is_json:
-        job = parse_json(source.text)
-        return Parsed(job, with_defaults(nomad, job), [])
-    check_size(source.text, *source.variables.values(), *source.secret_variables.values())
-    return Parsed(*HclJob(nomad, source._replace(text=clean(source.text))).parse())
+    return Parser(nomad).parse(source)
 
 
 def parse_json(text: str) -> Json:

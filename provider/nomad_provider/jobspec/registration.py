@@ -9,7 +9,7 @@ from contextlib import suppress
 
 from nomad_provider.client import Json, Nomad, NomadError
 from nomad_provider.jobspec.prune import pruned
-from nomad_provider.jobspec.services import match_connect, match_services
+from nomad_provider.jobspec.services import drop_connect_additions, match_connect, match_services
 from nomad_provider.jobspec.walk import (
     accept_stored,
     blocks,
@@ -38,44 +38,80 @@ _KILL_TIMEOUT = 5 * 10**9
 
 def comparable(nomad: Nomad, wanted_canonical: Json, stored: Json) -> tuple[Json, Json]:
     """Return copies of both jobs that are the same job, unless somebody changed one."""
-    known_keys: dict[str, set[str]] = {}
-    for name, block in blocks(stored):
-        known_keys.setdefault(name, set()).update(block)
+    wanted, matched = side_by_side(wanted_canonical, stored)
+    if wanted.get("Region", "global") == "global" or nomad.settings.config.region:
+        wanted["Region"] = matched.get("Region")
+    if "NodePool" not in wanted and "NodePool" in matched:
+        wanted["NodePool"] = _default_pool(nomad, matched["Namespace"], matched["NodePool"])
+    drop_ignored(wanted, stored)
+    return wanted, matched
+
+
+def side_by_side(wanted_canonical: Json, stored: Json) -> tuple[Json, Json]:
+    """Do the part of `comparable` that needs no cluster, and keep what Nomad ignores."""
     wanted, stored = pruned(wanted_canonical), pruned(stored)
-    _match_job(nomad, wanted, stored)
-    features = {key for _, block in blocks(wanted) for key in block}
-    implied = "|".join(rule for field, rule in _IMPLIED_CONSTRAINTS.items() if field in features)
+    _match_job(wanted, stored)
+    implied = _implied_constraints(wanted)
     for group, stored_group in pairs_by_name(wanted, stored, "TaskGroups"):
         names = {"JOB": wanted.get("Name", ""), "TASKGROUP": group.get("Name", "")}
         _drop_implied_constraints(group, stored_group, implied)
         match_services(group, stored_group, names)
         match_connect(group, stored_group)
-        for key in set(_RETIRED) - stored_group.keys():
-            group.pop(key, None)
         for task, stored_task in pairs_by_name(group, stored_group, "Tasks"):
             _drop_implied_constraints(task, stored_task, implied)
             match_services(task, stored_task, names, task.get("Name", ""))
             _match_task(wanted, task, stored_task)
-    # Nomad ignores a field that its stored jobs do not have.
-    for name, block in blocks(wanted):
-        for key in block.keys() - known_keys.get(name, block.keys()):
-            del block[key]
     return wanted, stored
 
 
-def _match_job(nomad: Nomad, job: Json, stored: Json) -> None:
-    if job.get("Region", "global") == "global" or nomad.settings.config.region:
-        job["Region"] = stored.get("Region")
-    if "NodePool" not in job and "NodePool" in stored:
-        job["NodePool"] = _default_pool(nomad, stored["Namespace"], stored["NodePool"])
+def drop_ignored(wanted: Json, stored: Json) -> None:
+    """Take from a pruned job the fields that the Nomad which stored the other one ignores."""
+    known_keys: dict[str, set[str]] = {}
+    for name, block in blocks(stored):
+        known_keys.setdefault(name, set()).update(block)
+    for name, block in blocks(wanted):
+        for key in block.keys() - known_keys.get(name, block.keys()):
+            del block[key]
+    for group, stored_group in pairs_by_name(wanted, stored, "TaskGroups"):
+        for key in _RETIRED:
+            if not stored_group.get(key):
+                group.pop(key, None)
+
+
+def as_written(job: Json) -> Json:
+    """Return a canonical job and the one stored from it in one form, without seeing both."""
+    job = side_by_side(job, job)[0]
+    job.pop("Region", None)  # unless the jobspec names one, it is the agent's
+    job["NodePool"] = job.get("NodePool", "default")
+    implied = _implied_constraints(job)
+    for group in job.get("TaskGroups", ()):
+        drop_connect_additions(job, group)
+        for owner in (group, *group.get("Tasks", ())):
+            _drop_implied_constraints({}, owner, implied)
+            for service in owner.get("Services", ()):
+                for key in ("Name", "ServiceName"):
+                    service.get("Identity", {}).pop(key, None)
+            for policy in owner.get("ScalingPolicies", ()):
+                policy.setdefault("Enabled", True)
+    return job
+
+
+def _match_job(job: Json, stored: Json) -> None:
     accept_stored(job, stored, "Priority")
+    for inherited in ("Migrate", "Reschedule"):  # each group has its copy
+        job.pop(inherited, None)
     job.update({key: stored.get(key) for key in ("ConsulNamespace", "Dispatched", "ParentID")})
     update = job.get("Update", {})
     kept = ("MaxParallel", "Stagger") if "MaxParallel" in update else ()
     job["Update"] = {key: update.get(key) for key in kept}
     job.get("ParameterizedJob", {}).setdefault("Payload", "optional")
     for link in job.get("UI", {}).get("Links", ()):
-        link["Url"] = link.pop("URL", None)
+        link["Url"] = link.pop("URL", link.get("Url"))
+
+
+def _implied_constraints(job: Json) -> str:
+    features = {key for _, block in blocks(job) for key in block}
+    return "|".join(rule for field, rule in _IMPLIED_CONSTRAINTS.items() if field in features)
 
 
 def _default_pool(nomad: Nomad, namespace: str, likely: str) -> str:

@@ -1,6 +1,6 @@
 """What a job is made from."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from nomad_provider.errors import Path, ProviderError
@@ -10,6 +10,7 @@ MAX_BYTES = 16 * 2**20
 
 JOBSPEC: Path = ("jobspec",)
 VARS: Path = ("hcl2", 0, "vars")
+VAR_FILES: Path = ("hcl2", 0, "var_files")
 
 
 class Source(NamedTuple):
@@ -19,6 +20,18 @@ class Source(NamedTuple):
     #: Like `variables`, but no message or record may show them.
     secret_variables: Mapping[str, str] = {}
     allow_fs: bool = False
+    #: The texts of variable files. A later one wins, and both kinds of variables win over all.
+    var_files: Sequence[str] = ()
+
+    @property
+    def texts(self) -> list[str]:
+        values = (*self.variables.values(), *self.secret_variables.values())
+        return [self.text, *values, *self.var_files]
+
+
+def clean(text: str) -> str:
+    """Return the text as it is sent to Nomad, whichever editor saved it."""
+    return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
 
 
 def invalid(detail: str, path: Path = JOBSPEC) -> ProviderError:

@@ -1,6 +1,6 @@
 """The shape of HCL text: its tokens, attributes and blocks. Nothing here evaluates it.
 
-Lines must end in LF alone, as `text.clean` leaves them.
+Lines must end in LF alone, as `source.clean` leaves them.
 """
 
 import re
@@ -9,18 +9,18 @@ from typing import NamedTuple
 
 # No pattern can fail after a repetition, so none backtracks far. Possessive quantifiers would say
 # so, but Python 3.11.2 gets them wrong.
-_NAME = r"[A-Za-z_\x80-\U0010ffff][-0-9A-Za-z_\x80-\U0010ffff]*"
+NAME = r"[A-Za-z_\x80-\U0010ffff][-0-9A-Za-z_\x80-\U0010ffff]*"
 _TOKEN = rf"""(?xs) (?: [ \t]+ | (?:\#|//)[^\n]* | /\*.*?\*/ )*
     (?: (?P<newline> \n )
-      | (?P<name> {_NAME} )
+      | (?P<name> {NAME} )
       | (?P<number> [0-9] (?: \.* (?: [0-9] | [eE][+-]?[0-9] ) )* )
-      | (?P<template> " | <<-?(?P<marker>{_NAME})\n )
+      | (?P<template> " | <<-?(?P<marker>{NAME})\n )
       | (?P<group> [(\[{{] )
       | (?P<closer> [)\]}}] | ~}} | /\* | \Z )
       | (?P<symbol> [=!<>]= | && | \|\| | :: | \.\.\. | => | . ) )"""
 _QUOTED_TEXT = r'(?:[^"\\$%\n]+|\\.|\$\$\{|%%\{|[$%](?!\{))*'
 _HEREDOC_TEXT = r"(?:[^$%\n]+|\$\$\{|%%\{|[$%](?!\{))*"
-_CLOSERS = {"": ("",), "(": (")",), "[": ("]",), "{": ("}",), "${": ("}", "~}")}
+_CLOSERS = {"": ("",), "\n": ("\n", ""), "(": (")",), "[": ("]",), "{": ("}",), "${": ("}", "~}")}
 _DEEPEST = 150
 _ESCAPES = {"\\": r"\\", '"': r"\"", "\n": r"\n", "\r": r"\r", "$": r"\u0024", "%": r"\u0025"}
 
@@ -69,6 +69,22 @@ def outline(text: str) -> Body:
 
 def tokenize(text: str) -> list[Token]:
     return _Scanner(text).until_closed("", 0)
+
+
+def first_statement(text: str, start: int) -> tuple[list[Token], int]:
+    """Return the tokens up to the first line end that is outside brackets, and the offset after."""
+    scanner = _Scanner(text)
+    scanner.at = start
+    return scanner.until_closed("\n", 0), scanner.at
+
+
+def template_parts(text: str) -> list[Token]:
+    """Return the interpolations of a bare template, such as a string in HCL's JSON syntax."""
+    scanner, parts = _Scanner(text), []
+    while scanner.take(scanner.heredoc_text) and scanner.at < len(text):
+        if not scanner.skip("\n"):
+            parts.append(scanner.interpolation(0))
+    return parts
 
 
 def descendants(tokens: Iterable[Token]) -> Iterator[Token]:
@@ -134,7 +150,7 @@ class _Scanner:
             kind = match.lastgroup or ""
             text, start = match[kind], match.start(kind)
             children: Sequence[Token] = ()
-            if kind == "closer":
+            if kind == "closer" or text == opener == "\n":
                 if text in _CLOSERS[opener]:
                     return tokens
                 break

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from nomad_provider.errors import ProviderError
 from nomad_provider.jobspec import json_job
-from nomad_provider.jobspec.source import MAX_BYTES
+from nomad_provider.jobspec.source import MAX_BYTES, clean
 from nomad_provider.jobspec.syntax import (
     Body,
     MalformedError,
@@ -16,10 +16,7 @@ from nomad_provider.jobspec.syntax import (
     without_newlines,
 )
 
-
-def clean(text: str) -> str:
-    """Return the text as it is sent to Nomad, whichever editor saved it."""
-    return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+__all__ = ["clean", "same_text"]
 
 
 def same_text(a: str, b: str) -> bool:

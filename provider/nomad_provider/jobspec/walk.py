@@ -19,14 +19,14 @@ def blocks(block: Json, name: str = "Job") -> Iterator[tuple[str, Json]]:
 
 def pairs_by_name(wanted: Json, stored: Json, key: str) -> Iterator[tuple[Json, Json]]:
     """Pair the members of two lists by name."""
-    by_name = {block.get("Name"): block for block in stored.get(key, ())}
+    by_name = {block.get("Name"): block for block in stored.get(key) or ()}
     for block in wanted.get(key, ()):
         if block.get("Name") in by_name:
             yield block, by_name[block.get("Name")]
 
 
 def pairs_by_position(wanted: Json, stored: Json, key: str) -> Iterator[tuple[Json, Json]]:
-    return zip(wanted.get(key, ()), stored.get(key, ()), strict=False)
+    return zip(wanted.get(key) or (), stored.get(key) or (), strict=False)
 
 
 def accept_stored(wanted: Json, stored: Json, *keys: str) -> None:

@@ -6,77 +6,35 @@ the table fails with an error that spells out its evaluated arguments: a request
 
 import base64
 import re
-from collections.abc import Iterator, Mapping, Sequence
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
+from nomad_provider.jobspec.edits import Edit
+from nomad_provider.jobspec.expressions import Guard
 from nomad_provider.jobspec.files.calls import CallSite
 from nomad_provider.jobspec.files.functions import Call, Failure, Value
-from nomad_provider.jobspec.syntax import Attribute, Body, descendants, position, quoted
+from nomad_provider.jobspec.syntax import quoted
 
 TABLE = "_file_function_results"
+DECLARATION = f'\nvariable "{TABLE}" {{}}\n'
 
 
-class Edit(NamedTuple):
-    start: int
-    end: int
-    text: str
+def as_lookups(sites: Sequence[CallSite]) -> list[Edit]:
+    """Return edits that keep every line's number."""
+    return sorted(edit for number, site in enumerate(sites) for edit in _lookup(number, site))
 
 
-class Rewrite:
-    def __init__(self, text: str, body: Body, sites: Sequence[CallSite]) -> None:
-        self._text, self._body, self._sites = text, body, sites
-        self._edits = sorted(edit for n, site in enumerate(sites) for edit in _lookup(n, site))
+def without_guards(guards: Iterable[Guard]) -> Iterator[Edit]:
+    """Yield the edits that let a call's requests out of the try() and can() around it."""
+    for guard in guards:
+        result = "\n, true][1]" if guard.name.text == "can" else "\n][0]"
+        yield Edit(guard.name.start, guard.argument_start, "[")
+        yield Edit(guard.argument_end, guard.end, result)
 
-    def jobspec(self, extra: Sequence[Edit] = ()) -> str:
-        """Return the rewritten text. Without further edits, every line keeps its number."""
-        pieces: list[str] = []
-        at = 0
-        # Insertions come first, then the widest edit, which swallows those inside it.
-        for edit in sorted(
-            [*extra, *self._edits], key=lambda e: (e.start, e.end > e.start, -e.end)
-        ):
-            if edit.start >= at:
-                pieces += self._text[at : edit.start], edit.text
-                at = edit.end
-        declaration = f'\nvariable "{TABLE}" {{}}\n' if self._sites else ""
-        return "".join([*pieces, self._text[at:], declaration])
 
-    def probe(self, site: CallSite) -> str:
-        """Return a variant in which nothing can hide the requests of this call."""
-        value = site.attribute.value
-        # Of a driver's config Nomad reports one error, but a failing try() lists all of its own.
-        start, end = value[0].start, value[-1].end
-        edits = [Edit(start, start, "try("), Edit(end, end, "\n)")]
-        for guard in site.guards:
-            result = "\n, true][1]" if guard.name.text == "can" else "\n][0]"
-            edits.append(Edit(guard.name.start, guard.argument_start, "["))
-            edits.append(Edit(guard.argument_end, guard.end, result))
-        if site.is_local:
-            edits += self._only_needed_by(site.attribute)
-        return self.jobspec(edits)
-
-    def requests(self, error: str) -> Iterator[tuple[CallSite, Call]]:
-        for number, key in re.findall(rf'"{TABLE}:(\d+):([^"]*)"', error):
-            site = self._sites[int(number)]
-            yield site, tuple(base64.b64decode(key).decode().split("\0", site.arity))
-
-    def original_column(self, line: int, column: int) -> int:
-        for edit in self._edits:
-            edit_line, start = position(self._text, edit.start)
-            if edit_line == line and column > start:
-                column = max(start, column - len(edit.text) + edit.end - edit.start)
-        return column
-
-    def _only_needed_by(self, local: Attribute) -> Iterator[Edit]:
-        """Remove whatever a local does not need: of all that fail, Nomad reports one at random."""
-        blocks = self._body.blocks_of("locals")
-        others = {other.name.text: other for block in blocks for other in block.body.attributes}
-        needed = [others.pop(local.name.text)]
-        while needed:
-            words = {token.text.strip('"') for token in descendants(needed.pop().value)}
-            needed += (others.pop(name) for name in words & others.keys())
-        yield from (Edit(name.start, value[-1].end, "") for name, value in others.values())
-        yield from (Edit(job.type.start, job.end, "") for job in self._body.blocks_of("job"))
+def requests_in(error: str, sites: Sequence[CallSite]) -> Iterator[tuple[CallSite, Call]]:
+    for number, key in re.findall(rf'"{TABLE}:(\d+):([^"]*)"', error):
+        site = sites[int(number)]
+        yield site, tuple(base64.b64decode(key).decode().split("\0", site.arity))
 
 
 def table(results: Mapping[Call, Value | Failure]) -> str:
