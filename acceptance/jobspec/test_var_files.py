@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from nomad_provider.jobspec.heredocs import LONG
 from nomad_provider.jobspec.source import Source
 from nomad_provider.jobspec.submission import recover, submission
 
@@ -48,6 +49,7 @@ JSON = """{
 }"""
 CASES = {
     "one": ([BASE], {}),
+    "long heredoc": ([BASE.replace("    two\n", "    two\n" * (LONG + 1))], {}),
     "later wins": ([BASE, PROD], {}),
     "earlier loses": ([PROD, "", BASE], {}),
     "JSON": ([BASE, JSON, PROD, JSON], {}),

@@ -61,6 +61,8 @@ def test_only_what_nomad_left_out_is_dropped():
     retired = job(group={"PreventRescheduleOnLost": True, "Count": 2})
     stored = job({"User": "added"}, {"PreventRescheduleOnLost": False, "Count": 0})
     assert dropped_paths(retired, stored) == ['group "g" > PreventRescheduleOnLost']
+    larger = job({"Resources": {"CPU": 1, "MemoryMaxMB": 9}})
+    assert dropped_paths(larger, job({"Resources": {"CPU": 1}}), ignore_resources=True) == []
 
 
 @pytest.mark.parametrize(

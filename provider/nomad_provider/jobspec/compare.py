@@ -102,11 +102,13 @@ def differences(
     return [path for path, _ in found]
 
 
-def dropped_paths(canonical: Json, stored: Json) -> list[str]:
+def dropped_paths(canonical: Json, stored: Json, *, ignore_resources: bool = False) -> list[str]:
     """List what Nomad accepted of a job and then left out of the version that it stored."""
     wanted, kept = side_by_side(canonical, stored)
     for group, kept_group in pairs_by_name(wanted, kept, "TaskGroups"):
         group["Count"] = kept_group.get("Count")  # it may have been preserved, at 0
+        for task in group.get("Tasks", ()) if ignore_resources else ():
+            task.pop("Resources", None)
     # A scaling block stays in the job either way, but gets an ID only if it becomes a policy.
     for kept_group, group in pairs_by_name(kept, stored, "TaskGroups"):
         for kept_task, task in pairs_by_name(kept_group, group, "Tasks"):

@@ -107,7 +107,7 @@ def parse_hcl(nomad: Nomad, hcl: str, variables: str = "", *, canonicalize: bool
     if is_json(variables):
         variables = variables.replace("{", "{" + "\n" * lines, 1)
     elif variables:
-        variables = "\n" * lines + variables
+        variables = "\n" * lines + without_long_heredocs(variables)
     body = {
         "JobHCL": without_long_heredocs(hcl),
         "Variables": variables,

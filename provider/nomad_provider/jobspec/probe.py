@@ -53,7 +53,7 @@ class Probe:
             if _LAST not in error.words:
                 raise error.moved(self._jobspec_line) from None
             for complaint in error.complaints:
-                if (number := self._origins[line_of(complaint) - 1][1]) >= 0:
+                if (number := self._origin(line_of(complaint))[1]) >= 0:
                     complaints[number].append(complaint)
         # An expression that a dynamic block repeats fails in the same words many times.
         errors = ("\n".join(dict.fromkeys(own)) for own in complaints)
@@ -61,7 +61,10 @@ class Probe:
         return [RejectedError(e, lines).moved(self._jobspec_line) if e else None for e in errors]
 
     def _jobspec_line(self, line: int) -> int:
-        return self._origins[min(line, len(self._origins)) - 1][0]
+        return self._origin(line)[0]
+
+    def _origin(self, line: int) -> tuple[int, int]:
+        return self._origins[min(line, len(self._origins)) - 1]
 
     def _line_at(self, offset: int) -> int:
         """Count on from the last offset, since counting from the top would be quadratic."""
