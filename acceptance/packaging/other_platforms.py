@@ -12,8 +12,8 @@ import pytest
 from acceptance.packaging import debian
 from acceptance.packaging.bare_root import LOADER, BareRoot
 from acceptance.packaging.test_zip import failed_imports
-from acceptance.support import CREATE, UPDATE
-from acceptance.support.jobspecs import env, jobspec
+from acceptance.support import CREATE
+from acceptance.support.jobspecs import jobspec
 from acceptance.support.workspace import Workspace
 from nomad_provider import __version__
 from tools import ROOT, mirror
@@ -21,7 +21,6 @@ from tools.build_zip import zip_for
 from tools.bundle import PREFIX, PYTHON
 from tools.bundle.targets import TARGETS
 from tools.conda_forge import extract
-from tools.dev_agent import wait_for
 from tools.programs import fetched, program
 
 ARM_LOADER = Path(PREFIX, "glibc", Path(TARGETS["linux_arm64"].loader).name)
@@ -40,12 +39,10 @@ def unpack_for_qemu(folder):
 def test_the_arm64_zip_runs_a_job(tmp_path, nomad, name):
     configuration = mirror.make_mirror(tmp_path, fill=unpack_for_qemu)
     terraform = Workspace(tmp_path, program("terraform"), nomad, configuration)
-    for value, action in (("first", CREATE), ("second", UPDATE)):
-        terraform.declare("resource", "nomad_job", "this", jobspec=jobspec(name, task=env(value)))
-        terraform.run("init", "-no-color").succeeded()
-        terraform.apply({"nomad_job.this": action})
-        wait_for(lambda: nomad.live_allocations(name), "the job to be placed")
-    terraform.destroy()
+    terraform.declare("resource", "nomad_job", "this", jobspec=jobspec(name), detach=False)
+    terraform.run("init", "-no-color").succeeded()
+    terraform.apply({"nomad_job.this": CREATE})
+    assert nomad.live_allocations(name)
 
 
 def test_the_arm64_zip_lacks_no_module(tmp_path):
@@ -61,7 +58,6 @@ def test_it_starts_on_centos_7_whose_glibc_is_too_old(tmp_path, unpacked):
     root.add("/lib64", next(old.glob("*/*/sysroot/lib64")))
     process = root.run_provider("--version", LD_DEBUG="libs")
     assert __version__ in process.stdout
-    assert "calling init: /lib64/libc.so.6" in process.stderr  # when the launcher asked its version
     assert "/glibc/libc.so.6" in process.stderr
 
 

@@ -56,7 +56,9 @@ def compile_in_place(folder: Path, *, docstrings: bool = True) -> None:
     """
     python = downloads.packages(TARGETS[PLATFORM]) / "python" / "bin" / f"python{PYTHON}"
     command = [
-        *(python, "-I", "-S", "-m", "compileall", "-q", "-b", "-o", "0" if docstrings else "2"),
+        # Whether the compiler's own modules come from a cache would show in the bytes it writes.
+        *(python, "-I", "-S", "-B", "-X", "pycache_prefix=/dev/null"),
+        *("-m", "compileall", "-q", "-b", "-o", "0" if docstrings else "2"),
         *("--invalidation-mode", "unchecked-hash", "-s", folder, folder),
     ]
     subprocess.run(command, check=True)

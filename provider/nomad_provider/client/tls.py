@@ -16,7 +16,7 @@ HOST_BUNDLES = (
     "/etc/pki/tls/certs/ca-bundle.crt",  # Amazon Linux, older Fedora and RHEL
     "/etc/pki/ca-trust/extracted/pem/tls-ca-bundle.pem",  # Fedora, RHEL
     "/etc/ssl/ca-bundle.pem",  # SUSE
-    "/etc/ssl/cert.pem",  # Alpine, macOS
+    "/etc/ssl/cert.pem",  # Alpine, and macOS, whose Keychain is not read
 )
 _HOST_FOLDERS = "/etc/ssl/certs:/etc/pki/tls/certs"
 _NO_CERTIFICATE = "It holds no certificate in PEM form."
