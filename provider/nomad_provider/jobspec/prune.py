@@ -6,7 +6,7 @@ from nomad_provider.client import Json
 from nomad_provider.jobspec.fields import FREE_FORM, KEYED_BLOCKS
 
 _SCALING = {"CreateIndex", "ID", "ModifyIndex", "Namespace", "Target"}
-_SERVER_MADE = {
+SERVER_MADE = {
     "Job": {
         *("CreateIndex", "JobModifyIndex", "ModifyIndex", "SubmitTime", "Version", "VersionTag"),
         *("Stable", "Status", "StatusDescription", "Stop"),
@@ -38,7 +38,7 @@ def _block(block: Json, name: str) -> Json:
     if name == "Tasks" and (identity := block.get("Identity")):
         block = {**block, "Identity": {**identity, "Name": None, "Audience": None}}  # Nomad's own
     result = {}
-    for key in sorted(block.keys() - _SERVER_MADE.get(name, set())):
+    for key in sorted(block.keys() - SERVER_MADE.get(name, set())):
         value = None if block[key] == _IMPLIED.get(key) else _field(block[key], key)
         if value or (
             value is not None and (key in _MEANINGFUL_WHEN_EMPTY or key in _NULLABLE.get(name, ()))
