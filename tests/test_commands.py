@@ -93,3 +93,21 @@ def test_cli_settings_are_read_but_never_written(run, tmp_path, name, text, vari
     assert before.items() < files(tmp_path).items()
     run("uninstall", **variables)
     assert files(tmp_path) == before
+
+
+@pytest.mark.parametrize(
+    ("options", "status", "words"),
+    [
+        (["full"], 1, "full is not an empty folder"),
+        (["full/main.tf"], 1, "is not an empty folder"),
+        (["new"], 1, "Set NOMAD_ADDR"),
+        (["new", "--type=variable"], 1, "add --with-variables"),
+        (["new", "--type=jobs"], 2, "is not one of namespace, node_pool, job,"),
+        (["new", "--namespace=a/b"], 2, "letters, digits and dashes"),
+        (["new", '--source=a/b"}'], 2, "such as hashicorp/nomad"),
+    ],
+)
+def test_an_export_that_cannot_start_touches_nothing(run, tmp_path, options, status, words):
+    put(tmp_path / "full/main.tf", "mine")
+    assert words in run("export", *options, status=status)
+    assert [path.name for path in tmp_path.rglob("*")] == ["full", "main.tf"]

@@ -9,6 +9,7 @@ from argparse import ArgumentParser, ArgumentTypeError
 from pathlib import Path
 
 from nomad_provider import __version__
+from nomad_provider.commands import export
 from nomad_provider.errors import ProviderError
 from nomad_provider.install import advice, mirror
 from nomad_provider.install.names import HASHICORP_SOURCES, LOCAL_SOURCE, NAME
@@ -23,6 +24,8 @@ def run() -> None:
             _install(options.mirror, options.as_hashicorp)
         elif options.command == "uninstall":
             print(advice.after_uninstall(options.mirror, mirror.uninstall(options.mirror)))
+        elif options.command == "export":
+            export.run(options)
         elif options.debug is not None:
             _debug(options.debug or [LOCAL_SOURCE, *HASHICORP_SOURCES])
         else:
@@ -66,6 +69,9 @@ def _parser() -> ArgumentParser:
         "configurations and modules run unchanged",
     )
     command("uninstall", "remove all that `install` put in the mirror, and nothing else")
+    export.add_arguments(
+        commands.add_parser("export", help=export.PURPOSE, description=export.DESCRIPTION)
+    )
     return parser
 
 

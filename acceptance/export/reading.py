@@ -1,0 +1,41 @@
+"""Reading a module back with python-hcl2, which shares no code with what wrote it."""
+
+import json
+import re
+
+import hcl2
+
+
+def resources(folder):
+    """Return each resource's body by its address."""
+    return {
+        f"{text(type_name)}.{text(name)}": body
+        for file in folder.glob("*.tf")
+        for resource in hcl2.loads(file.read_text()).get("resource", ())
+        for type_name, named in resource.items()
+        for name, body in named.items()
+    }
+
+
+def imports(file):
+    blocks = hcl2.loads(file.read_text())["import"]
+    return {reference(block["to"]): text(block["id"]) for block in blocks}
+
+
+def arguments(body):
+    return {name for name in body if not name.startswith("__")}
+
+
+def text(literal):
+    """Decode a quoted string, which must hold no template."""
+    assert not re.search(r"(?<!\$)\$\{|(?<!%)%\{", literal)
+    return json.loads(literal.replace("$${", "${").replace("%%{", "%{"))
+
+
+def reference(expression):
+    return re.fullmatch(r"\$\{(.*)}", expression)[1]
+
+
+def files(folder):
+    found = (file for file in folder.rglob("*") if file.is_file())
+    return {str(file.relative_to(folder)): file.read_bytes().decode() for file in found}

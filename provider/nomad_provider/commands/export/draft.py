@@ -1,0 +1,42 @@
+"""One resource of the module, while it is being put together."""
+
+from dataclasses import dataclass, field
+
+from nomad_provider.commands.export.hcl import Expression
+from nomad_provider.errors import Path
+from nomad_provider.listing import Entry
+from nomad_schemas.core import Model
+
+
+@dataclass(eq=False)
+class Draft:
+    entry: Entry
+    #: The resource's name in the module.
+    name: str
+    #: The arguments to write. The others are null.
+    config: Model
+    #: What is written in place of an argument's value.
+    expressions: dict[Path, Expression | list[Expression]] = field(default_factory=dict)
+    #: The files that those expressions read, by their path in the module.
+    files: dict[str, str] = field(default_factory=dict)
+    #: Comments for the end of a block, by its path.
+    comments: dict[Path, list[str]] = field(default_factory=dict)
+    #: What it needs, and what it offers to others, beyond what its arguments show.
+    needs: set[tuple[str, ...]] = field(default_factory=set)
+    offers: set[tuple[str, ...]] = field(default_factory=set)
+    depends_on: list[str] = field(default_factory=list)
+    #: For `ignore_changes`.
+    ignored: list[str] = field(default_factory=list)
+    #: The secrets that Nomad has, or may have, and does not return.
+    missing_secrets: list[str] = field(default_factory=list)
+    #: Nomad's source of this job no longer gives the job.
+    outgrew_source: bool = False
+    #: Why the provider would refuse it as it is. It is then written as a comment.
+    flaw: str = ""
+
+    @property
+    def address(self) -> str:
+        return f"{self.entry.type_name}.{self.name}"
+
+    def comment(self, *lines: str, within: Path = ()) -> None:
+        self.comments.setdefault(within, []).extend(lines)

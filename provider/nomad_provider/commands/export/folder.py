@@ -1,0 +1,52 @@
+"""The folder of an export, which ends up whole or as it was."""
+
+import os
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from nomad_provider.errors import ProviderError
+
+
+class File(NamedTuple):
+    #: Within the folder.
+    path: str
+    text: str
+    secret: bool = False
+
+
+@contextmanager
+def new_folder(folder: Path) -> Iterator[None]:
+    """Make sure of an empty folder. If the block fails, remove those that were made for it."""
+    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+        raise ProviderError(f"{folder} is not an empty folder", "Name a new or empty one.")
+    with ExitStack() as undo:
+        _make_folders(folder, undo)
+        yield
+        undo.pop_all()
+
+
+def write(folder: Path, files: Iterable[File]) -> None:
+    """Write all of these files or none, and overwrite nothing."""
+    with ExitStack() as undo:
+        for file in files:
+            path = folder / file.path
+            _make_folders(path.parent, undo)
+            mode = 0o600 if file.secret else 0o666
+            with open(os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, mode), "wb") as stream:
+                undo.callback(path.unlink)
+                stream.write(file.text.encode())
+        undo.pop_all()
+
+
+def _make_folders(folder: Path, undo: ExitStack) -> None:
+    for each in (*reversed(folder.parents), folder):
+        if not each.exists():
+            each.mkdir()
+            undo.callback(_remove_if_empty, each)
+
+
+def _remove_if_empty(folder: Path) -> None:
+    with suppress(OSError):
+        folder.rmdir()

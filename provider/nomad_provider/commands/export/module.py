@@ -1,0 +1,100 @@
+"""The files of the root module."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+from nomad_provider import __version__
+from nomad_provider.commands.export import hcl
+from nomad_provider.commands.export.draft import Draft
+from nomad_provider.commands.export.folder import File
+from nomad_provider.commands.export.hcl import Attribute, Block, Comment, Expression, Item
+from nomad_provider.commands.export.scope import VARIABLE
+from nomad_provider.errors import Path
+from nomad_provider.install.names import LOCAL_SOURCE
+from nomad_provider.lifecycle.walk import blocks_in
+from nomad_provider.listing import LISTS
+from nomad_schemas.core import Field, Model, fields
+
+IMPORTS = "imports.tf"
+
+
+def file_name(type_name: str) -> str:
+    if type_name == VARIABLE:  # by custom, variables.tf holds Terraform's own
+        return "nomad_variables.tf"
+    return LISTS[type_name].noun.lower().replace(" ", "_") + ".tf"
+
+
+def files_of(drafts: Sequence[Draft], source: str) -> Iterator[File]:
+    drafts = sorted(drafts, key=lambda draft: (draft.entry.type_name, draft.name))
+    # First, so that a module whose writing was killed fails to plan, rather than plans creates.
+    note = Comment(["Delete this file after the first apply."])
+    yield File(IMPORTS, hcl.document([note, *(_unless_flawed(d, _import(d)) for d in drafts)]))
+    yield File("providers.tf", hcl.document(_requirements(source)))
+    by_file: dict[str, list[Item]] = defaultdict(list)
+    for draft in drafts:
+        by_file[file_name(draft.entry.type_name)].append(_unless_flawed(draft, _resource(draft)))
+        yield from (File(path, text) for path, text in draft.files.items())
+    for name, resources in by_file.items():
+        yield File(name, hcl.document(resources), secret=name == file_name(VARIABLE))
+
+
+def _requirements(source: str) -> list[Item]:
+    # Under another address, the provider may have any version number.
+    version = {"version": f">= {__version__}"} if source == LOCAL_SOURCE else {}
+    providers = Block("required_providers", [Attribute("nomad", {"source": source, **version})])
+    note = Comment(["It connects as the export did: with NOMAD_ADDR, NOMAD_TOKEN and the like."])
+    return [
+        Block("terraform", [Attribute("required_version", ">= 1.5"), providers]),
+        Block('provider "nomad"', [note]),
+    ]
+
+
+def _unless_flawed(draft: Draft, block: Block) -> Item:
+    if not draft.flaw:
+        return block
+    why = [f"Complete {draft.address}, then uncomment it and its import.", draft.flaw, ""]
+    return Comment(why + hcl.commented_out(block).lines)
+
+
+def _import(draft: Draft) -> Block:
+    to = Attribute("to", Expression(draft.address))
+    return Block("import", [to, Attribute("id", draft.entry.import_id)])
+
+
+def _resource(draft: Draft) -> Block:
+    body = _body(draft, draft.config, ())
+    if draft.ignored:
+        ignored = Attribute("ignore_changes", list(map(Expression, draft.ignored)))
+        body.append(Block("lifecycle", [ignored]))
+    if draft.depends_on:
+        body.append(Attribute("depends_on", list(map(Expression, draft.depends_on))))
+    return Block(f'resource "{draft.entry.type_name}" "{draft.name}"', body)
+
+
+def _body(draft: Draft, model: Model, path: Path) -> list[Item]:
+    attributes: list[Item] = []
+    blocks: list[Item] = []
+    for field in fields(type(model)).values():
+        value, here = getattr(model, field.name), (*path, field.wire_name)
+        if field.role == "block":
+            nested = blocks_in(field, value, here)
+            blocks += (Block(field.wire_name, _body(draft, *block)) for block in nested)
+        elif value is not None:
+            written = draft.expressions.get(here, _tidied(field, value))
+            attributes.append(Attribute(field.wire_name, written))
+    attributes.sort(key=_takes_several_lines)
+    comments = draft.comments.get(path)
+    return [*attributes, *blocks, *([Comment(comments)] if comments else [])]
+
+
+def _tidied(field: Field, value: object) -> object:
+    """End a document with a line break if that means nothing, so that it fits a heredoc."""
+    if isinstance(value, str) and "\n" in value:
+        tidy = value.replace("\r\n", "\n").strip() + "\n"
+        return tidy if field.same(value, tidy) else value
+    return value
+
+
+def _takes_several_lines(item: Item) -> bool:
+    value = item.value if isinstance(item, Attribute) else None
+    return isinstance(value, dict) or (isinstance(value, str) and "\n" in value)

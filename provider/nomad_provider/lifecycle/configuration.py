@@ -1,0 +1,23 @@
+"""The least configuration that describes an object, for `export` and `-generate-config-out`."""
+
+from typing import Any
+
+from nomad_provider.lifecycle.walk import rebuild
+from nomad_schemas.core import Field
+from nomad_schemas.core.model import M
+
+
+def configuration_of(state: M) -> M:
+    """Null all but the arguments that differ from their defaults.
+
+    Blocks stay, even empty ones: Terraform plans an update for a block that comes or goes.
+    """
+    return rebuild(state, lambda field, value, _: value if _is_needed(field, value) else None)
+
+
+def _is_needed(field: Field, value: Any) -> bool:
+    if field.role == "output" or field.write_only or field.version_of:
+        return False
+    # Where Nomad fills an argument in, such as a namespace or a pool, this is its own choice.
+    is_default = field.same(value, None) or (field.computed and value == "default")
+    return field.required or not is_default

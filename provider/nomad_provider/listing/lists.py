@@ -1,0 +1,72 @@
+"""Where Nomad lists each resource type. A type that is added here can be queried and exported."""
+
+from collections.abc import Callable
+from operator import itemgetter
+from typing import NamedTuple
+
+from nomad_provider.client import Json
+
+
+class List(NamedTuple):
+    path: str
+    #: What its objects are called, in the plural.
+    noun: str
+    #: The field of a stub by which an import finds the object.
+    key: str = "Name"
+    name: Callable[[Json], str] = itemgetter("Name")
+    namespaced: bool = False
+    #: What Nomad compares `prefix` with. Empty if this list takes none.
+    prefix: str = "name"
+    #: Whether Nomad applies a filter expression to this list. The others ignore one.
+    filters: bool = False
+    volume_type: str | None = None
+    #: Tells this type's objects from those of another type in the same list.
+    includes: Callable[[Json], bool] = lambda _: True
+    made_by_nomad: Callable[[Json], bool] = lambda _: False
+
+
+def _rule_name(rule: Json) -> str:
+    return " ".join(filter(None, (rule["AuthMethod"], rule["Description"])))
+
+
+_NAMESPACED = List("", "", "ID", itemgetter("ID"), namespaced=True, prefix="ID", filters=True)
+_CSI = _NAMESPACED._replace(path="/v1/volumes", noun="CSI volumes", volume_type="csi")
+_HOST = _CSI._replace(
+    noun="dynamic host volumes", name=itemgetter("Name"), prefix="name or ID", volume_type="host"
+)
+
+LISTS = {
+    "nomad_namespace": List(
+        "/v1/namespaces", "namespaces", made_by_nomad=lambda stub: stub["Name"] == "default"
+    ),
+    "nomad_node_pool": List(
+        "/v1/node/pools",
+        "node pools",
+        filters=True,
+        made_by_nomad=lambda stub: stub["Name"] in ("all", "default"),
+    ),
+    "nomad_job": _NAMESPACED._replace(
+        path="/v1/jobs", noun="jobs", made_by_nomad=lambda stub: bool(stub["ParentID"])
+    ),
+    # Nomad does not record whether it created a CSI volume or only registered it.
+    "nomad_csi_volume": _CSI,
+    "nomad_csi_volume_registration": _CSI,
+    "nomad_dynamic_host_volume": _HOST._replace(includes=lambda stub: bool(stub["PluginID"])),
+    "nomad_dynamic_host_volume_registration": _HOST._replace(
+        includes=lambda stub: not stub["PluginID"]
+    ),
+    "nomad_variable": _NAMESPACED._replace(
+        path="/v1/vars", noun="variables", key="Path", name=itemgetter("Path"), prefix="path"
+    ),
+    "nomad_acl_policy": List("/v1/acl/policies", "ACL policies"),
+    "nomad_acl_role": List("/v1/acl/roles", "ACL roles", "ID", prefix="ID"),
+    "nomad_acl_auth_method": List("/v1/acl/auth-methods", "ACL auth methods", prefix=""),
+    "nomad_acl_binding_rule": List(
+        "/v1/acl/binding-rules", "ACL binding rules", "ID", _rule_name, prefix=""
+    ),
+    "nomad_acl_token": List(
+        "/v1/acl/tokens", "ACL tokens", "AccessorID", prefix="accessor ID", filters=True
+    ),
+    "nomad_quota_specification": List("/v1/quotas", "quotas"),
+    "nomad_sentinel_policy": List("/v1/sentinel/policies", "Sentinel policies"),
+}

@@ -1,0 +1,101 @@
+"""The parts of `export` that need no cluster."""
+
+import re
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from nomad_provider import catalog
+from nomad_provider.base import Resource
+from nomad_provider.commands.export.draft import Draft
+from nomad_provider.commands.export.folder import File, new_folder, write
+from nomad_provider.commands.export.links import link
+from nomad_provider.commands.export.names import resource_names
+from nomad_provider.commands.export.scope import scope_of
+from nomad_provider.listing import LISTS, Entry
+from nomad_schemas.core import blank
+from nomad_schemas.job import Job
+
+
+def job(key, namespace="default", **stub):
+    return Entry("nomad_job", key, namespace, key, stub)
+
+
+def test_every_listed_type_can_be_imported():
+    assert all(catalog.find(Resource, type_name).import_id for type_name in LISTS)
+
+
+@pytest.mark.parametrize(
+    ("entry", "name"),
+    [
+        (job("web"), "web"),
+        (job("web", "team-a"), "team-a_web"),
+        (job("API.v2/Café"), "api_v2_cafe"),
+        (job("9lives"), "job_9lives"),
+        (job("../../etc/passwd"), "etc_passwd"),
+        (job("日本語"), "job"),
+    ],
+)
+def test_names_stay_recognisable(entry, name):
+    assert resource_names([entry]) == [name]
+
+
+@settings(derandomize=True, database=None, deadline=None, max_examples=60)
+@given(
+    st.lists(
+        st.text("aA._/-1é") | st.text(st.characters(max_codepoint=0x400)), unique=True, min_size=1
+    )
+)
+def test_names_are_valid_and_unique_and_a_new_object_changes_none(keys):
+    entries = [job(key, CreateIndex=index) for index, key in enumerate(keys)]
+    names = resource_names(entries)
+    assert all(re.fullmatch("[a-z][a-z0-9_-]{0,200}", name) for name in names)
+    assert len(set(names)) == len(names)
+    assert resource_names(entries[::-1]) == names[::-1]
+    assert resource_names(entries[:-1]) == names[:-1]
+
+
+@pytest.mark.parametrize(
+    ("stub", "reason"),
+    [
+        ({}, ""),
+        ({"Status": "dead"}, ""),  # scaled to zero
+        ({"Status": "dead", "Stop": True}, "stopped"),
+        ({"Status": "dead", "Type": "sysbatch"}, "finished"),
+        ({"Type": "batch"}, ""),
+        ({"ParentID": "nightly"}, "launched by periodic or parameterized jobs"),
+    ],
+)
+def test_which_jobs_are_left_out(stub, reason):
+    usual = {"Status": "running", "Stop": False, "Type": "service", "ParentID": ""}
+    assert scope_of([], [], with_variables=False).reason_to_skip(job("a", **usual | stub)) == reason
+
+
+def test_a_namespace_leaves_out_what_belongs_to_the_cluster_unless_it_is_named():
+    def types(*kinds):
+        return scope_of(kinds, ["team"], with_variables=False).types
+
+    assert {"nomad_job", "nomad_namespace"} <= set(types())
+    assert "nomad_acl_policy" not in types()
+    assert types("acl_policy", "csi_volume") == [
+        "nomad_csi_volume_registration",
+        "nomad_acl_policy",
+    ]
+
+
+def test_dependencies_never_form_a_cycle():
+    a, b, c = (
+        Draft(job(name), name, blank(Job), offers={(name,)}, needs={(needed,)})
+        for name, needed in ("ab", "bc", "ca")
+    )
+    link([a, b, c])
+    assert [a.depends_on, b.depends_on, c.depends_on] == [["nomad_job.b"], ["nomad_job.c"], []]
+
+
+@pytest.mark.parametrize("folder", [".", "new/module"])
+def test_a_write_that_fails_leaves_the_folder_as_it_was(tmp_path, folder):
+    files = [File("a.tf", ""), File("jobs/b", ""), File("a.tf/impossible", "")]
+    with pytest.raises(NotADirectoryError), new_folder(tmp_path / folder):
+        write(tmp_path / folder, files)
+    assert not list(tmp_path.iterdir())
