@@ -8,6 +8,8 @@ from nomad_provider import catalog
 from nomad_provider.base import Resource
 from nomad_provider.lifecycle.apply import apply
 from nomad_provider.lifecycle.handlers import Manager
+from nomad_provider.lifecycle.ledger import Ledger
+from nomad_provider.lifecycle.peers import Peers
 from nomad_provider.lifecycle.plan import plan
 from nomad_provider.lifecycle.private import Private
 from nomad_provider.lifecycle.report import Report
@@ -53,9 +55,21 @@ def configuration(model, chance):
 class Echo(Manager):
     """The pipeline with no resource's hooks: what is written is what is read."""
 
+    kind = noun = "thing"
+
     def __init__(self, model):
         super().__init__(Report(), Private())
-        self.model = model
+        self.model, self.peers = model, Peers(Ledger())
+
+    def plan_for(self, state, config, *, refreshed):
+        ledger = Ledger()
+        if refreshed and state:
+            ledger.note_refresh(self.identity(state), state)
+        return plan(self, ledger, state, config)
+
+    def applied(self, state, config):
+        planned = self.plan_for(state, config, refreshed=True).planned
+        return apply(self, Ledger(), state, planned, config)
 
     def write(self, plan):
         return rebuild(plan, lambda field, value, _: value if known(value) else field.type.zero())
@@ -66,9 +80,9 @@ def test_planning_what_was_just_applied_is_empty(type_name):
     chance, state = random.Random(type_name), None
     for _ in range(60):
         config, handler = configuration(MODELS[type_name], chance), Echo(MODELS[type_name])
-        state = apply(handler, state, plan(handler, state, config, refreshed=True).planned, config)
+        state = handler.applied(state, config)
         assert not handler.report.failed
-        again = plan(handler, state, config, refreshed=True)
+        again = handler.plan_for(state, config, refreshed=True)
         assert (again.planned, again.writes, again.replaced_by) == (state, False, [])
 
 
@@ -77,9 +91,9 @@ def test_the_plan_during_apply_keeps_what_the_first_one_promised(type_name):
     chance, handler = random.Random(type_name), Echo(MODELS[type_name])
     for _ in range(60):
         first, config = (configuration(handler.model, chance) for _ in range(2))
-        state = apply(handler, None, plan(handler, None, first, refreshed=True).planned, first)
+        state = handler.applied(None, first)
         vague = rebuild(config, lambda _, v, __: UNKNOWN if v and chance.random() < 0.2 else v)
-        promised = plan(handler, state, vague, refreshed=True).planned
-        final = plan(handler, state, config, refreshed=False).planned
+        promised = handler.plan_for(state, vague, refreshed=True).planned
+        final = handler.plan_for(state, config, refreshed=False).planned
         for name, value in vars(promised).items():
             assert not known(value) or value == getattr(final, name), name

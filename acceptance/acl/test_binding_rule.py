@@ -20,7 +20,10 @@ def test_lifecycle(terraform, nomad, name, issuer):
     assert stored["BindName"] == "team-${value.team}"
     rule.verify_import(rule_id)
 
-    rule.plan(REPLACE, auth_method="other", bind_type="role", bind_name="team-${value.team}")
+    moved = {"auth_method": f"{name}-2", "bind_type": "role", "bind_name": "team-${value.team}"}
+    rule.plan_fails("auth method does not exist", "create that first", **moved)
+    new_jwt_method(nomad, f"{name}-2", JWKSURL=issuer)
+    rule.plan(REPLACE, **moved)
     rule.apply(REPLACE, bind_type="management")
     assert nomad.find(RULE, rule_id) is None
     nomad.delete(RULE, rule.state["id"])

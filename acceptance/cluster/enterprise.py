@@ -4,6 +4,7 @@ It stores what it is sent, and passes all other requests to a real agent.
 """
 
 import json
+from itertools import count
 from urllib.parse import unquote
 
 from tools.fault_proxy import FORWARD, Answer, FaultProxy
@@ -23,6 +24,7 @@ class Enterprise(FaultProxy):
     def __init__(self, agent):
         super().__init__(agent)
         self.objects = {}
+        self._indexes = count(1)
 
     def find(self, path, *ids, **_):
         return self.objects.get(path.format(*ids))
@@ -32,7 +34,9 @@ class Enterprise(FaultProxy):
             for key in ACCESS_KEYS:
                 unset = {"Default": "default", "Allowed": None, "Denied": None}
                 document[key] = unset | (document.get(key) or {})
-        self.objects[f"{kind}/{document['Name']}"] = document
+        path, index = f"{kind}/{document['Name']}", next(self._indexes)
+        created = self.objects.get(path, {}).get("CreateIndex", index)
+        self.objects[path] = document | {"CreateIndex": created, "ModifyIndex": index}
 
     def admit(self, request):
         action, path = super().admit(request), unquote(request.path)

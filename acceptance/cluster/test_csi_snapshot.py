@@ -73,12 +73,23 @@ def test_the_data_is_never_lost_by_surprise(terraform, nomad, csi_root, name):
         snapshot.configure(name=name, volume_id=name, lifecycle=overlapping)
         assert "stays" in snapshot.apply(REPLACE, f"-replace={snapshot.address}").warnings
         snapshot.apply_fails(UPDATE, "is of another volume", name=name, volume_id=late("other"))
+        snapshot.plan_fails("Volume not found")  # rather than delete it, and fail to take another
     assert (data / "mark").exists()
-    terraform.destroy()
+    terraform.destroy("-refresh=false")
     assert not data.exists()
 
 
 @pytest.mark.example("resources/nomad_csi_snapshot")
 def test_example(example, nomad, csi_root):
     with csi_volume(nomad, "orders"):
-        assert (csi_root / "snapshots" / example().outputs["snapshot_id"]).is_dir()
+        terraform = example()
+        assert (csi_root / "snapshots" / terraform.outputs["snapshot_id"]).is_dir()
+
+        restored = nomad.get("/v1/volume/csi/orders-restored")["CreateIndex"]
+        file = terraform.folder / "0-resource.tf"
+        rotated = file.read_text().replace("before-upgrade", "before-next-upgrade")
+        file.write_text(rotated.replace("[snapshot_id]", "[]"))
+        terraform.try_apply().failed("untouched", "ignore_changes = [snapshot_id]")
+        file.write_text(rotated)
+        terraform.assert_settled()
+        assert nomad.get("/v1/volume/csi/orders-restored")["CreateIndex"] == restored

@@ -1,6 +1,9 @@
 """Every argument of every volume type is applied in place, replaces, or is refused at plan."""
 
+import json
 import pytest
+from acceptance.volumes.edits import ABSENT_NODE
+from tools.fault_proxy import ALWAYS, Answer
 
 from acceptance.support import REPLACE, UPDATE
 from acceptance.support.witness import PATHS
@@ -101,6 +104,10 @@ def test_every_argument(type_name, table, terraform, nomad, proxy):
             permission = {"allow_replacement": True} if edit.result == REFUSED else {}
             volume.configure(**edit.after, **permission)
         return {v.address: UPDATE if e.result in (IN_PLACE, STORED) else REPLACE for v, e in rows}
+
+    # The agent has one node, and a replacement looks whether its new node exists.
+    second_node = json.dumps(nomad.get("/v1/node/{}", nomad.node_id) | {"ID": ABSENT_NODE})
+    proxy.inject(Answer(200, second_node), f"GET /v1/node/{ABSENT_NODE}", times=ALWAYS)
 
     # `type` has one valid value: see test_invalid_configurations.
     assert set(table) == set(argument_names(MODELS[type_name])) - {"type"}

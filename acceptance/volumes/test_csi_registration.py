@@ -21,6 +21,7 @@ from acceptance.volumes.support import (
     write_csi,
 )
 from nomad_schemas.volumes.csi import CsiVolumeRegistration
+from tools.fault_proxy import Answer
 
 
 @pytest.fixture
@@ -66,7 +67,7 @@ def test_lifecycle_of_nomad_external_volume(terraform, nomad, csi_root, name):
     volume.verify_gone()
 
 
-def test_every_replacement_keeps_the_context(terraform, nomad, csi_root, arguments, name):
+def test_every_replacement_keeps_the_context(terraform, nomad, proxy, csi_root, arguments, name):
     def context(volume_id=name):
         return nomad.get(CSI_PATH, volume_id)["Context"]
 
@@ -94,7 +95,9 @@ def test_every_replacement_keeps_the_context(terraform, nomad, csi_root, argumen
     terraform.apply({volume.address: DELETE, renamed.address: CREATE})
     assert context(f"{name}-2") == CONTEXT
 
-    run = renamed.apply_fails(REPLACE, "namespace does not exist", namespace="nowhere")
+    renamed.plan_fails("namespace does not exist", "create that first", namespace="nowhere")
+    proxy.inject(Answer(500, "disk offline"), "PUT /v1/volume/csi/.*")
+    run = renamed.apply_fails(REPLACE, "disk offline", volume_id=f"{name}-3")
     assert "node_attach_driver = hostpath" in run.warnings
     assert file.exists()
 

@@ -6,6 +6,7 @@ from nomad_provider.client import Nomad
 from nomad_provider.client.login import log_in
 from nomad_provider.client.settings import resolve
 from nomad_provider.client.waiting import Interruption
+from nomad_provider.lifecycle.ledger import Ledger
 from nomad_schemas.core import known
 from nomad_schemas.provider import ProviderConfig
 
@@ -15,8 +16,7 @@ class Session:
         self.interruption = Interruption()
         #: None until the provider block is known in full. Until then nothing is contacted.
         self.nomad: Nomad | None = None
-        #: Whether Terraform has asked for a refresh, which it never does while applying.
-        self.refreshed = False
+        self.ledger = Ledger(self.interruption.sleep)
 
     def configure(self, config: ProviderConfig) -> None:
         if known(config):

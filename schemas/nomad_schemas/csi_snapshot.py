@@ -21,7 +21,7 @@ class SnapshotTimeouts(Model):
     )
 
 
-class CsiSnapshot(Model):
+class CsiSnapshot(Model, identity=("id", "plugin_id")):
     """A snapshot of a CSI volume, from which new volumes can be made.
 
     Destroying or replacing it deletes the snapshot's data. It outlives its volume.

@@ -34,7 +34,7 @@ class JobTimeouts(Model):
     delete: Duration | None = attr("Limit of the wait for tasks to end: 5m if unset.", default=None)
 
 
-class Job(JobOutputs):
+class Job(JobOutputs, identity=("id", "namespace")):
     """A job, given as an HCL or JSON jobspec.
 
     An edit is made in place. A new ID, namespace or region replaces the job, and so does a change

@@ -36,7 +36,7 @@ class PoolAccess(Access):
     )
 
 
-class Namespace(Model):
+class Namespace(Model, identity=("name",)):
     """A partition of the cluster that holds jobs, variables and volumes.
 
     Destroying `default` only resets its description and quota, since Nomad always has it.

@@ -12,7 +12,7 @@ def _dotted_identifiers(meta: Mapping[str, str]) -> None:
             raise ValueError(f'cannot have the key "{key}": keys are identifiers, joined by dots')
 
 
-class NodeMeta(Model):
+class NodeMeta(Model, identity=("node_id",)):
     """Dynamic metadata of one client node. It owns only the keys that it declares.
 
     A key that is removed goes back to the value in the client's configuration file, or away if

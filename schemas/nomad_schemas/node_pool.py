@@ -35,7 +35,7 @@ class PoolScheduler(Model):
     )
 
 
-class NodePool(Model):
+class NodePool(Model, identity=("name",)):
     """A named group of client nodes that jobs can target.
 
     The built-in pools `all` and `default` can be read and imported, but not changed.

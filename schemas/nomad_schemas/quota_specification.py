@@ -52,7 +52,7 @@ class Limit(Model):
     )
 
 
-class QuotaSpecification(Model):
+class QuotaSpecification(Model, identity=("name",)):
     """Limits on what a group of namespaces may use. Needs Nomad Enterprise.
 
     This resource follows Nomad's API types, and has not been tested against a real Enterprise

@@ -29,7 +29,7 @@ class _Preemption(Map):
 Preemption = Annotated[Mapping[str, bool], _Preemption(Bool())]
 
 
-class SchedulerConfig(Model):
+class SchedulerConfig(Model, identity=("id",)):
     """The scheduler settings of a region.
 
     Settings that have no argument here, such as a paused evaluation broker, stay as they are.

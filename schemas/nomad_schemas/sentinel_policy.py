@@ -3,7 +3,7 @@ from typing import Literal
 from nomad_schemas.core import Model, TrimmedText, attr, length, output
 
 
-class SentinelPolicy(Model):
+class SentinelPolicy(Model, identity=("name",)):
     """A Sentinel policy that jobs or volumes must pass. Needs Nomad Enterprise.
 
     This resource follows Nomad's API types, and has not been tested against a real Enterprise

@@ -61,7 +61,7 @@ def decode_items(text: str) -> dict[str, str]:
     return items
 
 
-class Variable(Model):
+class Variable(Model, identity=("path", "namespace")):
     """Encrypted items that jobs can read at a path.
 
     Every write uses check-and-set: an apply fails rather than overwrite or delete an edit that

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from urllib.parse import unquote, urlsplit
 
 from nomad_provider.errors import Path, ProviderError
-from nomad_schemas.core import replace
+from nomad_schemas.core import replace_named
 from nomad_schemas.provider import ProviderConfig
 
 _VARIABLES = {
@@ -60,7 +60,7 @@ def resolve(config: ProviderConfig, environment: Mapping[str, str]) -> Settings:
     given = {name: getattr(config, name) or "" for name in _VARIABLES}
     given |= {name: variables[variable] for name, variable in sources.items()}
     trimmed = {name: _trim(text) for name, text in given.items()}
-    config = replace(config, **trimmed, skip_verify=_skip_verify(config, variables))
+    config = replace_named(config, {**trimmed, "skip_verify": _skip_verify(config, variables)})
     _check_client_certificate(config)
     address, basic_auth = _split_address(config.address or "")
     headers = [

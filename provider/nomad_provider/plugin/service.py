@@ -9,6 +9,7 @@ from nomad_provider import catalog
 from nomad_provider.base import DataSource, Ephemeral, NomadHandler, Resource
 from nomad_provider.lifecycle import state
 from nomad_provider.lifecycle.apply import apply
+from nomad_provider.lifecycle.destroy import plan_destroy
 from nomad_provider.lifecycle.plan import plan
 from nomad_provider.lifecycle.private import Private
 from nomad_provider.lifecycle.report import Report
@@ -79,11 +80,12 @@ class Call:
         reply.target_private = handler.private.dump()
 
     def refresh(self, request: pb.ReadResource.Request, reply: pb.ReadResource.Response) -> None:
-        self.session.refreshed = True
         reply.new_state.CopyFrom(request.current_state)  # what a failure leaves
         reply.private = request.private
         handler = self._handler(Resource, request.type_name, request.private)
-        fresh = state.refresh(handler, self._decode(handler.model, request.current_state))
+        fresh = state.refresh(
+            handler, self.session.ledger, self._decode(handler.model, request.current_state)
+        )
         reply.new_state.CopyFrom(wire.encode(fresh))
         reply.private = handler.private.dump()
 
@@ -103,10 +105,10 @@ class Call:
         prior = self._decode(handler.model, request.prior_state)
         config = self._decode(handler.model, request.config)
         if config is None:
-            handler.plan_destroy(prior)
+            plan_destroy(handler, self.session.ledger, prior)
             reply.planned_state.CopyFrom(wire.encode(None))
         else:
-            change = plan(handler, prior, config, refreshed=self.session.refreshed)
+            change = plan(handler, self.session.ledger, prior, config)
             reply.planned_state.CopyFrom(wire.encode(change.planned))
             reply.requires_replace.extend(
                 wire.attribute_path((name.rstrip("_"),)) for name in change.replaced_by
@@ -119,7 +121,9 @@ class Call:
         reply.new_state.CopyFrom(request.prior_state)
         handler = self._handler(Resource, request.type_name, request.planned_private)
         values = (request.prior_state, request.planned_state, request.config)
-        result = apply(handler, *(self._decode(handler.model, value) for value in values))
+        result = apply(
+            handler, self.session.ledger, *(self._decode(handler.model, value) for value in values)
+        )
         reply.new_state.CopyFrom(wire.encode(result))
         reply.private = handler.private.dump()
 

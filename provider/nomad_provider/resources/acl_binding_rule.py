@@ -1,14 +1,22 @@
-from nomad_provider.base import Resource
+from nomad_provider.base import Prerequisite, Resource
 from nomad_provider.lifecycle.change import Change
+from nomad_provider.lifecycle.identity import Identity, named_by
 from nomad_provider.resources._shared.acl_writes import create_once, delete_if_present
 from nomad_provider.resources._shared.rules import invalid, is_set
 from nomad_schemas.acl.binding_rule import AclBindingRule
-from nomad_schemas.core import from_api, to_api
-
-_PATH = "/v1/acl/binding-rule/{}"
+from nomad_schemas.core import to_api
 
 
 class AclBindingRules(Resource[AclBindingRule], name="nomad_acl_binding_rule"):
+    path = "/v1/acl/binding-rule/{}"
+    prerequisites = {"auth_method": Prerequisite("ACL auth method", "/v1/acl/auth-method/{}")}
+
+    def place(self, rule: AclBindingRule) -> Identity:
+        return named_by(self.kind, rule, "bind_name")
+
+    def can_be_taken_over(self, state: AclBindingRule) -> bool:
+        return False
+
     def validate(self, config: AclBindingRule) -> None:
         if config.bind_type == "management" and is_set(config.bind_name):
             raise invalid("bind_name", 'cannot be set when bind_type is "management"')
@@ -22,16 +30,11 @@ class AclBindingRules(Resource[AclBindingRule], name="nomad_acl_binding_rule"):
         if change.prior and change.prior.bind_name and not keeps_a_name:
             change.replaced_by.append("bind_type")
 
-    def read(self, state: AclBindingRule) -> AclBindingRule:
-        return from_api(AclBindingRule, self.nomad.get(_PATH, state.id))
-
     def create(self, plan: AclBindingRule) -> AclBindingRule:
-        return create_once(
-            self.nomad, "/v1/acl/binding-rule", "/v1/acl/binding-rules", plan, label=plan.bind_name
-        )
+        return create_once(self.nomad, "/v1/acl/binding-rule", "/v1/acl/binding-rules", plan)
 
     def update(self, prior: AclBindingRule, plan: AclBindingRule) -> None:
-        self.nomad.put(_PATH, prior.id, body={**to_api(plan), "ID": prior.id})
+        self.nomad.put(self.path, prior.id, body={**to_api(plan), "ID": prior.id})
 
     def delete(self, state: AclBindingRule) -> None:
-        delete_if_present(self.nomad, _PATH, state.id, absent="ACL binding rule not found")
+        delete_if_present(self.nomad, self.path, state.id, absent="ACL binding rule not found")

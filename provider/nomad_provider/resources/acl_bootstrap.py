@@ -28,8 +28,6 @@ def _too_late() -> ProviderError:
 
 
 class AclBootstraps(Resource[AclBootstrap], name="nomad_acl_bootstrap"):
-    import_id = "ACCESSOR_ID"
-
     def plan(self, change: Change[AclBootstrap]) -> None:
         if not change.writes:
             return
@@ -65,8 +63,8 @@ class AclBootstraps(Resource[AclBootstrap], name="nomad_acl_bootstrap"):
                 raise _too_late() from error
         return from_api(AclBootstrap, token, plan)
 
-    def delete(self, state: AclBootstrap) -> None:
-        """Keep the token: it may be the only way into the cluster."""
+    def removes_object(self, state: AclBootstrap) -> bool:
+        return False  # the token may be the only way into the cluster
 
     def _management_token(self, bootstrap: AclBootstrap) -> Json | None:
         try:

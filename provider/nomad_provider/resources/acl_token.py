@@ -1,5 +1,6 @@
 from nomad_provider.base import Resource
 from nomad_provider.lifecycle.change import Change
+from nomad_provider.lifecycle.identity import Identity, named_by
 from nomad_provider.resources._shared.acl_writes import create_once, delete_if_present
 from nomad_provider.resources._shared.rules import invalid, is_set
 from nomad_provider.resources._shared.token_lifetime import require_token_lifetime
@@ -7,15 +8,19 @@ from nomad_schemas.acl.token import AclToken
 from nomad_schemas.core import from_api, to_api
 from nomad_schemas.core.units import parse_duration
 
-_PATH = "/v1/acl/token/{}"
-
 
 def _has_ttl(token: AclToken) -> bool:
     return is_set(token.expiration_ttl) and parse_duration(token.expiration_ttl) != 0
 
 
 class AclTokens(Resource[AclToken], name="nomad_acl_token"):
-    import_id = "ACCESSOR_ID"
+    path = "/v1/acl/token/{}"
+
+    def place(self, token: AclToken) -> Identity:
+        return named_by(self.kind, token, "name")
+
+    def can_be_taken_over(self, state: AclToken) -> bool:
+        return False
 
     def validate(self, config: AclToken) -> None:
         if config.type == "client" and not config.policies and not config.role:
@@ -37,16 +42,18 @@ class AclTokens(Resource[AclToken], name="nomad_acl_token"):
             )
 
     def read(self, state: AclToken) -> AclToken:
-        return from_api(AclToken, self.nomad.get(_PATH, state.id))
+        return from_api(AclToken, self.fetch(state))
 
     def create(self, plan: AclToken) -> AclToken:
-        return create_once(self.nomad, "/v1/acl/token", "/v1/acl/tokens", plan, label=plan.name)
+        return create_once(self.nomad, "/v1/acl/token", "/v1/acl/tokens", plan)
 
     def update(self, prior: AclToken, plan: AclToken) -> AclToken:
         # Unless its exact expiration time is sent back, the token would live for ever.
-        expiry = self.nomad.get(_PATH, prior.id).get("ExpirationTime")
+        expiry = self.fetch(prior).get("ExpirationTime")
         body = {**to_api(plan), "AccessorID": prior.id, "ExpirationTime": expiry}
-        return from_api(AclToken, self.nomad.put(_PATH, prior.id, body=body))
+        return from_api(AclToken, self.nomad.put(self.path, prior.id, body=body))
 
     def delete(self, state: AclToken) -> None:
-        delete_if_present(self.nomad, _PATH, state.id, absent="Cannot delete nonexistent tokens")
+        delete_if_present(
+            self.nomad, self.path, state.id, absent="Cannot delete nonexistent tokens"
+        )

@@ -1,7 +1,8 @@
 from typing import Any
 
 from nomad_provider.resources._shared.volumes.csi_registered import RegisteredVolumes
-from nomad_provider.resources.volume import MODES, upgraded
+from nomad_provider.resources._shared.volumes.csi_rules import MODES
+from nomad_provider.resources.volume import upgraded
 from nomad_schemas.volumes.csi import CsiVolumeRegistration
 
 

@@ -2,10 +2,13 @@
 
 from nomad_provider.client import Deadline, Json
 from nomad_provider.lifecycle.change import Change
-from nomad_provider.resources._shared.volumes.guarded import Occupant, place
-from nomad_provider.resources._shared.volumes.host import HostVolumes
-from nomad_provider.resources._shared.volumes.ledger import Mark
-from nomad_schemas.core import fields, known, replace
+from nomad_provider.lifecycle.identity import Identity
+from nomad_provider.resources._shared.volumes import claims, occupants
+from nomad_provider.resources._shared.volumes.api import Location, location_of
+from nomad_provider.resources._shared.volumes.host import HostVolumes, path_on_node
+from nomad_provider.resources._shared.volumes.host_rules import RegisteredHostRules
+from nomad_provider.resources._shared.volumes.occupants import Occupant
+from nomad_schemas.core import fields, from_api, known, replace
 from nomad_schemas.volumes.host import HostVolumeRegistration as Registration
 
 
@@ -13,28 +16,21 @@ class HostRegistrationResource(
     HostVolumes[Registration], name="nomad_dynamic_host_volume_registration"
 ):
     endpoint = "/v1/volume/host/register"
-    size_names = ("capacity",)
-    fixed = ("namespace",)
+    rules = RegisteredHostRules()
 
-    def owns_data(self, state: Registration) -> bool:
-        return bool(state.plugin_id)  # a plugin deletes what it made, however it was imported
+    def data_asked_for(self, change: Change[Registration]) -> tuple[Identity, ...]:
+        change.adopts_data = True
+        return (path_on_node(change.planned),)
 
-    def occupant(self, wanted: Registration, leaving: list[str] | None) -> Occupant | None:
-        for other in self.namesakes(wanted, leaving):
-            if other["NodeID"] == wanted.node_id and (live := self.find(*place(other))):
-                same_path = not known(wanted.host_path) or live["HostPath"] == wanted.host_path
-                same_home = not known(wanted.home) or live["Namespace"] == wanted.home
-                ours = same_path and same_home and not live["PluginID"]
-                return Occupant(live, None if ours else f' under the name "{wanted.name}"')
-        return None
-
-    def plan(self, change: Change[Registration]) -> None:
-        super().plan(change)
-        self.refuse_handover(change.config.host_path, Mark.WANTED)
+    def occupant(self, wanted: Registration, leaving: Location | None) -> Occupant | None:
+        node = wanted.node_id.lower() if known(wanted.node_id) else ""
+        on_node = (v for v in self.namesakes(wanted, leaving) if v["NodeID"] == node)
+        namesake = next((self.api.find(location_of(v)) for v in on_node), None)
+        return occupants.of_host_registration(wanted, namesake)
 
     def send(self, plan: Registration, live: Json | None, until: Deadline) -> Registration:
         # Nomad refuses even an identical request for a volume in use, as after a rename.
-        if live and self._matches(plan, self.convert(live, plan)):
+        if live and claims.in_use(live) and self._matches(plan, from_api(self.model, live, plan)):
             return replace(plan, id=live["ID"])
         return super().send(plan, live, until)
 

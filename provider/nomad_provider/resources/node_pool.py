@@ -4,15 +4,17 @@ from nomad_provider.resources._shared.blockers import delete_node_pool
 from nomad_provider.resources._shared.features import require_enterprise, require_version
 from nomad_provider.resources._shared.rules import is_set
 from nomad_provider.resources._shared.upserted import Upserted
-from nomad_schemas.core import from_api, to_api
+from nomad_schemas.core import to_api
 from nomad_schemas.node_pool import NodePool
 
 BUILT_IN = ("all", "default")
 
 
 class NodePools(Upserted[NodePool], name="nomad_node_pool"):
+    path = "/v1/node/pool/{}"
+
     def read(self, state: NodePool) -> NodePool:
-        pool = from_api(NodePool, self.nomad.get("/v1/node/pool/{}", state.name), state)
+        pool = super().read(state)
         # The plan cannot tell if the token may not read the servers' versions.
         if is_set(state.node_identity_ttl) and not pool.node_identity_ttl:
             self.warn("Nomad has ignored node_identity_ttl", "It needs Nomad 1.11 or later.")
@@ -37,10 +39,11 @@ class NodePools(Upserted[NodePool], name="nomad_node_pool"):
     def write(self, plan: NodePool) -> None:
         self.nomad.put("/v1/node/pools", body=to_api(plan))
 
+    def removes_object(self, state: NodePool) -> bool:
+        return state.name not in BUILT_IN
+
+    def forget(self, state: NodePool) -> None:
+        self.warn("The node pool stays", f'"{state.name}" is built in, and only left the state.')
+
     def delete(self, state: NodePool) -> None:
-        if state.name in BUILT_IN:
-            self.warn(
-                "The node pool stays", f'"{state.name}" is built in, and only left the state.'
-            )
-        else:
-            delete_node_pool(self.nomad, state)
+        delete_node_pool(self, state)

@@ -54,8 +54,8 @@ class SchedulerConfigs(Resource[SchedulerConfig], name="nomad_scheduler_config")
             "The scheduler configuration keeps changing", "Something else is writing it."
         )
 
-    def delete(self, state: SchedulerConfig) -> None:
-        """A region always has these settings, and nothing says what they should return to."""
+    def removes_object(self, state: SchedulerConfig) -> bool:
+        return False  # a region always has these settings, and nothing says what to return to
 
     def _id(self) -> str:
         try:

@@ -1,26 +1,25 @@
 from nomad_provider.lifecycle.change import Change
 from nomad_provider.resources._shared.features import require_enterprise, require_version
 from nomad_provider.resources._shared.upserted import Upserted
-from nomad_schemas.core import from_api, known, to_api
+from nomad_schemas.core import known, to_api
 from nomad_schemas.sentinel_policy import SentinelPolicy
 
-PATH = "/v1/sentinel/policy/{}"
 _SINCE = {"submit-host-volume": "1.10", "submit-csi-volume": "1.10.4"}
 
 
 class SentinelPolicies(Upserted[SentinelPolicy], name="nomad_sentinel_policy"):
-    def read(self, state: SentinelPolicy) -> SentinelPolicy:
-        return from_api(SentinelPolicy, self.nomad.get(PATH, state.name))
+    noun = "Sentinel policy"
+    path = "/v1/sentinel/policy/{}"
 
     def plan(self, change: Change[SentinelPolicy]) -> None:
         if change.writes:
             scope = change.config.scope
-            require_enterprise(self.nomad, self.type_name, probe=(PATH, change.config.name))
+            require_enterprise(self.nomad, self.type_name, probe=(self.path, change.config.name))
             if known(scope) and scope in _SINCE:
                 require_version(self.nomad, _SINCE[scope], f"The scope {scope}", ("scope",))
 
     def write(self, plan: SentinelPolicy) -> None:
-        self.nomad.put(PATH, plan.name, body=to_api(plan))
+        self.nomad.put(self.path, plan.name, body=to_api(plan))
 
     def delete(self, state: SentinelPolicy) -> None:
-        self.delete_once(PATH, state.name)
+        self.delete_once(state.name)

@@ -2,14 +2,11 @@
 
 from typing import Any
 
-from nomad_provider.client import Json
 from nomad_provider.errors import ProviderError
-from nomad_provider.lifecycle.change import Change
 from nomad_provider.resources._shared.volumes.csi_registered import RegisteredVolumes
-from nomad_schemas.core import fields, replace
+from nomad_provider.resources._shared.volumes.csi_rules import LegacyRules
+from nomad_schemas.core import replace
 from nomad_schemas.volumes.csi import LegacyRegistration
-
-MODES = ("access_mode", "attachment_mode")
 
 
 def upgraded(stored: dict[str, Any], version: int) -> dict[str, Any]:
@@ -22,6 +19,8 @@ def upgraded(stored: dict[str, Any], version: int) -> dict[str, Any]:
 
 
 class LegacyRegistrationResource(RegisteredVolumes[LegacyRegistration], name="nomad_volume"):
+    rules = LegacyRules()
+
     def validate(self, config: LegacyRegistration) -> None:
         if config.capabilities == []:
             raise ProviderError(
@@ -32,15 +31,10 @@ class LegacyRegistrationResource(RegisteredVolumes[LegacyRegistration], name="no
     def upgrade(self, stored: dict[str, Any], version: int) -> dict[str, Any]:
         return upgraded(stored, version)
 
-    def convert(self, volume: Json, state: LegacyRegistration) -> LegacyRegistration:
-        fresh = super().convert(volume, state)
+    def read(self, state: LegacyRegistration) -> LegacyRegistration:
+        fresh = super().read(state)
         if not state.access_mode:
             return fresh
         if len(fresh.capability) != 1:
-            return replace(fresh, **dict.fromkeys(MODES))
+            return replace(fresh, access_mode=None, attachment_mode=None)
         return replace(fresh, capability=[], **vars(fresh.capability[0]))
-
-    def moot(self, change: Change[LegacyRegistration], live: Json | None) -> set[str]:
-        same = fields(self.model)["capability"].same
-        respelt = change.prior and same(change.prior.capabilities, change.planned.capabilities)
-        return super().moot(change, live) | ({"capability", *MODES} if respelt else set())

@@ -156,7 +156,7 @@ class AuthConfig(Model):
     )
 
 
-class AclAuthMethod(Model):
+class AclAuthMethod(Model, identity=("name",)):
     """A way to log in to Nomad with OIDC or a JWT.
 
     Its `config` needs exactly one of `jwt_validation_pub_keys`, `jwks_url` and

@@ -4,7 +4,7 @@ from nomad_schemas.acl.values import short_text, valid_name
 from nomad_schemas.core import Model, attr, output
 
 
-class AclBindingRule(Model):
+class AclBindingRule(Model, identity=("id",)):
     """Decides what a login through an auth method is granted."""
 
     id: str = output("The UUID that Nomad gave the rule.")

@@ -6,7 +6,7 @@ _is_uuid = matches(
 )
 
 
-class AclBootstrap(Model):
+class AclBootstrap(Model, identity=("accessor_id",)):
     """Bootstraps a cluster's ACL system with a management token that you supply.
 
     It is safe to repeat: a cluster on which the token already works is left as it is, and one

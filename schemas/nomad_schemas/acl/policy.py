@@ -22,7 +22,7 @@ class _Attachment(AtMostOne):
         return a is not None and b is not None and super().equivalent(a, b)
 
 
-class AclPolicy(Model):
+class AclPolicy(Model, identity=("name",)):
     """A named set of rules that tokens, roles and workloads can be given.
 
     Nomad checks the rules only when they are written, so a mistake in them fails the apply.

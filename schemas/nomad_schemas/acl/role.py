@@ -6,7 +6,7 @@ class PolicyLink(Model):
     name: str = attr("Name of an existing policy.", check=valid_name)
 
 
-class AclRole(Model):
+class AclRole(Model, identity=("id",)):
     """A named group of ACL policies that tokens can be given."""
 
     id: str = output("The UUID that Nomad gave the role.")

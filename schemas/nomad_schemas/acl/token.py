@@ -33,7 +33,7 @@ class RoleLink(Model):
     name: str = output("Name of the role.")
 
 
-class AclToken(Model):
+class AclToken(Model, identity=("accessor_id",)):
     """A secret that authenticates requests to Nomad.
 
     The secret is kept in the state, so protect the state as you would the token.

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any, cast
 
-from nomad_schemas.core.model import M, Model, replace, type_of
+from nomad_schemas.core.model import M, Model, replace_named, type_of
 
 
 def to_api(model: Model) -> dict[str, Any]:
@@ -21,4 +21,4 @@ def from_api(
     whether the configuration spells it out or not, but not a stored null.
     """
     model = cast("M", type_of(cls).read(document, prior))
-    return replace(model, **others) if others else model
+    return replace_named(model, others) if others else model

@@ -21,7 +21,7 @@ _MOUNT_OPTIONS = "How to mount the volume. It can change only while the volume i
 _TOPOLOGY_REQUEST = "Where the volume must be. If it is left out later, Nomad's value stays."
 
 
-class CsiBase(Volume):
+class CsiBase(Volume, identity=("volume_id", "namespace")):
     id: str = output("Same as `volume_id`.", mirrors="volume_id")
     volume_id: str = attr(
         "The ID by which jobs ask for the volume.",

@@ -39,7 +39,7 @@ class Constraint(Model):
     value: str | None = attr("What to compare with.", default=None, api="RTarget")
 
 
-class HostBase(Volume):
+class HostBase(Volume, identity=("id", "namespace")):
     name: str = attr("The name by which jobs ask for the volume. It is unique on a node.")
     node_id: NodeId = attr(
         "The node that holds the volume.", check=matches(_UUID, _WHOLE_ID), replace=True

@@ -2,17 +2,14 @@
 
 from nomad_provider.client import Json, Nomad, NomadError
 from nomad_provider.errors import ProviderError
-from nomad_provider.resources._shared.turns import Turns
 from nomad_schemas.core import fields, from_api, to_api
 from nomad_schemas.core.model import M, type_of
 
-_TURNS = Turns()
 
-
-def create_once(nomad: Nomad, path: str, listing: str, plan: M, *, label: str | None) -> M:
+def create_once(nomad: Nomad, path: str, listing: str, plan: M) -> M:
     """Create an object whose ID Nomad chooses. If the reply is lost, find it by its content.
 
-    Creates with the same `label` take turns, so that none adopts the twin made for another.
+    Twins must share their `place`: its lock keeps one from adopting what was made for the other.
     """
     model = type(plan)
     (id_key,) = fields(model)["id"].api_path
@@ -29,11 +26,10 @@ def create_once(nomad: Nomad, path: str, listing: str, plan: M, *, label: str | 
             )
         return twins[0] if twins else None
 
-    with _TURNS.at((path, label or "")):
-        # Of these lists, only that of tokens can be long, and only it heeds the parameters.
-        latest = nomad.get(listing, reverse=True, per_page=1) or ()
-        newest = max((stub["CreateIndex"] for stub in latest), default=0)
-        return from_api(model, nomad.put(path, body=to_api(plan), landed=landed))
+    # Of these lists, only that of tokens can be long, and only it heeds the parameters.
+    latest = nomad.get(listing, reverse=True, per_page=1) or ()
+    newest = max((stub["CreateIndex"] for stub in latest), default=0)
+    return from_api(model, nomad.put(path, body=to_api(plan), landed=landed))
 
 
 def delete_if_present(nomad: Nomad, path: str, id: str, *, absent: str) -> None:

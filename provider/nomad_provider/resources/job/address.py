@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from nomad_provider.client import Deadline, Json, Nomad, NomadError
-from nomad_provider.resources.job.record import Record
+from nomad_provider.resources.job.record import JobRecord
+from nomad_provider.resources.job.wanted import Wanted
 from nomad_schemas.job import Job
 
 _JOB = "/v1/job/{}"
@@ -53,5 +54,9 @@ class Address(NamedTuple):
         self.nomad.delete(_JOB, self.id, purge=purge, landed=landed, **self.scope)
 
 
-def address_of(nomad: Nomad, state: Job, record: Record) -> Address:
-    return Address(nomad, state.id, state.namespace or "default", record.get("region", ""))
+def address_of(nomad: Nomad, state: Job, record: JobRecord) -> Address:
+    return Address(nomad, state.id, state.namespace or "default", record.region)
+
+
+def address_for(nomad: Nomad, wanted: Wanted) -> Address:
+    return Address(nomad, wanted.id, wanted.namespace, wanted.region)

@@ -3,32 +3,13 @@
 from collections.abc import Callable
 
 from nomad_provider.client import Deadline, Json
-from nomad_provider.errors import ProviderError
 from nomad_provider.jobspec.text import clean
-from nomad_provider.resources.job import stop
 from nomad_provider.resources.job.address import Address
 from nomad_provider.resources.job.marker import SECRETS_LEFT_OUT
-from nomad_provider.resources.job.record import Record, edited, snapshot
-from nomad_provider.resources.job.refusals import NOT_THERE_YET
+from nomad_provider.resources.job.refusals import NOT_THERE_YET, SECONDS_TO_APPEAR
 from nomad_provider.resources.job.wanted import Wanted
-from nomad_schemas.job import Job
 
 _OVERTAKEN = "Enforcing job modify index"
-# Long enough for a namespace that is being created without a depends_on, or an autoscaler.
-_RETRY_SECONDS = 5
-
-
-def refuse_if_edited(live: Json | None, prior: Job, record: Record) -> None:
-    seen = record.get("seen") or record.get("applied")
-    index = str(seen["index"]) if seen else prior.modify_index
-    if live is None or str(live["JobModifyIndex"]) == index:
-        return
-    if not seen or live["Stop"] != prior.stop or edited(seen, snapshot(record, live), prior):
-        raise ProviderError(
-            f'Job "{prior.id}" was changed after the plan was made',
-            f"Nomad now has version {live['Version']}, and it was left as it is. "
-            "Plan again, with a refresh, to see what applying would undo.",
-        )
 
 
 def as_new_version(job: Json, live: Json) -> Json:
@@ -75,10 +56,9 @@ def register(
         reply = address.nomad.put("/v1/jobs", body=body, landed=landed, **address.scope)
         return int(reply["JobModifyIndex"])
 
-    with stop.registering(address):
-        return address.nomad.retry(
-            attempt, on=(_OVERTAKEN, *NOT_THERE_YET), until=Deadline(_RETRY_SECONDS)
-        )
+    return address.nomad.retry(
+        attempt, on=(_OVERTAKEN, *NOT_THERE_YET), until=Deadline(SECONDS_TO_APPEAR)
+    )
 
 
 def stored_at(address: Address, index: int) -> Json:

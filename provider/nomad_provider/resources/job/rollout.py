@@ -6,16 +6,12 @@ from nomad_provider.client import Deadline, Json
 from nomad_provider.errors import ProviderError
 from nomad_provider.resources.job import causes, traits
 from nomad_provider.resources.job.address import Address
-from nomad_provider.resources.job.record import Record
+from nomad_provider.resources.job.record import JobRecord
 from nomad_schemas.job import Job
 
 
 class RolloutError(ProviderError):
     """The job did not succeed, or not in time."""
-
-
-def waits(flags: Job) -> bool:
-    return not flags.detach or flags.run_once or flags.promote_canaries
 
 
 class Rollout:
@@ -26,12 +22,12 @@ class Rollout:
         self.warnings: list[tuple[str, str]] = []
         self._name = f'Job "{address.id}"'
 
-    def confirm(self, record: Record) -> None:
+    def confirm(self, record: JobRecord) -> None:
         """Note a success that came after the wait had ended. Neither waits nor writes."""
         with suppress(RolloutError):
             self.follow(record, Deadline(0), promote=False)
 
-    def follow(self, record: Record, until: Deadline, *, promote: bool) -> None:
+    def follow(self, record: JobRecord, until: Deadline, *, promote: bool) -> None:
         self._until = until
         if not (traits.is_template(self.job) or self.job["Stop"]):
             self._await_scheduler()
@@ -45,9 +41,8 @@ class Rollout:
                 self._await_start()
         elif self.flags.run_once:
             raise self._failure("was stopped")
-        record.pop("unconfirmed", None)
-        if self.flags.run_once:
-            record["completed"] = True
+        record.unconfirmed = False
+        record.completed |= self.flags.run_once
 
     def _is_ours(self, deployment: Json) -> bool:
         ours = (self.job["CreateIndex"], self.job["Version"])

@@ -1,38 +1,27 @@
-"""Stopping a job, unless another instance has just registered it."""
+"""Stopping a job, and waiting for its tasks to end."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-
-from nomad_provider.client import Deadline, Json
+from nomad_provider.client import Deadline
 from nomad_provider.errors import ProviderError
-from nomad_provider.resources._shared.turns import Turns
-from nomad_provider.resources.job import traits
+from nomad_provider.lifecycle.report import Report
 from nomad_provider.resources.job.address import Address
-
-# With create_before_destroy, or after a rename, two instances in one run stand for one job.
-# An address holds its client, so nothing carries over from one run to the next.
-_registered: set[Address] = set()
-_TURNS = Turns()
+from nomad_provider.resources.job.traits import waits
+from nomad_schemas.job import Job
 
 
-@contextmanager
-def registering(address: Address) -> Iterator[None]:
-    with _TURNS.at(address):
-        yield
-        _registered.add(address)
-
-
-def stop(address: Address, *, purge: bool, children: bool) -> list[Address]:
-    """Return the jobs that were stopped."""
-    with _TURNS.at(address):
-        if address in _registered:
-            return []
-        address.deregister(purge=purge)
+def stop(address: Address, job: Job, until: Deadline, report: Report) -> None:
+    purge = bool(job.purge_on_destroy)
+    address.deregister(purge=purge)
     # Only now, so that none can be launched after the list is made.
-    launched = _children(address) if children else []
+    launched = _children(address) if job.stop_children_on_destroy else []
     for child in launched:
         child.deregister(purge=purge)
-    return [address, *launched]
+    try:
+        if not waits(job) or all(await_end(each, until) for each in (address, *launched)):
+            return
+        detail = f"Some were still running after {until.seconds:g} s."
+    except ProviderError as error:  # the job is stopped, so it must leave the state
+        detail = str(error)
+    report.warn(f'Job "{address.id}" was stopped, but its tasks may not have ended', detail)
 
 
 def _children(parent: Address) -> list[Address]:
@@ -41,30 +30,13 @@ def _children(parent: Address) -> list[Address]:
 
 
 def await_end(address: Address, until: Deadline) -> bool:
-    """Tell whether a stopped job's allocations ended in time."""
+    """Tell whether a stopped job's allocations ended in time, or it was started again."""
     for allocations in address.watch("/allocations", until, every=2, all=True):
-        running = any(a["ClientStatus"] in ("pending", "running") for a in allocations)
-        if not running or address in _registered:
+        running = [a for a in allocations if a["ClientStatus"] in ("pending", "running")]
+        if not running:
             return True
+        if any(a["DesiredStatus"] == "run" for a in running):
+            live = address.find()
+            if live and not live["Stop"]:
+                return True
     return False
-
-
-def clear_the_way(address: Address, job: Json, until: Deadline) -> None:
-    """Purge a stopped job that Nomad could not turn into this one."""
-    live = address.find()
-    # After a rename, the old instance's delete may be a moment behind.
-    for _ in address.nomad.poll(Deadline(min(3, until.remaining))):
-        if live is None or traits.kind(live) == traits.kind(job):
-            return
-        if live["Status"] == "dead" or live["Stop"]:
-            await_end(address, until)
-            address.deregister(purge=True)
-            return
-        live = address.find()
-    raise ProviderError(
-        f'Another kind of job is running as "{address.id}"',
-        f"Nomad cannot turn it into a {traits.kind(job)} job, and it was left as it is. Stop it "
-        "with `nomad job stop`, or choose another ID. Under create_before_destroy the old job is "
-        "always still running at this point.",
-        ("jobspec",),
-    )

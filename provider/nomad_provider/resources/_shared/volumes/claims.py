@@ -1,8 +1,8 @@
 """Who is using a volume, and waiting until nobody is."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 
-from nomad_provider.client import Deadline, Json, Nomad
+from nomad_provider.client import Deadline, Json
 from nomad_provider.errors import ProviderError
 
 #: A job that the same run stops gets this long to show it.
@@ -27,16 +27,29 @@ def _jobs(allocations: Iterable[Json]) -> str:
     return " and ".join(names) or "a job that has been purged"
 
 
+def has_ended(allocation: Json) -> bool:
+    return allocation["ClientStatus"] in ("complete", "failed", "lost")
+
+
 def _is_staying(allocation: Json) -> bool:
-    ended = allocation["ClientStatus"] in ("complete", "failed", "lost")
-    return allocation["DesiredStatus"] == "run" and not ended
+    return allocation["DesiredStatus"] == "run" and not has_ended(allocation)
 
 
-def wait_until_unused(nomad: Nomad, fetch: Callable[[], Json], until: Deadline, verb: str) -> Json:
+def mounts_per_alloc(allocation: Json, name: str) -> bool:
+    """Tell whether an allocation asks for a host volume as `SOURCE[INDEX]`."""
+    groups = (g for g in allocation["Job"]["TaskGroups"] if g["Name"] == allocation["TaskGroup"])
+    requests = [request for group in groups for request in (group["Volumes"] or {}).values()]
+    suffix = "[" + allocation["Name"].rpartition("[")[2]
+    return any(
+        r["Type"] == "host" and r["PerAlloc"] and r["Source"] + suffix == name for r in requests
+    )
+
+
+def first_unused(looks: Iterable[Json], until: Deadline, verb: str) -> Json:
     """Return the volume once it is unused. Only holders that are stopping are waited for."""
     patience = Deadline(min(_SECONDS_TO_BEGIN_STOPPING, until.remaining))
-    for _ in nomad.poll(until):
-        if not in_use(volume := fetch()):
+    for volume in looks:
+        if not in_use(volume):
             return volume
         staying = list(filter(_is_staying, volume.get("Allocations") or ()))
         if staying and not (patience.remaining and until.remaining):

@@ -1,63 +1,79 @@
 """What the two dynamic host volume resources share."""
 
-from collections.abc import Hashable
 from typing import Any, TypeVar
 
+from nomad_provider.base import NAMESPACE, Prerequisite
 from nomad_provider.client import Deadline, Json
 from nomad_provider.errors import ProviderError
-from nomad_provider.lifecycle.change import Change
-from nomad_provider.resources._shared.volumes import claims, refusals, sizes
-from nomad_provider.resources._shared.volumes.guarded import GuardedVolumes, place
-from nomad_schemas.core import from_api, known, replace, to_api
+from nomad_provider.lifecycle.identity import Identity, Revision, named_by
+from nomad_provider.resources._shared.volumes import claims, sizes
+from nomad_provider.resources._shared.volumes.api import Location, location_of
+from nomad_provider.resources._shared.volumes.decide import Live
+from nomad_provider.resources._shared.volumes.handler import Volumes
+from nomad_provider.resources._shared.volumes.host_rules import HostRules
+from nomad_schemas.core import UNKNOWN, known, replace, to_api
 from nomad_schemas.volumes.host import HostBase
 
 H = TypeVar("H", bound=HostBase)
 
 
-class HostVolumes(GuardedVolumes[H]):
-    kind = "host"
+def name_on_node(volume: HostBase) -> Identity:
+    node = volume.node_id or UNKNOWN  # Nomad has yet to choose
+    return named_by("name", replace(volume, node_id=node), "name", "namespace", "node_id")
+
+
+def path_on_node(volume: HostBase) -> Identity:
+    return named_by("path", volume, "host_path", "node_id")
+
+
+class HostVolumes(Volumes[H]):
+    kind = "host volume"
+    api_type = "host"
+    prerequisites = {"namespace": NAMESPACE, "node_id": Prerequisite("node", "/v1/node/{}")}
+    rules: HostRules[H]
     #: The path of the create or register call.
     endpoint: str
-    #: The arguments that are sizes.
-    size_names: tuple[str, ...]
 
-    def slot(self, volume: H) -> Hashable:
-        return (volume.name, volume.node_id if known(volume.node_id) else "")
+    def place(self, volume: H) -> Identity:
+        return Identity(self.kind, (volume.name, volume.node_id if known(volume.node_id) else ""))
 
-    def whereabouts(self, volume: H) -> tuple[str, ...]:
-        return (volume.name, volume.home, volume.node_id)
+    def data_at_stake(self, state: H) -> tuple[Identity, ...]:
+        return (name_on_node(state), path_on_node(state)) if self.rules.owns_data(state) else ()
 
-    def storage(self, state: H) -> str | None:
-        return state.host_path
-
-    def convert(self, volume: Json, state: H) -> H:
-        return from_api(self.model, volume, state)
+    def revision(self, state: H) -> Revision:
+        volume = self.fetch(state)
+        # Its node's report that it is ready is a write too.
+        return Revision(
+            volume["CreateIndex"], volume["ModifyIndex"] if volume["State"] == "ready" else None
+        )
 
     def upgrade(self, stored: dict[str, Any], version: int) -> dict[str, Any]:
-        return sizes.unrounded(stored, *self.size_names)
+        return sizes.unrounded(stored, *self.rules.size_names)
 
-    def namesakes(self, wanted: H, leaving: list[str] | None = None) -> list[Json]:
+    def namesakes(self, wanted: H, leaving: Location | None = None) -> list[Json]:
         """List the volumes with this name. It is unique on a node, across namespaces."""
-        found = self.neighbours(wanted.home) if known(wanted.name) else []
-        return [v for v in found if v["Name"] == wanted.name and place(v) != leaving]
+        found = self.api.neighbours(wanted.home) if known(wanted.name) else []
+        return [v for v in found if v["Name"] == wanted.name and location_of(v) != leaving]
 
-    def settle(self, change: Change[H], prior: H) -> None:
-        sizes.forgive_float_error(change, *self.size_names)
+    def facts_about(self, volume: Json, planned: H) -> Live:
+        return Live(volume, namesakes=lambda: self.namesakes(planned, location_of(volume)))
 
-    def review(self, change: Change[H], live: Json) -> None:
-        if change.differs("name"):
-            self._require_free_name(change.planned, live)
-        if change.prior and claims.in_use(live):
-            self.warn(
-                "The volume is in use",
-                f"Nomad refuses every change to a host volume while {claims.holders(live)} uses "
-                "it. Stop the job first, or the apply will fail.",
-            )
-
-    def _require_free_name(self, planned: H, live: Json) -> None:
-        """When `count` shifts, the last volume would be deleted before the renames failed."""
-        if any(v["NodeID"] == live["NodeID"] for v in self.namesakes(planned, place(live))):
-            raise refusals.name_taken(planned.name)
+    def with_users(self, volume: Json) -> Json:
+        """Before 2.0, Nomad overlooks the allocations that mount it with `per_alloc`."""
+        name = volume["Name"]
+        if not name.endswith("]"):
+            return volume
+        on_node = self.nomad.get_all(
+            "/v1/allocations", namespace="*", filter=f'NodeID == "{volume["NodeID"]}"'
+        )
+        index = name[name.rfind("[") :]
+        candidates = (a for a in on_node if a["Name"].endswith(index) and not claims.has_ended(a))
+        whole = (
+            self.nomad.find("/v1/allocation/{}", a["ID"], namespace=a["Namespace"])
+            for a in candidates
+        )
+        users = [a for a in whole if a and claims.mounts_per_alloc(a, name)]
+        return {**volume, "Allocations": [*(volume.get("Allocations") or ()), *users]}
 
     def send(self, plan: H, live: Json | None, until: Deadline) -> H:
         if live:

@@ -4,10 +4,9 @@ from collections.abc import Hashable
 from threading import Lock
 
 
-class Turns:
+class KeyedLocks:
     def __init__(self) -> None:
         self._locks: dict[Hashable, Lock] = {}
 
-    def at(self, subject: Hashable) -> Lock:
-        """Return the lock that makes a look at the subject and a write to it one step."""
-        return self._locks.setdefault(subject, Lock())
+    def __getitem__(self, key: Hashable) -> Lock:
+        return self._locks.setdefault(key, Lock())
