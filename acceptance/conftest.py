@@ -18,7 +18,6 @@ REQUIRED = (
 )
 # These folders test the process and its channel, so they launch it exactly as a user does.
 LAUNCHING_FOLDERS = ("faults", "packaging", "shipping")
-LAUNCHING_MARKERS = ("core", "launched")
 # Collecting garbage is a fifth of a short command's CPU time.
 LATE_GO_COLLECTION = {"GOGC": "off", "GOMEMLIMIT": "512MiB"}
 
@@ -109,9 +108,13 @@ def terraform(request, tmp_path, cli_name, nomad, cli_configuration, initialised
     folder = shutil.copytree(initialised(cli), tmp_path / "workspace", symlinks=True)
     workspace = Workspace(folder, cli, nomad, cli_configuration)
     workspace.environment.update(LATE_GO_COLLECTION)
-    marked = any(map(request.node.get_closest_marker, LAUNCHING_MARKERS))
-    if not marked and request.path.parent.name not in LAUNCHING_FOLDERS:
-        workspace.attach(request.getfixturevalue("running_provider"))
+    # The version matrix chooses each CLI in turn, and so launches the core tests under both.
+    is_chosen = cli_name == os.environ.get("ACCEPTANCE_CLI", "terraform")
+    if not request.node.get_closest_marker("launched") and (
+        request.path.parent.name not in LAUNCHING_FOLDERS
+    ):
+        is_core = is_chosen and request.node.get_closest_marker("core")
+        workspace.attach(request.getfixturevalue("running_provider"), only_checks=bool(is_core))
     yield workspace
     workspace.tear_down()
 

@@ -28,7 +28,7 @@ class Workspace:
         )
         self.host = "registry.opentofu.org" if "tofu" in cli.name else "registry.terraform.io"
         self._blocks = {}
-        self._running_provider = None
+        self._running_provider, self._only_checks = None, False
         #: What was seen to work, as (type, aspect); the `covers` marker is checked against it.
         self.witnessed = set()
 
@@ -37,11 +37,15 @@ class Workspace:
         self.agent = agent
         self.environment.update(NOMAD_ADDR=agent.address, NOMAD_TOKEN=agent.token)
 
-    def attach(self, running_provider):
-        """Spare each command the provider's launches and the checksum of its package."""
-        lock = self.folder / ".terraform.lock.hcl"
-        lock.write_text(re.sub(r"hashes = \[[^]]*]", "", lock.read_text()))
-        self._running_provider = running_provider
+    def attach(self, running_provider, *, only_checks=False):
+        """Spare each command the provider's launches and the checksum of its package.
+
+        With `only_checks`, just the empty plan after each apply attaches.
+        """
+        self._running_provider, self._only_checks = running_provider, only_checks
+        if not only_checks:
+            lock = self.folder / ".terraform.lock.hcl"
+            lock.write_text(re.sub(r"hashes = \[[^]]*]", "", lock.read_text()))
 
     # Configuration
 
@@ -79,10 +83,11 @@ class Workspace:
 
     # Commands
 
-    def start(self, *arguments):
+    def start(self, *arguments, is_check=False):
         """Start a command in its own process group, as a terminal would."""
         environment = self.environment
-        if self._running_provider and not _needs_launch(arguments[0], environment):
+        attaches = self._running_provider and (is_check or not self._only_checks)
+        if attaches and not _needs_launch(arguments[0], environment):
             source = f"{self.host}/hashicorp/nomad"
             environment = self._running_provider.offer(source, self.folder, environment)
         return subprocess.Popen(
@@ -122,7 +127,8 @@ class Workspace:
         return {change["address"]: change["change"] for change in shown.get("resource_changes", [])}
 
     def assert_settled(self, *flags):
-        assert self.plan(*flags).actions == {}, self.run("plan", "-no-color", *flags).output
+        run = self.finish(self.start("plan", "-json", *flags, is_check=True)).succeeded()
+        assert run.actions == {}, self.run("plan", "-no-color", *flags).output
 
     def apply(self, actions, *flags):
         """Apply, demanding exactly these actions by address, and an empty plan afterwards."""
@@ -224,7 +230,7 @@ class Workspace:
         )
         other = Workspace(folder, self.cli, self.agent, self.environment["TF_CLI_CONFIG_FILE"])
         other.environment, other._blocks = dict(self.environment), dict(self._blocks)
-        other._running_provider = self._running_provider
+        other._running_provider, other._only_checks = self._running_provider, self._only_checks
         return other
 
 
