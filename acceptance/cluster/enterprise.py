@@ -24,7 +24,7 @@ class Enterprise(FaultProxy):
     def __init__(self, agent):
         super().__init__(agent)
         self.objects = {}
-        self._indexes = count(1)
+        self._indexes, self._writes = {}, count(1)
 
     def find(self, path, *ids, **_):
         return self.objects.get(path.format(*ids))
@@ -34,9 +34,10 @@ class Enterprise(FaultProxy):
             for key in ACCESS_KEYS:
                 unset = {"Default": "default", "Allowed": None, "Denied": None}
                 document[key] = unset | (document.get(key) or {})
-        path, index = f"{kind}/{document['Name']}", next(self._indexes)
-        created = self.objects.get(path, {}).get("CreateIndex", index)
-        self.objects[path] = document | {"CreateIndex": created, "ModifyIndex": index}
+        path, index = f"{kind}/{document['Name']}", next(self._writes)
+        created = self._indexes[path]["CreateIndex"] if path in self.objects else index
+        self.objects[path] = document
+        self._indexes[path] = {"CreateIndex": created, "ModifyIndex": index}
 
     def admit(self, request):
         action, path = super().admit(request), unquote(request.path)
@@ -52,7 +53,7 @@ class Enterprise(FaultProxy):
         if path not in self.objects:
             return Answer(404 if request.method == "GET" else 500, "not found", _INDEX)
         if request.method == "GET":
-            return Answer(200, json.dumps(self.objects[path]), _INDEX)
+            return Answer(200, json.dumps(self.objects[path] | self._indexes[path]), _INDEX)
         if self.objects[path].get("Quota"):
             return Answer(500, "namespace has quotas associated with it: [global]")
         del self.objects[path]

@@ -1,13 +1,12 @@
 """Every argument of every volume type is applied in place, replaces, or is refused at plan."""
 
 import json
+
 import pytest
-from acceptance.volumes.edits import ABSENT_NODE
-from tools.fault_proxy import ALWAYS, Answer
 
 from acceptance.support import REPLACE, UPDATE
 from acceptance.support.witness import PATHS
-from acceptance.volumes.edits import IN_PLACE, REFUSED, STORED, edits_of
+from acceptance.volumes.edits import ABSENT_NODE, IN_PLACE, REFUSED, STORED, edits_of
 from acceptance.volumes.support import (
     CSI,
     EXTERNAL,
@@ -26,6 +25,7 @@ from acceptance.volumes.support import (
 from nomad_schemas.core import fields
 from nomad_schemas.core.model import block_model
 from nomad_schemas.volumes import csi, host
+from tools.fault_proxy import ALWAYS, Answer
 
 MODELS = {
     CSI: csi.CsiVolume,
