@@ -77,13 +77,13 @@ def fetch_defaults(nomad: Nomad, job_type: str) -> Defaults:
 
 
 def with_defaults(job: Json, defaults: Defaults) -> Json:
-    empty, filled = copy.deepcopy(defaults)
+    empty, filled = defaults
     job = copy.deepcopy(job)
     if job.get("Name") is None:
         job["Name"] = job["ID"]
     if job.get("Update") is not None:
         _default(job["Update"], **filled["TaskGroups"][0]["Update"])
-    _default(job, Update=filled["Update"])
+    _default(job, Update=copy.copy(filled["Update"]))
     for group in job.get("TaskGroups") or ():
         _derive_group(job, group)
         for task in group.get("Tasks") or ():
