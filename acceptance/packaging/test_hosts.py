@@ -1,5 +1,6 @@
 """The Linux zip on other systems: read-only, with an empty PATH, under an awkward path."""
 
+import platform
 import sys
 
 import pytest
@@ -16,6 +17,7 @@ from tools.dev_agent import Agent
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="runs the Linux zip")
 
 LISTED = "listed.nomad.test"
+NO_MODERN_TLS = "openssl_conf=a\n[a]\nssl_conf=b\n[b]\nsystem_default=c\n[c]\nMaxProtocol=TLSv1\n"
 
 
 @pytest.fixture
@@ -38,6 +40,10 @@ def secure(authority):
         yield agent
 
 
+def musl():
+    return next(debian.package("musl").glob("**/*-linux-musl/libc.so"))
+
+
 def no_c_library(root, certificates):
     root.add("/etc/ssl/certs/ca-certificates.crt", certificates)  # as on Debian and NixOS
 
@@ -45,9 +51,8 @@ def no_c_library(root, certificates):
 def alpine(root, certificates):
     root.add("/etc/ssl/cert.pem", certificates)
     root.path("/etc/nsswitch.conf").write_text("hosts: files dns\n")
-    musl = next(debian.package("musl").glob("**/*-linux-musl/libc.so"))
-    for name in (f"/lib/ld-musl-{musl.parent.name.split('-')[0]}.so.1", LOADER):
-        root.add(name, musl)  # libc6-compat offers musl under glibc's names
+    for name in (f"/lib/ld-musl-{platform.machine()}.so.1", LOADER):
+        root.add(name, musl())  # libc6-compat offers musl under glibc's names
 
 
 def red_hat(root, certificates):
@@ -60,7 +65,9 @@ def red_hat(root, certificates):
 @pytest.mark.parametrize("system", [no_c_library, alpine, red_hat])
 def test_it_applies_a_job_by_name_over_tls(root, system, secure, authority, name):
     system(root, authority.cert)
-    terraform = root.workspace(secure, NOMAD_ADDR=f"https://{LISTED}:{secure.port}")
+    root.path("/etc/openssl.cnf").write_text(NO_MODERN_TLS)
+    address = f"https://{LISTED}:{secure.port}"
+    terraform = root.workspace(secure, NOMAD_ADDR=address, OPENSSL_CONF="/etc/openssl.cnf")
     terraform.declare("resource", "nomad_job", "this", jobspec=idle(name))
     assert terraform.try_apply().succeeded().actions == {"nomad_job.this": CREATE}
     assert secure.get("/v1/job/{}", name)["Type"] == "service"
@@ -101,6 +108,11 @@ def test_it_takes_the_hosts_glibc_only_if_that_is_new_enough(root, reply, chosen
     root.path(LOADER).write_text(f"#!/bin/sh\necho {reply}\n")
     root.path(LOADER).chmod(0o755)
     assert root.run_provider("--version").stdout.endswith(f"{reply if chosen else __version__}\n")
+
+
+def test_it_preloads_nothing_that_was_built_for_musl(root):
+    root.add("/lib/preloaded.so", musl())
+    assert __version__ in root.run_provider("--version", LD_PRELOAD="/lib/preloaded.so").stdout
 
 
 def test_it_installs_from_a_read_only_folder_for_a_user_without_a_home(root):
