@@ -63,7 +63,7 @@ def red_hat(root, certificates):
 
 
 @pytest.mark.parametrize("system", [no_c_library, alpine, red_hat])
-def test_it_applies_a_job_by_name_over_tls(root, system, secure, authority, name):
+def test_it_applies_and_exports_a_job_by_name_over_tls(root, system, secure, authority, name):
     system(root, authority.cert)
     root.path("/etc/openssl.cnf").write_text(NO_MODERN_TLS)
     address = f"https://{LISTED}:{secure.port}"
@@ -71,6 +71,8 @@ def test_it_applies_a_job_by_name_over_tls(root, system, secure, authority, name
     terraform.declare("resource", "nomad_job", "this", jobspec=idle(name))
     assert terraform.try_apply().succeeded().actions == {"nomad_job.this": CREATE}
     assert secure.get("/v1/job/{}", name)["Type"] == "service"
+    assert root.run_provider("export", "/exported", NOMAD_ADDR=address).stderr == ""
+    assert any(name in file.read_text() for file in root.path("/exported").glob("*.tf"))
 
 
 def test_it_asks_dns_for_names_that_the_hosts_file_lacks(root, secure, authority):

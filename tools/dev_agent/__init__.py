@@ -18,6 +18,7 @@ from tools.programs import program
 
 HERE = Path(__file__).parent
 IS_ROOT = os.geteuid() == 0
+_LOOPBACK = "lo0" if sys.platform == "darwin" else "lo"
 _FOREIGN_PREFIXES = ("NOMAD_", "TF_", "TFC_", "TOFU_", "CONSUL_", "VAULT_", "PYTHON")
 
 
@@ -88,6 +89,7 @@ class Agent:
             f"acl {{ enabled = {'true' if self.token else 'false'} }}\n"
             # A busy machine must not count as a lost node.
             'server { heartbeat_grace = "5m" }\n'
+            f'client {{ network_interface = "{_LOOPBACK}" }}\n'
         )
         extra = self.folder / "settings.hcl"  # one file cannot hold a block twice
         extra.write_text(f"{self.settings}\n")
