@@ -10,7 +10,6 @@ from zipfile import ZipFile, is_zipfile
 from nomad_provider import __version__
 from nomad_provider.install.names import EXECUTABLE, NAME, PLATFORM
 from nomad_provider.plugin import prebuilt
-from nomad_provider.plugin.schema import provider_schema
 from tools import ROOT
 from tools.bundle import MODULES, PREFIX, PYTHON, RUNTIME_PINS, SOURCES, notices
 from tools.bundle.archive import add_files
@@ -62,7 +61,7 @@ def _add_provider(bundle: Path, target: Target) -> None:
     for source in SOURCES:
         ignore = shutil.ignore_patterns("__pycache__", ".*", "*.pyi", "*.proto", "py.typed")
         shutil.copytree(source, modules, ignore=ignore, dirs_exist_ok=True)
-    (modules / Path(prebuilt.FILE).relative_to(SOURCES[0])).write_bytes(provider_schema())
+    prebuilt.store(modules / Path(prebuilt.FILE).relative_to(SOURCES[0]))
     compile_in_place(modules)
     shutil.copyfile(_RECIPE / "start.py", bundle / PREFIX / "start.py")
     compile_in_place(bundle / PREFIX)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from nomad_provider import __version__
 from nomad_provider.install.names import EXECUTABLE, PLATFORM
-from nomad_provider.plugin.schema import provider_schema
+from nomad_provider.plugin import prebuilt
 from tools.build_zip import ZIP
 from tools.bundle import SOURCES
 
@@ -22,7 +22,7 @@ def unpack(folder: Path, file: Path = ZIP) -> None:
 def write_source_launcher(folder: Path) -> None:
     """Run this checkout instead of the zip, which spares a build after each edit."""
     launcher, schema = folder / EXECUTABLE, folder / "schema.bin"
-    schema.write_bytes(provider_schema())
+    prebuilt.store(schema)
     launcher.write_text(  # both a shell script and Python; -I keeps the bytecode cache on
         f"""#!/bin/sh
 "exec" "{sys.executable}" "-I" "$0" "$@"

@@ -8,6 +8,8 @@ from collections.abc import Iterator
 
 from nomad_provider import catalog
 from nomad_provider.base import DataSource, Ephemeral, Resource
+from nomad_provider.listing import LISTS
+from nomad_provider.listing.arguments import config_model
 from nomad_schemas.core import Field, Model, fields
 from nomad_schemas.core.model import block_model
 from nomad_schemas.provider import ProviderConfig
@@ -26,6 +28,7 @@ def models() -> dict[str, type[Model]]:
             for word, kind in KINDS.items()
             for name, handler in catalog.everything(kind).items()
         },
+        **{f"list.{name}": config_model(name) for name in LISTS},
     }
 
 
@@ -48,6 +51,8 @@ def current() -> set[str]:
     lines = set()
     for path, model in models().items():
         lines.add(f"{path} version {model.schema_version}")
+        if path.startswith("resource."):  # stored identities could not be read after a change
+            lines.add(f"{path} identity {' '.join(model.identity)}")
         lines.update(f"{name} {_describe(field)}" for name, field in members(path, model))
     return lines
 

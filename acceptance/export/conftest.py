@@ -3,9 +3,9 @@ import subprocess
 import sys
 
 import pytest
-from tools.bundle import SOURCES
 
 from acceptance.export.cluster import build
+from tools.bundle import SOURCES
 from tools.dev_agent import Agent, clean_environment
 
 

@@ -15,7 +15,7 @@ from acceptance.support.jobspecs import idle
 from nomad_provider import __version__, catalog
 from nomad_provider.base import DataSource, Ephemeral, Resource
 from nomad_provider.install.names import EXECUTABLE
-from nomad_provider.plugin.schema import provider_schema
+from nomad_provider.plugin.schema import identity_schemas, provider_schema
 from tools.bundle import MODULES, PREFIX, PYTHON, SOURCES
 
 VALIDATIONS = {
@@ -81,6 +81,7 @@ def test_it_applies_a_job(terraform, nomad, name):
 def test_it_serves_the_schema_of_this_source(unpacked):
     with launched(unpacked / EXECUTABLE) as plugin:
         assert plugin.call("GetProviderSchema") == provider_schema()
+        assert plugin.call("GetResourceIdentitySchemas") == identity_schemas()
 
 
 def test_nothing_is_left_out_that_the_source_or_a_bundled_module_imports(unpacked):

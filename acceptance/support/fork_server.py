@@ -19,7 +19,6 @@ from pathlib import Path
 from nomad_provider.plugin import prebuilt
 from nomad_provider.plugin.listener import Listener
 from nomad_provider.plugin.relay import serve_connection
-from nomad_provider.plugin.schema import provider_schema
 
 # What the provider loads on first use, besides its types.
 _LOADED_LATE = ("plugin.service", "client.transport")
@@ -29,7 +28,7 @@ _MOST_COMMANDS = 64
 
 def load_provider(folder):
     prebuilt.FILE = folder / "schema.bin"
-    prebuilt.FILE.write_bytes(provider_schema())
+    prebuilt.store(prebuilt.FILE)
     for name in _LOADED_LATE:
         import_module(f"nomad_provider.{name}")
     gc.freeze()  # or each child's collector would copy every page

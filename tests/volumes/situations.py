@@ -49,15 +49,19 @@ def stored(model, **arguments):
 
 def in_nomad(**more):
     return {
-        "ID": "v", "Name": "v", "Namespace": "default", "PluginID": "p", "ExternalID": "disk",
-        "Capacity": 2 * GIB, "CapacityBytes": 2 * GIB, "RequestedCapacityMin": 2 * GIB,
-
-            "AccessMode": "",
-            "AttachmentMode": "",
-            "Context": None,
-            "NodeID": NODE,
-            "HostPath": "/v"
-        ,
+        "ID": "v",
+        "Name": "v",
+        "Namespace": "default",
+        "PluginID": "p",
+        "ExternalID": "disk",
+        "Capacity": 2 * GIB,
+        "CapacityBytes": 2 * GIB,
+        "RequestedCapacityMin": 2 * GIB,
+        "AccessMode": "",
+        "AttachmentMode": "",
+        "Context": None,
+        "NodeID": NODE,
+        "HostPath": "/v",
         **more,
     }
 

@@ -4,7 +4,9 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from nomad_provider import catalog
+from nomad_provider.listing import LISTS
 from tools import ROOT
+from tools.docs import lists
 from tools.docs.page import KINDS, index_page, path_of, type_page
 
 DOCS = ROOT / "docs"
@@ -14,15 +16,18 @@ EXAMPLES = ROOT / "examples"
 def pages() -> dict[str, str]:
     """Return the text of every generated page, by its path in docs/."""
     handlers = [handler for kind in KINDS for handler in catalog.everything(kind).values()]
+    guides, list_links = sorted(DOCS.glob("guides/*.md")), map(lists.list_link, sorted(LISTS))
     return {
-        "index.md": index_page(handlers, EXAMPLES, sorted(DOCS.glob("guides/*.md"))),
+        "index.md": index_page(handlers, EXAMPLES, guides, list(list_links)),
+        **{lists.list_path(name): lists.list_page(name) for name in LISTS},
         **{path_of(handler): type_page(handler, EXAMPLES) for handler in handlers},
     }
 
 
 def stale(docs: Path, wanted: Mapping[str, str]) -> list[str]:
     """Return the paths of the pages that are missing, out of date, or of a type that is gone."""
-    patterns = ["index.md", *(f"{kind.folder}/*.md" for kind in KINDS.values())]
+    folders = [lists.FOLDER, *(kind.folder for kind in KINDS.values())]
+    patterns = ["index.md", *(f"{folder}/*.md" for folder in folders)]
     present = {
         file.relative_to(docs).as_posix(): file.read_text(encoding="utf-8")
         for pattern in patterns

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from nomad_provider.base import DataSource, Ephemeral, NomadHandler, Resource
+from nomad_provider.lifecycle.resource_identity import parts_of
 from nomad_schemas.core import Model
 from nomad_schemas.provider import ProviderConfig
 from tools.docs.reference import LEGEND, reference
@@ -38,7 +39,7 @@ def path_of(handler: HandlerClass) -> str:
 
 def type_page(handler: HandlerClass, examples: Path) -> str:
     kind, managed = _kind(handler), issubclass(handler, Resource)
-    return _page(
+    return page(
         f"{handler.type_name} ({kind.label})",
         handler.model,
         *_example(examples / kind.folder / handler.type_name),
@@ -47,12 +48,18 @@ def type_page(handler: HandlerClass, examples: Path) -> str:
     )
 
 
-def index_page(handlers: Sequence[HandlerClass], examples: Path, guides: Sequence[Path]) -> str:
+def index_page(
+    handlers: Sequence[HandlerClass],
+    examples: Path,
+    guides: Sequence[Path],
+    list_links: Sequence[str] = (),
+) -> str:
     links = {"Guides": [f"- [{_title(guide)}](guides/{guide.name})" for guide in guides]}
     for handler in handlers:
-        link = f"- [`{handler.type_name}`]({path_of(handler)}): {_summary(handler.model)}"
+        link = f"- [`{handler.type_name}`]({path_of(handler)}): {summary(handler.model)}"
         links.setdefault(f"{_kind(handler).label}s", []).append(link)
-    return _page(
+    links["List Resources"] = list(list_links)
+    return page(
         "Nomad Provider",
         ProviderConfig,
         *_example(examples / "provider"),
@@ -66,12 +73,12 @@ def _kind(handler: HandlerClass) -> Kind:
     return next(kind for base, kind in KINDS.items() if issubclass(handler, base))
 
 
-def _page(title: str, model: type[Model], *sections: str) -> str:
+def page(title: str, model: type[Model], *sections: str) -> str:
     front_matter = f"""\
 ---
 # `make docs` writes this page from schemas/ and examples/.
 page_title: {json.dumps(title)}
-description: {json.dumps(_summary(model))}
+description: {json.dumps(summary(model))}
 ---"""
     warning = [f"~> **Deprecated.** {model.deprecation}"] if model.deprecation else []
     parts = [front_matter, f"# {title}", *warning, _introduction(model), *sections]
@@ -84,7 +91,7 @@ def _introduction(model: type[Model]) -> str:
     return cleandoc(model.__doc__)
 
 
-def _summary(model: type[Model]) -> str:
+def summary(model: type[Model]) -> str:
     return " ".join(_introduction(model).partition("\n\n")[0].split())
 
 
@@ -101,15 +108,15 @@ def _example(folder: Path) -> Iterator[str]:
     if not texts:
         raise MissingSourceError(f"{folder} needs an example: a .tf file.")
     yield "## Example Usage"
-    yield from (_fenced("terraform", text) for text in texts.values())
+    yield from (fenced("terraform", text) for text in texts.values())
     for file in sorted(folder.rglob("*")):
         name = file.relative_to(folder).as_posix()
         if file.is_file() and any(f'{name}"' in text for text in texts.values()):
             yield f"`{name}`:"
-            yield _fenced(_LANGUAGES.get(file.suffix, "text"), file.read_text(encoding="utf-8"))
+            yield fenced(_LANGUAGES.get(file.suffix, "text"), file.read_text(encoding="utf-8"))
 
 
-def _fenced(language: str, text: str) -> str:
+def fenced(language: str, text: str) -> str:
     return f"```{language}\n{text.rstrip()}\n```"
 
 
@@ -118,9 +125,24 @@ def _adoption(handler: Any) -> Iterator[str]:
     form, comma, remark = handler.import_id.partition(", ")
     if form:
         yield f"The import ID has the form `{form}`{comma}{remark}."
-        yield _fenced("shell", f"terraform import {handler.type_name}.example '{form}'")
+        yield fenced("shell", f"terraform import {handler.type_name}.example '{form}'")
+        yield from _identity(handler)
     else:
         yield "This resource cannot be imported."
     if handler.moves_from:
         sources = " or ".join(f"`{name}`" for name in handler.moves_from)
         yield f"A `moved` block can turn a {sources} into this type, without replacing it."
+
+
+def _identity(handler: Any) -> Iterator[str]:
+    if not (parts := parts_of(handler.model)):
+        return
+    width = max(len(part.name) for part in parts)
+    values = "".join(f'    {part.name:{width}} = "{part.name.upper()}"\n' for part in parts)
+    yield "With Terraform 1.12 or later, an `import` block can give its identity instead:"
+    block = f"import {{\n  to = {handler.type_name}.example\n  identity = {{\n{values}  }}\n}}"
+    yield fenced("terraform", block)
+    yield "\n".join(
+        f"- `{part.name}` (string, {'required' if part.required else 'optional'}) {part.doc}"
+        for part in parts
+    )

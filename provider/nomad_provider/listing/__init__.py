@@ -8,9 +8,9 @@ from nomad_provider.client import Json, Nomad
 from nomad_provider.client.options import Query
 from nomad_provider.listing.lists import LISTS, List
 
-__all__ = ["LISTS", "Entry", "entries"]
+__all__ = ["LISTS", "PAGE_SIZE", "Entry", "entries"]
 
-_PAGE_SIZE = 500
+PAGE_SIZE = 500
 
 
 class Entry(NamedTuple):
@@ -30,6 +30,10 @@ class Entry(NamedTuple):
         return f"{self.key}@{self.namespace}" if self.namespace else self.key
 
     @property
+    def display_name(self) -> str:
+        return (self.name or self.key) + (f"@{self.namespace}" if self.namespace else "")
+
+    @property
     def made_by_nomad(self) -> bool:
         return LISTS[self.type_name].made_by_nomad(self.stub)
 
@@ -41,7 +45,7 @@ def entries(
     namespace: str | None = None,
     prefix: str | None = None,
     filter: str | None = None,
-    page_size: int = _PAGE_SIZE,
+    page_size: int = PAGE_SIZE,
 ) -> Iterator[Entry]:
     """Yield the objects that the token may see, fetching each page when it is reached."""
     listed = LISTS[type_name]

@@ -23,6 +23,8 @@ class List(NamedTuple):
     #: Tells this type's objects from those of another type in the same list.
     includes: Callable[[Json], bool] = lambda _: True
     made_by_nomad: Callable[[Json], bool] = lambda _: False
+    #: For the manual.
+    remark: str = ""
 
 
 def _rule_name(rule: Json) -> str:
@@ -37,26 +39,45 @@ _HOST = _CSI._replace(
 
 LISTS = {
     "nomad_namespace": List(
-        "/v1/namespaces", "namespaces", made_by_nomad=lambda stub: stub["Name"] == "default"
+        "/v1/namespaces",
+        "namespaces",
+        made_by_nomad=lambda stub: stub["Name"] == "default",
+        remark="The built-in `default` is left out.",
     ),
     "nomad_node_pool": List(
         "/v1/node/pools",
         "node pools",
         filters=True,
         made_by_nomad=lambda stub: stub["Name"] in ("all", "default"),
+        remark="The built-in `all` and `default` are left out.",
     ),
     "nomad_job": _NAMESPACED._replace(
-        path="/v1/jobs", noun="jobs", made_by_nomad=lambda stub: bool(stub["ParentID"])
+        path="/v1/jobs",
+        noun="jobs",
+        made_by_nomad=lambda stub: bool(stub["ParentID"]),
+        remark="Jobs that a periodic or parameterized job launched are left out. To leave out "
+        'stopped and finished ones too, use the filter `Status != "dead"`.',
     ),
-    # Nomad does not record whether it created a CSI volume or only registered it.
-    "nomad_csi_volume": _CSI,
-    "nomad_csi_volume_registration": _CSI,
-    "nomad_dynamic_host_volume": _HOST._replace(includes=lambda stub: bool(stub["PluginID"])),
+    "nomad_csi_volume": _CSI._replace(
+        remark="Nomad does not record whether it created a volume, so this lists all of them. "
+        "Destroying one deletes its data: if in doubt, list `nomad_csi_volume_registration`."
+    ),
+    "nomad_csi_volume_registration": _CSI._replace(
+        remark="Nomad does not record whether it created a volume, so this lists all of them."
+    ),
+    "nomad_dynamic_host_volume": _HOST._replace(
+        includes=lambda stub: bool(stub["PluginID"]), remark="It lists those that a plugin made."
+    ),
     "nomad_dynamic_host_volume_registration": _HOST._replace(
-        includes=lambda stub: not stub["PluginID"]
+        includes=lambda stub: not stub["PluginID"], remark="It lists those that no plugin made."
     ),
     "nomad_variable": _NAMESPACED._replace(
-        path="/v1/vars", noun="variables", key="Path", name=itemgetter("Path"), prefix="path"
+        path="/v1/vars",
+        noun="variables",
+        key="Path",
+        name=itemgetter("Path"),
+        prefix="path",
+        remark="Their items are secret, so results leave them out. Fill in `items` or `items_wo`.",
     ),
     "nomad_acl_policy": List("/v1/acl/policies", "ACL policies"),
     "nomad_acl_role": List("/v1/acl/roles", "ACL roles", "ID", prefix="ID"),

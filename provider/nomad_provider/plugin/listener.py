@@ -6,7 +6,7 @@ from threading import Event, Lock
 from typing import TYPE_CHECKING, Any
 
 from nomad_provider.imports import postponed
-from nomad_provider.plugin.prebuilt import schema_reply
+from nomad_provider.plugin.prebuilt import identities_reply, schema_reply
 
 with postponed(
     *("asyncio", "grpc.aio", "grpc_tools", "inspect", "pkgutil", "socket", "traceback"),
@@ -24,8 +24,8 @@ if TYPE_CHECKING:
 _MOST_CALLS = 1024
 _OPTIONS = [("grpc.max_receive_message_length", -1), ("grpc.max_send_message_length", -1)]
 _GRACE_SECONDS = 10
-# An empty reply is the whole answer: there are no identities or functions, and nothing to close.
-_EMPTY = ("GetResourceIdentitySchemas", "GetFunctions", "CloseEphemeralResource")
+# An empty reply is the whole answer: there are no functions, and nothing to close.
+_EMPTY = ("GetFunctions", "CloseEphemeralResource")
 
 
 class Listener(grpc.GenericRpcHandler):
@@ -67,6 +67,8 @@ class Listener(grpc.GenericRpcHandler):
                 return answer(self._shut_down)
             case "tfplugin6.Provider", "GetProviderSchema":
                 return answer(lambda *_: schema_reply())
+            case "tfplugin6.Provider", "GetResourceIdentitySchemas":
+                return answer(lambda *_: identities_reply())
             case "tfplugin6.Provider", "StopProvider":
                 return answer(lambda *_: self._stop())
             case "tfplugin6.Provider", method if method in _EMPTY:

@@ -14,8 +14,8 @@ from nomad_provider.lifecycle.plan import plan
 from nomad_provider.lifecycle.private import Private
 from nomad_provider.lifecycle.report import Report
 from nomad_provider.lifecycle.validate import validate
+from nomad_provider.plugin import identities, query, wire
 from nomad_provider.plugin import protocol_pb2 as pb
-from nomad_provider.plugin import wire
 from nomad_provider.session import Session
 from nomad_schemas.core import Model
 from nomad_schemas.provider import ProviderConfig
@@ -77,6 +77,7 @@ class Call:
         stored = wire.stored_attributes(request.source_state)
         moved = state.move(handler, request.source_type_name, stored, request.source_schema_version)
         reply.target_state.CopyFrom(wire.encode(moved))
+        identities.put(reply.target_identity, handler, moved)
         reply.target_private = handler.private.dump()
 
     def refresh(self, request: pb.ReadResource.Request, reply: pb.ReadResource.Response) -> None:
@@ -87,16 +88,18 @@ class Call:
             handler, self.session.ledger, self._decode(handler.model, request.current_state)
         )
         reply.new_state.CopyFrom(wire.encode(fresh))
+        identities.put(reply.new_identity, handler, fresh)
         reply.private = handler.private.dump()
 
     def import_(
         self, request: pb.ImportResourceState.Request, reply: pb.ImportResourceState.Response
     ) -> None:
         handler = self._handler(Resource, request.type_name)
-        imported = wire.encode(state.import_object(handler, request.id))
-        reply.imported_resources.add(
-            type_name=request.type_name, state=imported, private=handler.private.dump()
+        found = state.import_object(handler, identities.import_id(handler, request))
+        imported = reply.imported_resources.add(
+            type_name=request.type_name, state=wire.encode(found), private=handler.private.dump()
         )
+        identities.put(imported.identity, handler, found)
 
     def plan(
         self, request: pb.PlanResourceChange.Request, reply: pb.PlanResourceChange.Response
@@ -110,6 +113,7 @@ class Call:
         else:
             change = plan(handler, self.session.ledger, prior, config)
             reply.planned_state.CopyFrom(wire.encode(change.planned))
+            identities.put(reply.planned_identity, handler, change.planned)
             reply.requires_replace.extend(
                 wire.attribute_path((name.rstrip("_"),)) for name in change.replaced_by
             )
@@ -125,6 +129,7 @@ class Call:
             handler, self.session.ledger, *(self._decode(handler.model, value) for value in values)
         )
         reply.new_state.CopyFrom(wire.encode(result))
+        identities.put(reply.new_identity, handler, result)
         reply.private = handler.private.dump()
 
     def _read(
@@ -160,6 +165,8 @@ _METHODS: dict[str, tuple[Any, Callable[[Call, Any, Any], None]]] = {
     "ImportResourceState": (pb.ImportResourceState, Call.import_),
     "PlanResourceChange": (pb.PlanResourceChange, Call.plan),
     "ApplyResourceChange": (pb.ApplyResourceChange, Call.apply),
+    "GenerateResourceConfig": (pb.GenerateResourceConfig, query.generate_config),
+    "ValidateListResourceConfig": (pb.ValidateListResourceConfig, query.validate_list),
     "ReadDataSource": (pb.ReadDataSource, Call.read_data_source),
     "OpenEphemeralResource": (pb.OpenEphemeralResource, Call.open_ephemeral),
 }
@@ -175,7 +182,9 @@ class Stream(NamedTuple):
     last_event: Callable[[list[pb.Diagnostic]], Message | None]
 
 
-_STREAMS: dict[str, Stream] = {}
+_STREAMS: dict[str, Stream] = {
+    "ListResource": Stream(pb.ListResource, query.list_resource, query.last_event),
+}
 
 
 class Service:

@@ -8,6 +8,7 @@ from nomad_provider.commands.export.hcl import Expression
 from nomad_provider.errors import Path, ProviderError
 from nomad_provider.jobspec.readable import readable_json
 from nomad_provider.jobspec.walk import blocks
+from nomad_provider.lifecycle.configuration import configuration_of
 from nomad_provider.lifecycle.walk import arguments, spell
 from nomad_provider.resources.job import marker
 from nomad_schemas.acl.auth_method import AclAuthMethod
@@ -38,7 +39,7 @@ def _job(nomad: Nomad, draft: Draft, job: Job) -> None:
         raise ProviderError("run with write-only variables, whose values are secret")
     if marker.unmarked(job.jobspec) != job.jobspec or _has_fragile_variable(job):
         text = readable_json(nomad, live())
-        draft.config = replace(draft.config, jobspec=text, json=True, hcl2=None)
+        draft.config = configuration_of(replace(job, jobspec=text, json=True, hcl2=None))
         draft.outgrew_source = True
         draft.comment("Nomad's source no longer gives this job, so this is the job itself.")
         if job.hcl2:
