@@ -28,6 +28,7 @@ def namespace(nomad, name):
         nomad.delete("/v1/job/{}", job["ID"], namespace=name, purge="true")
 
 
+@pytest.mark.core
 def test_narrowing_and_a_narrow_token(nomad, namespace, export, tmp_path):
     text = idle("secretive", **VARIABLE)
     job = parsed(nomad, text, value=SECRET) | {"Namespace": namespace}

@@ -72,6 +72,13 @@ def test_which_jobs_are_left_out(stub, reason):
     assert scope_of([], [], with_variables=False).reason_to_skip(job("a", **usual | stub)) == reason
 
 
+def test_a_lock_is_left_out_even_with_the_variables():
+    scope = scope_of([], [], with_variables=True)
+    plain = Entry("nomad_variable", "a", "default", "a", {})
+    assert not scope.reason_to_skip(plain)
+    assert "lock" in scope.reason_to_skip(plain._replace(stub={"Lock": {"ID": "x"}}))
+
+
 def test_a_namespace_leaves_out_what_belongs_to_the_cluster_unless_it_is_named():
     def types(*kinds):
         return scope_of(kinds, ["team"], with_variables=False).types

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import chain
 from typing import NamedTuple
 
-from nomad_provider.client import Json, Nomad
+from nomad_provider.client import Json, Nomad, NomadError
 from nomad_provider.client.options import Query
 from nomad_provider.listing.lists import LISTS, List
 
@@ -53,10 +53,18 @@ def entries(
     if listed.namespaced:
         query["namespace"] = namespace or "*"
 
-    for stub in _stubs(nomad, listed, query, page_size):
-        if listed.includes(stub):
-            home = stub["Namespace"] if listed.namespaced else ""
-            yield Entry(type_name, stub[listed.key], home, listed.name(stub), stub)
+    try:
+        for stub in _stubs(nomad, listed, query, page_size):
+            if listed.includes(stub):
+                home = stub["Namespace"] if listed.namespaced else ""
+                yield Entry(type_name, stub[listed.key], home, listed.name(stub), stub)
+    except NomadError as error:
+        if listed.volume_type != "host" or error.status != 200:
+            raise
+        # An older Nomad answers with nothing. A login page would fail this request too.
+        nomad.get("/v1/status/leader")
+        detail = "Dynamic host volumes came with Nomad 1.10."
+        raise NomadError("This needs a newer Nomad", detail, 501, detail) from None
 
 
 def _stubs(nomad: Nomad, listed: List, query: Query, page_size: int) -> Iterator[Json]:

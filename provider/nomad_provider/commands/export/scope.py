@@ -41,6 +41,8 @@ class Scope(NamedTuple):
             return "finished"
         if entry.type_name == TOKEN:
             return "secret, and never exported"
+        if entry.type_name == VARIABLE and entry.stub.get("Lock"):
+            return "held as a lock by some program"
         if entry.type_name == VARIABLE and not self.with_variables:
             return "secret, so exported only by --with-variables"
         return ""
