@@ -13,7 +13,7 @@ from acceptance.cluster.enterprise import Enterprise
 from acceptance.export import reading
 from acceptance.export.cluster import SECRET, VARIABLE, parsed, post
 from acceptance.support.jobspecs import idle
-from nomad_provider.resources.job.marker import SECRETS_LEFT_OUT
+from nomad_provider.jobspec.submission import SECRETS_LEFT_OUT
 from tools.dev_agent import wait_for
 from tools.fault_proxy import ALWAYS, HANG, Answer
 

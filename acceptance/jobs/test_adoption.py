@@ -102,3 +102,37 @@ def test_go_state_that_no_longer_tells_the_whole_story(jobs, terraform, nomad):
     jobs.change("scaled", jobspec=scaled(2))
     jobs.apply(edited=UPDATE, scaled=UPDATE)
     assert (jobs.task("edited")["Env"], jobs.count("scaled")) == (None, 2)
+
+
+@pytest.mark.both_clis
+def test_variable_files_survive_an_import(jobs, terraform, nomad):
+    def text(key):
+        names = ("tag", "size", "sum")
+        top = "".join(f'variable "{name}" {{\ndefault = "unset"\n}}\n' for name in names)
+        return idle(jobs.id(key), top=top, task=env("${var.tag} ${var.size} ${var.sum}"))
+
+    files = ['tag = "base"\nsize = "small"\nsum = "0"\n', 'tag = "prod"\n']
+    hcl2 = {"var_files": files, "vars": {"sum": "1+1 is 100%"}}
+    jobs.declare("ours", text("ours"), hcl2=hcl2)
+    terraform.write(files[1], "prod.vars")
+    flag = f"-var-file={terraform.folder}/prod.vars"
+    nomad.cli("job", "run", "-detach", flag, "-", input=text("theirs"))
+    terraform.try_apply().succeeded()
+    terraform.write(f'import {{\nto = nomad_job.theirs\nid = "{jobs.id("theirs")}"\n}}')
+    assert jobs.task("ours")["Env"] == {"VALUE": "prod small 1+1 is 100%"}
+    terraform.plan("-generate-config-out=generated.tf")
+
+    generated = (terraform.folder / "generated.tf").read_text()
+    terraform.write(generated.replace("sleep 3600", "sleep 60"), "generated.tf")
+    resaved = ["\ufeff# All\r\n" + files[0].replace("\n", "\r\n"), files[1]]
+    jobs.change("ours", hcl2={**hcl2, "var_files": resaved})
+    jobs.apply(theirs=UPDATE)
+    assert (jobs.live("theirs")["Version"], jobs.task("theirs")["Env"]) == (
+        1,
+        {"VALUE": "prod unset unset"},
+    )
+    (imported,) = terraform.resource("nomad_job", "ours").verify_import(jobs.id("ours"))["hcl2"]
+    assert hcl2.items() <= imported.items()
+
+    jobs.change("ours", hcl2={"var_files": ["prod.vars"]})
+    terraform.try_plan().failed("file(")

@@ -14,6 +14,11 @@ class Hcl2(Model):
     vars: dict[str, str] | None = attr(
         "Values of the jobspec's variables, as `nomad job run -var` takes them.", default=None
     )
+    var_files: list[str] | None = attr(
+        'The texts of variable files, such as `[file("prod.vars")]`, as `nomad job run -var-file` '
+        "takes them. A later file wins, and `vars` and `vars_wo` win over all.",
+        default=None,
+    )
     vars_wo: dict[str, str] | None = attr(
         "Like `vars`, for secrets. They reach neither the state, the plan nor the source that "
         "Nomad keeps, but the job itself holds them, so whoever may read the job can see them. "

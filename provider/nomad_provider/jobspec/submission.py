@@ -22,8 +22,9 @@ from nomad_provider.jobspec.var_files import Assignment, assignments_in, is_json
 SECRETS_LEFT_OUT = "# Write-only variables are left out.\n"
 # Ends the variable file where that had to be merged, so that an import can take it apart.
 _AS_GIVEN = "# As given to Terraform: "
-# What means something else in HCL than in JSON, or nothing.
-_UNFIT_FOR_A_FLAG = r"[$%]\{|[\b\f]"
+# What means something else in HCL than in JSON, or nothing. And a server URL-decodes the stored
+# flags each time that it is asked for them.
+_UNFIT_FOR_A_FLAG = r"\$\{|[%+\b\f]"
 
 
 class Recovered(NamedTuple):

@@ -6,8 +6,6 @@ A plan shows the mark as a change of `jobspec`, which is what lets `ignore_chang
 DRIFTED = "The job was changed outside Terraform."
 UNCONFIRMED = "The last apply of this job has not succeeded."
 UNVERIFIED = "The job in Nomad may differ from this text."
-#: Stands in a submission as its variable file, so that an import keeps the secrets out of state.
-SECRETS_LEFT_OUT = "# Write-only variables are left out.\n"
 
 
 def _as_comment(note: str) -> str:

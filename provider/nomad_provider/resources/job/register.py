@@ -3,11 +3,8 @@
 from collections.abc import Callable
 
 from nomad_provider.client import Deadline, Json
-from nomad_provider.jobspec.text import clean
 from nomad_provider.resources.job.address import Address
-from nomad_provider.resources.job.marker import SECRETS_LEFT_OUT
 from nomad_provider.resources.job.refusals import NOT_THERE_YET, SECONDS_TO_APPEAR
-from nomad_provider.resources.job.wanted import Wanted
 
 _OVERTAKEN = "Enforcing job modify index"
 
@@ -20,17 +17,6 @@ def as_new_version(job: Json, live: Json) -> Json:
     datacenters = list(dict.fromkeys(job.get("Datacenters") or ["*"]))
     repeated = datacenters[-1:] if live["Datacenters"] == datacenters else []
     return {**job, "Datacenters": datacenters + repeated}
-
-
-def submission(wanted: Wanted) -> Json:
-    """Return the source for Nomad to show. Write-only variables are left out."""
-    source = wanted.source
-    return {
-        "Source": clean(source.text),
-        "Format": "json" if source.is_json else "hcl2",
-        "VariableFlags": dict(source.variables),
-        "Variables": SECRETS_LEFT_OUT if source.secret_variables else "",
-    }
 
 
 def register(
