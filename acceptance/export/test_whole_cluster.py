@@ -6,7 +6,16 @@ import stat
 import pytest
 
 from acceptance.export import reading
-from acceptance.export.cluster import AWKWARD, FLAG, META, ODD_JOB_IDS, SECRET, WEB, indexes
+from acceptance.export.cluster import (
+    AWKWARD,
+    FLAG,
+    META,
+    ODD_JOB_IDS,
+    SECRET,
+    VAR_FILE,
+    WEB,
+    indexes,
+)
 from acceptance.export.reading import arguments, reference, text
 from acceptance.support.workspace import Workspace
 from tools.fault_proxy import FaultProxy
@@ -71,7 +80,7 @@ def test_what_is_written_and_what_is_left_out(cluster, export, tmp_path):
         "1 ACL token: secret",
         "quotas, Sentinel policies: this needs Nomad Enterprise",
         "as Nomad holds them",
-        "nomad_job.fragile, nomad_job.scaled.",
+        "the job: nomad_job.fragile, nomad_job.scaled.",
         "uncomment `deletion_protection = true`",
         "nomad_acl_auth_method.sso needs its oidc_client_secret",
         "cd deep/module && terraform init\n  terraform plan",
@@ -87,6 +96,9 @@ def check_jobs(files, resources):
     assert files["jobs/web.nomad.hcl"] == files["jobs/team_web.nomad.hcl"] == WEB
     assert arguments(resources["nomad_job.web"]) == {"jobspec"}
     assert text(resources["nomad_job.flagged"]["hcl2"][0]["vars"]["value"]) == FLAG
+    (var_file,) = resources["nomad_job.filed"]["hcl2"][0]["var_files"]
+    assert reference(var_file) == 'file("${path.module}/jobs/filed.vars.hcl")'
+    assert files["jobs/filed.vars.hcl"] == VAR_FILE
     assert json.loads(files["jobs/scaled.nomad.json"])["TaskGroups"][0]["Count"] == 3
     posted = json.loads(files["jobs/posted.nomad.json"])
     assert list(posted) == ["ID", "Priority", "TaskGroups"]
