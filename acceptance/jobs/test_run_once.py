@@ -65,3 +65,43 @@ def test_a_run_that_outlasts_its_wait_is_not_repeated(jobs, terraform, migration
     terraform.try_apply("saved").succeeded()
     jobs.plan()
     assert migration.runs() == ["one", "two"]
+
+
+def test_only_work_that_was_done_counts(jobs, terraform, nomad, tmp_path):
+    """A stopped task exits with 0 here, and Nomad calls its allocation complete."""
+    go, started = tmp_path / "go", tmp_path / "started"
+    started.mkdir()
+    script = (
+        f"trap 'exit 0' TERM INT; touch {started}/$NOMAD_ALLOC_ID; "
+        f"until test -e {go}; do sleep 0.1; done; echo $NOMAD_JOB_ID >> {tmp_path}/done"
+    )
+    retry = 'restart {\nattempts = 0\n}\nreschedule {\nattempts = 3\ndelay = "5s"\n}'
+    sidecar = (
+        'task "side" {\ndriver = "raw_exec"\nconfig {\ncommand = "/bin/sleep"\nargs = ["600"]\n}\n'
+        'lifecycle {\nhook = "prestart"\nsidecar = true\n}\nlogs {\ndisabled = true\n}\n}'
+    )
+    flaky = f"test -e {tmp_path}/failed || {{ touch {tmp_path}/failed; exit 1; }}"
+    for key, parts in {
+        "lost": {"script": script, "count": 2, "group": NO_RETRIES},
+        "replaced": {"script": script, "count": 2, "group": retry},
+        "flaky": {"script": flaky, "group": retry},
+        "sidecar": {"script": "true", "group": sidecar},
+    }.items():
+        jobs.declare(key, jobspec(jobs.id(key), type="batch", **parts), run_once=True)
+    apply = terraform.start("apply", "-json", "-auto-approve")
+    wait_for(lambda: len(list(started.iterdir())) == 4, "the tasks")
+    for key in ("lost", "replaced"):
+        stopped = jobs.allocations(key)[0]["ID"]
+        nomad.cli("alloc", "stop", "-detach", stopped)
+        wait_for(
+            lambda id=stopped: nomad.get("/v1/allocation/{}", id)["ClientStatus"] == "complete",
+            "the stop",
+        )
+    go.touch()
+    run = terraform.finish(apply)
+    done = (tmp_path / "done").read_text().split()
+    assert done.count(jobs.id("replaced")) == 2
+    # Since 1.11 a stopped batch allocation is replaced only as its reschedule block allows.
+    unfinished = ["lost"] if done.count(jobs.id("lost")) < 2 else []
+    assert [key for key in jobs.arguments if jobs.id(key) in run.errors] == unfinished, run.errors
+    jobs.plan(**dict.fromkeys(unfinished, REPLACE))

@@ -1,8 +1,13 @@
+import json
+import re
+import shlex
+
 import pytest
 
 from acceptance.support import CREATE, REPLACE, UPDATE, Expression
 from acceptance.support.jobspecs import NO_RETRIES, NOWHERE, env, jobspec
 from tools.dev_agent import HERE, wait_for
+from tools.fault_proxy import ALWAYS, Answer
 
 SHORT = {"create": "3s", "update": "3s"}
 # Nomad gives up on a deployment only at its progress deadline.
@@ -39,7 +44,7 @@ def test_a_failure_names_its_cause_and_taints_a_new_job(jobs, terraform):
     jobs.plan(**dict.fromkeys(jobs.arguments, REPLACE))
 
 
-def test_a_failed_update_stays_visible_and_is_retried(jobs, terraform, nomad, tmp_path):
+def test_a_failed_update_stays_visible_and_is_retried(jobs, terraform, nomad, proxy, tmp_path):
     ready = tmp_path / "ready"
 
     def declare(script):
@@ -60,6 +65,12 @@ def test_a_failed_update_stays_visible_and_is_retried(jobs, terraform, nomad, tm
     assert jobs.running("plain") == survivors
     failed = jobs.state("plain")["deployment_id"]
 
+    # Nomad can collect a failed deployment while its allocation stays.
+    proxy.inject(Answer(200, "[]"), "GET .*/deployments", times=ALWAYS)
+    terraform.use(proxy)
+    jobs.plan(plain=UPDATE, revert=UPDATE)
+    terraform.use(nomad)
+
     ready.touch()
     run = jobs.apply(plain=UPDATE, revert=UPDATE)
     assert "The last apply of this job has not succeeded" in run.warnings
@@ -69,6 +80,31 @@ def test_a_failed_update_stays_visible_and_is_retried(jobs, terraform, nomad, tm
     assert not any(
         v["Stop"] for v in nomad.get("/v1/job/{}/versions", jobs.id("plain"))["Versions"]
     )
+
+
+def test_a_failed_task_leads_to_its_log(jobs, terraform, nomad, namespace):
+    script = "seq 100 >&2; echo the disk is $((40 + 2))% full >&2; exit 1"
+    parts = {"type": "batch", "script": script, "group": NO_RETRIES}
+    narrow = nomad.new_token('namespace "*" { capabilities = ["submit-job", "read-job"] }')
+    providers = [
+        {"alias": "quiet"},
+        {"alias": "shown", "show_task_logs": True},
+        {"alias": "narrow", "show_task_logs": True, "secret_id": narrow},
+    ]
+    for block in providers:
+        key = block["alias"]
+        terraform.write(json.dumps({"provider": {"nomad": block}}), f"{key}.tf.json")
+        text = jobspec(jobs.id(key), job=f'namespace = "{namespace}"', **parts)
+        logging = text.replace("disabled = true", "max_files = 1")
+        jobs.declare(key, logging, run_once=True, provider=f"nomad.{key}")
+    errors = errors_by_job(terraform.try_apply().failed(), jobs)
+    terraform.destroy()
+    assert errors["shown"].rstrip().endswith("\n  100\n  the disk is 42% full")
+    assert "42%" not in errors["quiet"] + errors["narrow"]
+    assert "exit code 1" in errors["narrow"]
+    assert "read-logs" in errors["narrow"]
+    command = re.search("run: nomad (alloc logs .*)", errors["quiet"])[1]
+    assert "the disk is 42% full" in nomad.cli(*shlex.split(command)).stdout
 
 
 def test_an_update_that_no_node_takes_names_the_constraint(jobs, terraform):

@@ -73,6 +73,11 @@ class ProviderConfig(Model):
         "Set to false to leave out the warning that says what a `nomad_job` change will do.",
         default=None,
     )
+    show_task_logs: bool | None = attr(
+        "Set to true to end the error of a failed task with the last lines of its stderr. The "
+        "token needs `read-logs`. Logs can hold secrets, which then reach Terraform's output.",
+        default=None,
+    )
     auth_jwt: AuthJwt | None = block(
         "Logs in with a JWT and uses the resulting token instead of `secret_id`.", default=None
     )

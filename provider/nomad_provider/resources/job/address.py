@@ -1,57 +1,12 @@
-"""Where a job is, and the requests that concern it."""
+"""The address of the job that a state or a jobspec means."""
 
-from collections.abc import Iterator
-from typing import Any, NamedTuple
-
-from nomad_provider.client import Deadline, Json, Nomad, NomadError
+from nomad_provider.client import Nomad
+from nomad_provider.operations.address import Address
 from nomad_provider.resources.job.record import JobRecord
 from nomad_provider.resources.job.wanted import Wanted
 from nomad_schemas.job import Job
 
-_JOB = "/v1/job/{}"
-
-
-class Address(NamedTuple):
-    nomad: Nomad
-    id: str
-    namespace: str
-    #: Empty unless the jobspec names a region.
-    region: str = ""
-
-    @property
-    def scope(self) -> dict[str, Any]:
-        return {"namespace": self.namespace, "region": self.region}
-
-    def get(self, part: str = "", **query: Any) -> Any:
-        return self.nomad.get(_JOB + part, self.id, **self.scope, **query)
-
-    def find(self, part: str = "", **query: Any) -> Any:
-        return self.nomad.find(_JOB + part, self.id, **self.scope, **query)
-
-    def peek(self) -> Json | None:
-        """Read the job for the sake of a warning, which a narrow token has to do without."""
-        try:
-            live: Json | None = self.find()
-        except NomadError as error:
-            if error.status != 403:
-                raise
-            return None
-        return live
-
-    def watch(self, part: str, until: Deadline, **options: Any) -> Iterator[Any]:
-        return self.nomad.watch(_JOB + part, self.id, until=until, **self.scope, **options)
-
-    def versions(self) -> list[Json]:
-        """Return the versions that Nomad still keeps, newest first."""
-        versions: list[Json] = self.get("/versions")["Versions"]
-        return versions
-
-    def deregister(self, *, purge: bool) -> None:
-        def landed() -> bool | None:  # stopping it again would make another version
-            live = self.find()
-            return live is None or (live["Stop"] and not purge) or None
-
-        self.nomad.delete(_JOB, self.id, purge=purge, landed=landed, **self.scope)
+__all__ = ["Address", "address_for", "address_of"]
 
 
 def address_of(nomad: Nomad, state: Job, record: JobRecord) -> Address:

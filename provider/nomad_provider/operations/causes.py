@@ -1,9 +1,11 @@
 """Why allocations were not placed, or did not run, in words for the user."""
 
 from collections.abc import Iterable, Iterator
+from typing import NamedTuple
 
 from nomad_provider.client import Json, NomadError
-from nomad_provider.resources.job.address import Address
+from nomad_provider.operations import verdicts
+from nomad_provider.operations.address import Address
 
 _FAILURES = (
     "Driver Failure",
@@ -62,16 +64,41 @@ def _nodes(count: int) -> str:
     return f"{count} node{'s' * (count != 1)}"
 
 
-def of_tasks(allocations: Iterable[Json]) -> list[str]:
-    """Describe the tasks that went wrong, each by its newest allocation."""
-    troubled: dict[tuple[str, str], str] = {}
+def quoted(names: Iterable[str]) -> str:
+    return ", ".join(f'"{name}"' for name in sorted(names))
+
+
+def of_endings(allocations: Iterable[Json]) -> list[str]:
+    """Describe the allocations that were cut short, and that nothing replaced."""
+    lines = []
+    for allocation in allocations:
+        ended = allocation["ClientStatus"] in ("complete", "lost")
+        if ended and not allocation.get("NextAllocation") and not verdicts.did_its_work(allocation):
+            reason = allocation["DesiredDescription"] or allocation["ClientDescription"]
+            lines.append(f"Allocation {allocation['ID'][:8]} was ended by Nomad: {reason}")
+    return lines[:_TASKS_SHOWN]
+
+
+class TroubledTask(NamedTuple):
+    allocation: Json
+    name: str
+    events: list[Json]
+    cause: Json
+
+    @property
+    def has_run(self) -> bool:
+        return any(event["Type"] in ("Started", "Terminated") for event in self.events)
+
+
+def troubled_tasks(allocations: Iterable[Json]) -> list[TroubledTask]:
+    """Return the tasks that went wrong, each by its newest allocation."""
+    troubled: dict[tuple[str, str], TroubledTask] = {}
     for allocation in sorted(allocations, key=lambda a: -a["CreateIndex"]):
-        for task, state in sorted((allocation.get("TaskStates") or {}).items()):
+        for name, state in sorted((allocation.get("TaskStates") or {}).items()):
             events = state.get("Events") or []
             if cause := _cause_among(events):
-                last = events[-_EVENTS_SHOWN:]
-                told = _tell(allocation, task, cause, last if cause in last else [cause, *last])
-                troubled.setdefault((allocation["TaskGroup"], task), told)
+                task = TroubledTask(allocation, name, events, cause)
+                troubled.setdefault((allocation["TaskGroup"], name), task)
     return list(troubled.values())[:_TASKS_SHOWN]
 
 
@@ -86,11 +113,16 @@ def _is_failure(event: Json) -> bool:
     return event["Type"] in _FAILURES
 
 
-def _tell(allocation: Json, task: str, cause: Json, events: list[Json]) -> str:
+def of_task(task: TroubledTask) -> str:
+    allocation, name, events, cause = task
+    last = events[-_EVENTS_SHOWN:]
     ending = f", exit code {cause['ExitCode']}" if cause["Type"] == "Terminated" else ""
     lines = [
-        f'Task "{task}" of group "{allocation["TaskGroup"]}" '
+        f'Task "{name}" of group "{allocation["TaskGroup"]}" '
         f"(allocation {allocation['ID'][:8]}{ending}):",
-        *(f"  {event['Type']}: {event['DisplayMessage']}" for event in events),
+        *(
+            f"  {e['Type']}: {e['DisplayMessage']}"
+            for e in (last if cause in last else [cause, *last])
+        ),
     ]
     return "\n".join(lines)

@@ -1,0 +1,51 @@
+"""Where a job is, and the requests that concern it."""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from nomad_provider.client import Deadline, Json, Nomad, NomadError
+
+_JOB = "/v1/job/{}"
+
+
+class Address(NamedTuple):
+    nomad: Nomad
+    id: str
+    namespace: str
+    #: Empty unless the jobspec names a region.
+    region: str = ""
+
+    @property
+    def scope(self) -> dict[str, Any]:
+        return {"namespace": self.namespace, "region": self.region}
+
+    def get(self, part: str = "", **query: Any) -> Any:
+        return self.nomad.get(_JOB + part, self.id, **self.scope, **query)
+
+    def find(self, part: str = "", **query: Any) -> Any:
+        return self.nomad.find(_JOB + part, self.id, **self.scope, **query)
+
+    def peek(self) -> Json | None:
+        """Read the job for the sake of a warning, which a narrow token has to do without."""
+        try:
+            live: Json | None = self.find()
+        except NomadError as error:
+            if error.status != 403:
+                raise
+            return None
+        return live
+
+    def watch(self, part: str, until: Deadline, **options: Any) -> Iterator[Any]:
+        return self.nomad.watch(_JOB + part, self.id, until=until, **self.scope, **options)
+
+    def versions(self) -> list[Json]:
+        """Return the versions that Nomad still keeps, newest first."""
+        versions: list[Json] = self.get("/versions")["Versions"]
+        return versions
+
+    def deregister(self, *, purge: bool) -> None:
+        def landed() -> bool | None:  # stopping it again would make another version
+            live = self.find()
+            return live is None or (live["Stop"] and not purge) or None
+
+        self.nomad.delete(_JOB, self.id, purge=purge, landed=landed, **self.scope)
