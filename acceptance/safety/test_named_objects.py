@@ -1,0 +1,89 @@
+"""After a successful apply, every object that the configuration names exists, as configured."""
+
+from acceptance.acl.objects import RULES
+from acceptance.safety.ordering import CREATE_FIRST, delete_last
+from acceptance.support import CREATE, DELETE, REPLACE, late
+from acceptance.support.witness import PATHS
+
+VARIABLE = "nomad_variable"
+TYPES = ("nomad_acl_policy", "nomad_namespace", "nomad_node_pool")
+
+
+def arguments(type_name, name, description):
+    rules = {"rules_hcl": RULES} if type_name == "nomad_acl_policy" else {}
+    return {"name": name, "description": description, **rules}
+
+
+def descriptions(nomad, name):
+    return {t: (nomad.find(PATHS[t], name) or {}).get("Description") for t in TYPES}
+
+
+def declare(terraform, label, name, description, **meta_arguments):
+    for type_name in TYPES:
+        own = arguments(type_name, name, description)
+        terraform.declare("resource", type_name, label, **own, **meta_arguments)
+    return [f"{type_name}.{label}" for type_name in TYPES]
+
+
+def test_a_replacement_under_create_before_destroy(terraform, nomad, name):
+    other = f"{name}-unknown"
+    asked = declare(terraform, "asked", name, "old", lifecycle=CREATE_FIRST)
+    declare(terraform, "unknown", other, "old", lifecycle=CREATE_FIRST)
+    terraform.try_apply().succeeded()
+
+    declare(terraform, "unknown", late(other), "new", lifecycle=CREATE_FIRST)
+    run = terraform.try_apply(*(f"-replace={address}" for address in asked)).succeeded()
+    assert descriptions(nomad, name) == dict.fromkeys(TYPES, "old")
+    assert descriptions(nomad, other) == dict.fromkeys(TYPES, "new")
+    assert {run.actions[address] for address in asked} == {REPLACE}
+    terraform.assert_settled()
+
+
+def test_a_rename_whose_delete_arrives_last(terraform, nomad, name):
+    old = declare(terraform, "old", name, "same")
+    delete_last(terraform, old)
+    terraform.try_apply().succeeded()
+
+    for address in old:
+        terraform.remove("resource", *address.split("."))
+    new = declare(terraform, "new", name, "same")
+    delete_last(terraform, new)
+    run = terraform.try_apply().succeeded()
+    assert descriptions(nomad, name) == dict.fromkeys(TYPES, "same")
+    assert run.actions == dict.fromkeys(old, DELETE) | dict.fromkeys(new, CREATE)
+    terraform.assert_settled()
+
+
+def test_a_delete_leaves_what_was_written_after_its_plan(terraform, nomad, name):
+    declare(terraform, "it", name, "ours")
+    terraform.try_apply().succeeded()
+    terraform.plan("-destroy", "-out=saved")
+
+    theirs = {"Name": name, "Description": "theirs"}
+    nomad.put("/v1/acl/policy/{}", name, body={**theirs, "Rules": RULES})
+    nomad.put("/v1/namespace", body=theirs)
+    nomad.put("/v1/node/pools", body=theirs)
+    run = terraform.run("apply", "-json", "saved")
+    assert descriptions(nomad, name) == dict.fromkeys(TYPES, "theirs")
+    assert name in run.errors + run.warnings
+
+
+def test_a_variable_moves_to_a_path_that_is_taken(terraform, nomad, name):
+    def items(path):
+        return (nomad.find(PATHS[VARIABLE], path) or {}).get("Items")
+
+    taken = f"{name}-taken"
+    nomad.put(PATHS[VARIABLE], taken, body={"Items": {"owner": "them"}})
+    variable = terraform.resource(VARIABLE, items={"owner": "us"})
+    variable.configure(path=name)
+    terraform.try_apply().succeeded()
+
+    variable.configure(path=taken)
+    run = terraform.try_apply()
+    assert (items(name), items(taken)) == ({"owner": "us"}, {"owner": "them"})
+    run.failed("exists already", "nomad var purge")
+    assert not [event for event in run.events if event["type"] == "apply_start"]
+
+    nomad.delete(PATHS[VARIABLE], taken)
+    variable.apply(REPLACE)
+    assert (items(name), items(taken)) == (None, {"owner": "us"})
