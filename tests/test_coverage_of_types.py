@@ -23,14 +23,12 @@ def markers():
     return found
 
 
-def test_every_resource_is_followed_through_its_life(markers):
-    covered = {(m.args[0], aspect) for m in markers if m.name == "covers" for aspect in m.args[1:]}
-    needed = {
-        (name, aspect)
-        for name in catalog.everything(Resource)
-        for aspect in ("lifecycle", "import", "deleted_outside")
-    }
-    assert sorted(needed - covered) == []
+@pytest.mark.parametrize(
+    "aspect", ["lifecycle", "import", "deleted_outside", "rename", "replacement"]
+)
+def test_every_resource_has_a_test_of(aspect, markers):
+    covered = {m.args[0] for m in markers if m.name == "covers" and aspect in m.args[1:]}
+    assert sorted(set(catalog.everything(Resource)) - covered) == []
 
 
 def test_every_type_has_an_example_and_every_example_is_run(markers):
