@@ -5,12 +5,13 @@ RUN := $(VENV)/python -m
 WORKERS ?= 4
 # The oldest Python that the pip install supports, and the newest there is.
 PYTHON_VERSIONS ?= 3.11.0 3.15.1
+MINUTES ?= 60
 
 export PYTHONPATH := $(CURDIR):$(CURDIR)/provider:$(CURDIR)/schemas
 export CHECKPOINT_DISABLE := 1
 
-.PHONY: test test-matrix bench lint setup dist release docs snapshot demo proto clean
 .PHONY: dist-all test-platforms test-pythons
+.PHONY: test test-matrix test-walk bench lint setup dist release docs snapshot demo proto clean
 
 test: lint setup dist
 	$(RUN) pytest -n $(WORKERS) --dist worksteal $(ARGS)
@@ -23,6 +24,9 @@ test-pythons: .venv/ready
 
 test-platforms: dist-all
 	ALL_PLATFORMS=1 $(RUN) pytest $(addprefix acceptance/packaging/,test_contents.py other_platforms.py) $(ARGS)
+
+test-walk: dist
+	WALK_MINUTES="$(MINUTES)" WALK_SEED="$(SEED)" WALK_REPLAY="$(REPLAY)" $(RUN) pytest -s acceptance/walk $(ARGS)
 
 bench: dist
 	$(RUN) acceptance.benchmark $(ARGS)
