@@ -9,16 +9,16 @@ from acceptance.safety.ordering import CREATE_FIRST, delete_first, delete_last, 
 from acceptance.safety.samples import (
     ENTERPRISE,
     OWNING_DATA,
-    ROLE,
     SAMPLES,
     SNAPSHOT,
     Cluster,
     exists,
 )
 from acceptance.support import CREATE, DELETE, REPLACE
+from acceptance.support.jobspecs import idle
 from acceptance.volumes.support import CSI_PATH, HOST, plant, plant_in
 
-ORDINARY = tuple(t for t in SAMPLES if t not in (*OWNING_DATA, *ENTERPRISE, ROLE, SNAPSHOT))
+ORDINARY = tuple(t for t in SAMPLES if t not in (*OWNING_DATA, *ENTERPRISE, SNAPSHOT))
 DELETE_FIRST, DELETE_LAST = "delete first", "delete last"
 
 
@@ -103,7 +103,7 @@ def resources(request, terraform, nomad, csi_root, tmp_path, name, types):
 
 def cases(aspect, *more_types):
     return [
-        case(aspect, "community", (*ORDINARY, ROLE, *more_types), DELETE_FIRST),
+        case(aspect, "community", (*ORDINARY, *more_types), DELETE_FIRST),
         case(aspect, "community", (*ORDINARY, *more_types), DELETE_LAST),
         case(aspect, "enterprise", ENTERPRISE, DELETE_FIRST),
         case(aspect, "enterprise", ENTERPRISE, DELETE_LAST),
@@ -126,13 +126,15 @@ def test_replacement(resources, order):
     resources.assert_in_place_of(before)
 
 
-@pytest.mark.parametrize("types", [case("replacement", "role", (ROLE,))])
-def test_a_role_cannot_stand_beside_its_successor(resources, terraform):
-    """Nomad allows one role of a name. Whether or not the create fails, a role must be there."""
-    resources.create(lifecycle=CREATE_FIRST)
+@pytest.mark.parametrize("types", [ORDINARY])
+def test_a_rename_onto_an_alias_whose_delete_arrives_last(resources, terraform, name):
+    """Only Nomad's indexes can show this delete that the object has a new owner."""
+    periodic = idle(name, type="batch", job='periodic {\ncron = "0 0 1 1 *"\n}')
+    resources.arguments["nomad_job"] = {"jobspec": periodic}
+    terraform.declare("provider", "nomad", alias="same_cluster")
+    resources.create(DELETE_LAST)
     before = resources.states()
-    if resources.try_replace().exit_code:
-        assert resources.states() == before
+    resources.try_rename(DELETE_LAST, provider="nomad.same_cluster").succeeded()
     resources.assert_in_place_of(before)
 
 
@@ -176,10 +178,9 @@ def test_a_rename_keeps_a_snapshots_data(resources, terraform, csi_root):
     file = plant(csi_root / "snapshots" / before[SNAPSHOT]["id"])
     run = resources.try_rename(DELETE_FIRST)
     assert file.exists(), "the snapshot was deleted"
-    if run.exit_code:
-        run.failed("`moved`")
-        terraform.witnessed.add((SNAPSHOT, "rename"))
-        move(terraform, {f"{SNAPSHOT}.old": f"{SNAPSHOT}.new"})
-        terraform.try_apply().succeeded()
+    run.failed("would be deleted and created again", "`moved`")
+    terraform.witnessed.add((SNAPSHOT, "rename"))
+    move(terraform, {f"{SNAPSHOT}.old": f"{SNAPSHOT}.new"})
+    terraform.try_apply().succeeded()
     resources.assert_in_place_of(before)
     assert file.exists()

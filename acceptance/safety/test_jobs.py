@@ -8,9 +8,10 @@ from acceptance.safety.ordering import CREATE_FIRST, Pause, delete_last
 from acceptance.support import CREATE, DELETE, REPLACE, UPDATE, late
 from acceptance.support.jobspecs import env, idle, jobspec
 from tools.dev_agent import Agent, wait_for
-from tools.fault_proxy import Answer
+from tools.fault_proxy import HANG, Answer
 
 JOB = "/v1/job/{}"
+STILL_MANAGED = "would be destroyed while another resource manages it"
 
 
 def declare(terraform, label, text, **arguments):
@@ -47,10 +48,28 @@ def test_ctrl_c_in_a_replacement_under_create_before_destroy(terraform, nomad, n
     assert '"deposed"' in terraform.state_file.read_text()
 
     pause.resume()
+    terraform.try_apply().failed(STILL_MANAGED, "terraform taint ADDRESS")
+    terraform.run("taint", "nomad_job.web").succeeded()
     terraform.try_apply().succeeded()
     assert_undisturbed(nomad, name, before)
     assert '"deposed"' not in terraform.state_file.read_text()
     terraform.assert_settled()
+
+
+def test_ctrl_c_while_such_a_replacement_waits(terraform, proxy, name):
+    terraform.use(proxy)
+    declare(terraform, "web", jobspec(name), lifecycle=CREATE_FIRST, detach=False)
+    terraform.try_apply().succeeded()
+    before = allocations(proxy, name)
+
+    waiting = proxy.inject(HANG, "GET /v1/job/.*/deployments")
+    applying = terraform.start("apply", "-json", "-auto-approve", "-replace=nomad_job.web")
+    wait_for(lambda: waiting.hits, "the provider to wait")
+    os.killpg(applying.pid, signal.SIGINT)
+    terraform.finish(applying)
+    terraform.try_apply().succeeded()
+    assert_undisturbed(proxy, name, before)
+    assert '"deposed"' not in terraform.state_file.read_text()
 
 
 def test_a_rename_whose_delete_fails_once(terraform, proxy, name):
@@ -90,11 +109,12 @@ def test_one_of_two_resources_for_a_job_is_removed(terraform, nomad, name):
     declare(terraform, "a_second", jobspec(f"{name}-a"))
     for label in leaving.values():
         terraform.remove("resource", "nomad_job", label)
-    run = terraform.try_apply().succeeded()
+    terraform.try_apply().failed(STILL_MANAGED, "`removed` block", *leaving)
+    forget = "removed {{\n from = nomad_job.{}\n lifecycle {{ destroy = false }}\n}}\n"
+    terraform.write("".join(map(forget.format, leaving.values())))
+    terraform.try_apply().succeeded()
     for job_id in leaving:
         assert_undisturbed(nomad, job_id, before[job_id])
-        assert job_id in run.warnings
-    assert run.actions == {f"nomad_job.{label}": DELETE for label in leaving.values()}
     terraform.assert_settled()
 
 
@@ -149,6 +169,32 @@ def test_an_unknown_jobspec_turns_out_to_need_a_missing_pool(terraform, nomad, n
     terraform.apply({"nomad_job.moved": REPLACE, "nomad_job.retyped": REPLACE})
     assert nomad.get(JOB, moved)["Stop"]
     assert nomad.get(JOB, f"{moved}-2")["NodePool"] == nomad.get(JOB, retyped)["NodePool"] == name
+
+
+def test_a_known_jobspec_needs_a_missing_pool(terraform, nomad, name):
+    job, elsewhere = terraform.resource("nomad_job"), idle(f"{name}-2", job=f'node_pool = "{name}"')
+    job.configure(jobspec=idle(name))
+    terraform.try_apply().succeeded()
+    job.apply_fails(UPDATE, "node pool", jobspec=elsewhere)
+    job.plan_fails("node pool", "depend on the resource", flags=[f"-replace={job.address}"])
+    assert not nomad.get(JOB, name)["Stop"]
+
+    terraform.declare("resource", "nomad_node_pool", "it", name=name)
+    job.configure(jobspec=elsewhere, depends_on=["nomad_node_pool.it"], purge_on_destroy=True)
+    terraform.apply({job.address: REPLACE, "nomad_node_pool.it": CREATE})
+
+
+def test_a_saved_destroy_stops_a_scaled_job_and_spares_an_edited_one(terraform, nomad, name):
+    scaled, edited = f"{name}-scaled", f"{name}-edited"
+    declare(terraform, "scaled", idle(scaled, type="batch"))
+    declare(terraform, "edited", idle(edited))
+    terraform.try_apply().succeeded()
+    terraform.plan("-destroy", "-out=saved")
+    nomad.put(f"{JOB}/scale", scaled, body={"Count": 1, "Target": {"Group": "main"}})
+    nomad.run_job(idle(edited, task=env("hotfix")))
+    run = terraform.run("apply", "-json", "saved").succeeded()
+    assert (nomad.get(JOB, scaled)["Stop"], nomad.get(JOB, edited)["Stop"]) == (True, False)
+    assert f'"{edited}" in namespace "default" was written after' in run.warnings
 
 
 def test_a_saved_change_of_type_after_a_hotfix(terraform, nomad, name):

@@ -1,11 +1,13 @@
 """After a successful apply, every object that the configuration names exists, as configured."""
 
+import json
+
 from acceptance.acl.objects import RULES
 from acceptance.safety.ordering import CREATE_FIRST, delete_last
-from acceptance.support import CREATE, DELETE, REPLACE, late
+from acceptance.support import CREATE, DELETE, REPLACE, UPDATE, Expression, late
 from acceptance.support.witness import PATHS
 
-VARIABLE = "nomad_variable"
+ROLE, VARIABLE = "nomad_acl_role", "nomad_variable"
 TYPES = ("nomad_acl_policy", "nomad_namespace", "nomad_node_pool")
 
 
@@ -65,7 +67,7 @@ def test_a_delete_leaves_what_was_written_after_its_plan(terraform, nomad, name)
     nomad.put("/v1/node/pools", body=theirs)
     run = terraform.run("apply", "-json", "saved")
     assert descriptions(nomad, name) == dict.fromkeys(TYPES, "theirs")
-    assert name in run.errors + run.warnings
+    assert run.succeeded().warnings.count("was written after its destroy was planned") == len(TYPES)
 
 
 def test_a_variable_moves_to_a_path_that_is_taken(terraform, nomad, name):
@@ -87,3 +89,36 @@ def test_a_variable_moves_to_a_path_that_is_taken(terraform, nomad, name):
     nomad.delete(PATHS[VARIABLE], taken)
     variable.apply(REPLACE)
     assert (items(name), items(taken)) == (None, {"owner": "us"})
+
+
+def test_a_variable_moves_where_the_plan_cannot_see(terraform, nomad, name):
+    taken = f"{name}-taken"
+    nomad.put(PATHS[VARIABLE], taken, body={"Items": {"owner": "them"}})
+    variable = terraform.resource(VARIABLE, items={"owner": "us"})
+    variable.configure(path=name)
+    terraform.try_apply().succeeded()
+    variable.plan_fails("namespace does not exist", path=name, namespace="nowhere")
+    variable.apply_fails(UPDATE, "exists already", path=late(taken))
+    assert nomad.get(PATHS[VARIABLE], name)["Items"] == {"owner": "us"}
+
+    variable.apply(UPDATE, path=late(f"{name}-free"))
+    assert nomad.find(PATHS[VARIABLE], name) is None
+
+
+def test_counts_that_shift(terraform, nomad, name):
+    """A variable is replaced by one in another's place, and a role is renamed to another's name."""
+
+    def declare_all(*letters):
+        each = Expression(f'"{name}-${{{json.dumps(letters)}[count.index]}}"')
+        index, count = Expression("count.index"), len(letters)
+        terraform.declare("resource", VARIABLE, "each", count=count, path=each, items={"i": index})
+        terraform.declare("resource", ROLE, "each", count=count, name=each, policy={"name": name})
+
+    nomad.put("/v1/acl/policy/{}", name, body={"Name": name, "Rules": RULES})
+    for letters in ("ab", "b", "cb"):
+        declare_all(*letters)
+        terraform.try_apply().succeeded()
+        roles = {role["Name"] for role in nomad.get("/v1/acl/roles") if name in role["Name"]}
+        assert roles == {f"{name}-{letter}" for letter in letters}
+        for index, letter in enumerate(letters):
+            assert nomad.get(PATHS[VARIABLE], f"{name}-{letter}")["Items"] == {"i": str(index)}

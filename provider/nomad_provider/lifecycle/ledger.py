@@ -12,7 +12,13 @@ from itertools import count
 from threading import Lock
 from typing import Any
 
-from nomad_provider.lifecycle.conflicts import Claim, Conflict, Removal, conflict_between
+from nomad_provider.lifecycle.conflicts import (
+    Claim,
+    Conflict,
+    Removal,
+    conflict_between,
+    pull_apart,
+)
 from nomad_provider.lifecycle.identity import Identity
 from nomad_provider.lifecycle.locks import KeyedLocks
 from nomad_schemas.core import Model
@@ -37,6 +43,7 @@ class Ledger:
         self._refreshed: dict[Identity, list[Any]] = defaultdict(list)
         self._priors: dict[int, Any] = {}
         self._claims: dict[int, Claim] = {}
+        self._tickets_of: dict[Identity, list[int]] = defaultdict(list)
         self._removals: list[Removal] = []
         self._plans_under_way: Counter[str] = Counter()
         self._awaited_places: set[Identity] = set()
@@ -49,6 +56,8 @@ class Ledger:
         self.failed_places: set[Identity] = set()
         #: The objects that a resource has edited on its way, without managing them.
         self.side_edits: set[Identity] = set()
+        #: The objects whose delete has been asked for.
+        self.deleting: set[Identity] = set()
         #: The objects that are gone, as they last were, by kind.
         self.destroyed: dict[str, list[Any]] = defaultdict(list)
 
@@ -98,7 +107,14 @@ class Ledger:
         """Record it, and return its conflicts: the later of two calls sees the earlier."""
         with self._guard:
             self._claims[ticket] = claim
+            if claim.identity.is_known:
+                self._tickets_of[claim.identity].append(ticket)
             return self._clashes(self._removals, [claim])
+
+    def is_pulled_apart(self, claim: Claim) -> bool:
+        with self._guard:
+            rivals = map(self._claims.get, self._tickets_of.get(claim.identity, ()))
+            return any(rival and pull_apart(claim, rival) for rival in rivals)
 
     def add_removal(self, removal: Removal) -> list[Clash]:
         with self._guard:
