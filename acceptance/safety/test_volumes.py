@@ -1,5 +1,6 @@
 """Data that the configuration still names, or that a job uses, is never deleted."""
 
+import json
 from pathlib import Path
 
 import pytest
@@ -12,6 +13,8 @@ from acceptance.volumes.support import (
     CSI_PATH,
     HOST,
     HOST_PATH,
+    HOST_REGISTRATION,
+    WRITER,
     csi_arguments,
     host_arguments,
     plant,
@@ -118,3 +121,32 @@ def test_a_host_volume_that_is_mounted_per_alloc(terraform, nomad, folder_of, na
     wait_for(lambda: not nomad.live_allocations(name), "the job to end")
     terraform.destroy()
     assert not file.exists()
+
+
+def test_a_count_of_registrations_grows_at_its_front(terraform, nomad, tmp_path, name):
+    """The new instance would take over the volume that the first one is about to rename."""
+
+    def declare(*letters):
+        each = f"{json.dumps(letters)}[count.index]"
+        arguments = {
+            "name": Expression(f'"{name}-${{{each}}}"'),
+            "host_path": Expression(f'"{tmp_path}/${{{each}}}"'),
+            "node_id": nomad.node_id,
+        }
+        terraform.declare(
+            "resource",
+            HOST_REGISTRATION,
+            "each",
+            count=len(letters),
+            capability=WRITER,
+            **arguments,
+        )
+
+    for letter in "ab":
+        (tmp_path / letter).mkdir()
+    declare("b")
+    terraform.try_apply().succeeded()
+    declare("a", "b")
+    terraform.try_plan().failed("different names", "terraform state rm")
+    terraform.run("state", "rm", f"{HOST_REGISTRATION}.each[0]").succeeded()
+    terraform.apply({f"{HOST_REGISTRATION}.each[{index}]": CREATE for index in (0, 1)})
