@@ -130,6 +130,7 @@ def test_sentinel_policy(terraform, enterprise):
     policy.apply(UPDATE, name="rule", enforcement_level="hard-mandatory", policy="main = false")
     assert enterprise.objects.pop("/v1/sentinel/policy/rule") == {
         "Name": "rule",
+        "Description": "",
         "Scope": "submit-job",
         "EnforcementLevel": "hard-mandatory",
         "Policy": "main = false",
@@ -157,7 +158,7 @@ def test_namespace_and_pool_settings(terraform, enterprise):
     }
     assert (stored["Quota"], stored["VaultConfiguration"]) == ("small", theirs)
     scheduler = enterprise.find(POOL, "gpu")["SchedulerConfiguration"]
-    assert scheduler == {"MemoryOversubscriptionEnabled": False}
+    assert scheduler == {"MemoryOversubscriptionEnabled": False, "SchedulerAlgorithm": ""}
 
     terraform.declare("data", "nomad_namespace", "this", name="team")
     terraform.declare("data", "nomad_node_pools", "this")

@@ -1,6 +1,7 @@
 import pytest
 
 from acceptance.support import CREATE, REPLACE, UPDATE, late
+from acceptance.support.jobspecs import idle
 from acceptance.support.witness import unmatched_keys
 from nomad_schemas.namespace import Namespace
 
@@ -30,7 +31,7 @@ def test_lifecycle(terraform, nomad, name):
     namespace.verify_import(name)
     namespace.apply(UPDATE, name=name)
     stored = nomad.get(PATH, name)
-    assert (stored["Meta"], stored["Capabilities"]) == (None, None)
+    assert (stored["Meta"], stored["Capabilities"]) == ({}, None)
     namespace.plan(REPLACE, name=f"{name}-renamed")
     nomad.delete(PATH, name)
     namespace.verify_gone()
@@ -45,3 +46,18 @@ def test_default_is_taken_over_and_only_reset(terraform, nomad):
     assert unmatched_keys(Namespace, nomad.get(PATH, "default")) == []
     terraform.destroy()
     assert nomad.get(PATH, "default")["Description"] == "Default shared namespace"
+
+
+def test_a_limit_is_lifted_and_used_in_one_run(terraform, name):
+    namespace = terraform.resource("nomad_namespace")
+    namespace.apply(CREATE, name=name, capabilities={"enabled_task_drivers": ["exec"]})
+    job = terraform.resource("nomad_job", jobspec=idle(name), namespace=name)
+    job.plan_fails('driver "raw_exec" is not allowed', "have the job depend on it")
+    limits = {"enabled_task_drivers": ["raw_exec"], "disabled_network_modes": ["bridge"]}
+    namespace.configure(name=name, capabilities=limits)
+    terraform.apply({namespace.address: UPDATE, job.address: CREATE})
+
+    namespace.configure(name=name)
+    bridged = idle(name, group='network { mode = "bridge" }')
+    job.configure(jobspec=bridged, depends_on=[namespace.address])
+    terraform.apply({namespace.address: UPDATE, job.address: UPDATE})

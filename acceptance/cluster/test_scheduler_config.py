@@ -23,7 +23,8 @@ def test_lifecycle(terraform, nomad, scheduler):
     stored = scheduler()
     assert stored["PreemptionConfig"] == ONLY_SERVICE | {"BatchSchedulerEnabled": True}
     assert (stored["SchedulerAlgorithm"], stored["RejectJobRegistration"]) == ("spread", True)
-    assert config.state["id"] == config.verify_import(ID)["id"] == ID
+    imported = config.verify_import(ID, except_for=["preemption_config"])  # it has all four keys
+    assert config.state["id"] == imported["id"] == ID
     scheduler(PreemptionConfig=ONLY_SERVICE)
     config.verify_gone(UPDATE)
     config.apply(UPDATE, memory_oversubscription_enabled=True)

@@ -1,6 +1,34 @@
 """One resource in a workspace, for tests that follow it through its life."""
 
 from acceptance.support.run import CREATE, NO_CHANGE
+from nomad_provider import catalog
+from nomad_provider.base import Resource
+from nomad_schemas.core import fields
+from nomad_schemas.core.model import block_model
+
+# An import has waited for no deployment. It stores the flags as false, which plans nothing
+# whether or not a configuration spells them out, while a create leaves them null as it always has.
+_NOT_IN_NOMAD = {
+    "nomad_job": (
+        "deployment_id",
+        "deployment_status",
+        "json",
+        "policy_override",
+        "purge_on_destroy",
+    )
+}
+
+
+def _differences(model, applied, imported):
+    for field in fields(model).values():
+        ours, theirs = applied[field.wire_name], imported[field.wire_name]
+        if field.role == "block" and ours and theirs and len(ours) == len(theirs):
+            for pair in [(ours, theirs)] if field.single else zip(ours, theirs, strict=True):
+                yield from _differences(block_model(field), *pair)
+        elif ours != theirs:
+            is_typed = field.role == "argument" and isinstance(ours, str) and ours and theirs
+            if not (is_typed and field.same(ours, theirs)):
+                yield field.wire_name, ours, theirs
 
 
 class ResourceHandle:
@@ -66,14 +94,24 @@ class ResourceHandle:
         assert run.actions == self._only(action)
         return run
 
-    def verify_import(self, import_id, action=NO_CHANGE):
-        """Import into a fresh state, which must plan this action. Return its attributes."""
+    def verify_import(self, import_id, action=NO_CHANGE, *, except_for=()):
+        """Import into a fresh state, which must plan this action. Return its attributes.
+
+        If it plans nothing, they must equal the applied ones exactly, null against empty
+        included, `except_for` those named. Only text that the user typed may be spelt otherwise.
+        """
         other = self.workspace.sibling()
         other.run("import", "-no-color", self.address, import_id).succeeded()
         planned = other.plan(f"-target={self.address}").actions.get(self.address, NO_CHANGE)
         assert planned == action, other.run("plan", "-no-color").output
+        imported = other.state(self.address)
+        if action == NO_CHANGE:
+            model = catalog.find(Resource, self.type_name).model
+            excused = {*except_for, *_NOT_IN_NOMAD.get(self.type_name, ())}
+            found = _differences(model, self.state, imported)
+            assert [each for each in found if each[0] not in excused] == []
         self.workspace.witnessed.add((self.type_name, "import"))
-        return other.state(self.address)
+        return imported
 
     def verify_gone(self, action=CREATE):
         """After the object was deleted outside Terraform, the plan must bring it back."""

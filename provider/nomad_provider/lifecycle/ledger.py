@@ -45,6 +45,7 @@ class Ledger:
         self._claims: dict[int, Claim] = {}
         self._tickets_of: dict[Identity, list[int]] = defaultdict(list)
         self._removals: list[Removal] = []
+        self._planned_writes: list[Identity] = []
         self._plans_under_way: Counter[str] = Counter()
         self._awaited_places: set[Identity] = set()
 
@@ -129,6 +130,14 @@ class Ledger:
     def may_create(self, identity: Identity) -> bool:
         with self._guard:
             return any(c.creates and c.identity.may_be(identity) for c in self._claims.values())
+
+    def expect_write(self, identity: Identity) -> None:
+        with self._guard:
+            self._planned_writes.append(identity)
+
+    def may_write(self, identity: Identity) -> bool:
+        with self._guard:
+            return any(planned.may_be(identity) for planned in self._planned_writes)
 
     def will_destroy(self, identity: Identity) -> bool:
         with self._guard:

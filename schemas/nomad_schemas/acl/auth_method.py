@@ -19,7 +19,11 @@ def _no_key_id(headers: dict[str, str]) -> None:
         raise ValueError('must not hold "kid", which private_key.key_id sets')
 
 
-class PrivateKey(Model):
+class _Settings(Model):
+    empty_is_null = True  # as in the Go provider, for this type alone
+
+
+class PrivateKey(_Settings):
     pem_key: TrimmedText | None = attr(
         "The RSA key, in PEM form.",
         default=None,
@@ -59,7 +63,7 @@ class PrivateKey(Model):
     )
 
 
-class ClientAssertion(Model):
+class ClientAssertion(_Settings):
     key_source: Literal["nomad", "client_secret", "private_key"] | None = attr(
         "What signs the assertion. It must be set.", default=None
     )
@@ -77,7 +81,7 @@ class ClientAssertion(Model):
     private_key: PrivateKey | None = block("The key for the source `private_key`.", default=None)
 
 
-class AuthConfig(Model):
+class AuthConfig(_Settings):
     jwt_validation_pub_keys: list[TrimmedText] | None = attr(
         "Public keys, in PEM form, that verify a JWT.",
         default=None,
