@@ -54,7 +54,6 @@ def test_invalid_arguments(terraform):
             ("variable", {"path": "/nomad/other", **items}, "path is reserved"),
             ("variable", {"path": "nomad/job-templates/a/b", **items}, "path is reserved"),
             ("variable", {"path": "a", "namespace": "*", **items}, "letters, digits and dashes"),
-            ("variable", {"path": "a"}, "Set items or items_wo"),
             ("variable", {"path": "a", "items": {}}, "at least one item"),
             ("variable", {"path": "a", "items": {"a": "x" * 65536}}, "at most 64 KiB"),
             ("variable", {"path": "a", "items_wo": '{"a": "b"}'}, "needs items_wo_version"),
@@ -79,6 +78,7 @@ def test_what_the_community_edition_lacks(terraform):
             ("namespace", {"name": "a", "node_pool_config": {}}, needs("node_pool_config")),
             ("node_pool", {"name": "a", "scheduler_config": {}}, needs("scheduler_config")),
             ("node_pool", {"name": "default"}, 'Nomad keeps "default" as it is'),
+            ("variable", {"path": "a"}, "Set items or items_wo"),
         ],
     )
 

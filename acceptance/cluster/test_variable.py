@@ -38,7 +38,8 @@ def test_write_only_items(terraform, nomad, name):
     second = '\ufeff{"key": "second-secret"}\r\n'
     run = variable.plan(NO_CHANGE, items_wo=second, items_wo_version=1)
     assert "written outside Terraform" in run.warnings
-    variable.apply(UPDATE, items_wo=second, items_wo_version=2)
+    run = variable.apply(UPDATE, items_wo=second, items_wo_version=2)
+    assert "lacks these keys: password." in run.warnings
     assert items_at(nomad, name) == {"key": "second-secret"}
     assert "-secret" not in terraform.state_file.read_text()
 
@@ -103,3 +104,15 @@ def test_examples(example, nomad):
     assert items_at(nomad, "nomad/jobs/shop/database") == {"password": "database-secret"}
     assert "-secret" not in json.dumps(terraform.stored())
     nomad.delete(PATH, "shared/registry")
+
+
+def test_a_lock_is_read_and_never_written_past(terraform, nomad, name):
+    lock = nomad.put(PATH, name, body={"Lock": {"TTL": "10m"}}, **{"lock-acquire": ""})
+    variable = terraform.resource("nomad_variable", path=name, items={"a": "1"})
+    variable.apply_fails(CREATE, "The variable is locked", "released the lock")
+    terraform.run("import", variable.address, name).succeeded()
+    assert variable.state["items"] == {}
+    variable.apply_fails(UPDATE, "The variable is locked")
+    terraform.try_apply("-destroy").failed("The variable is locked")
+    nomad.put(PATH, name, body={"Lock": lock["Lock"]}, **{"lock-release": ""})
+    variable.apply(UPDATE)

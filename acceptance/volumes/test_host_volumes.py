@@ -22,7 +22,7 @@ from acceptance.volumes.support import (
     use_host_volume,
 )
 from nomad_schemas.volumes.host import HostVolume, HostVolumeRegistration
-from tools.dev_agent import wait_for
+from tools.dev_agent import Agent, wait_for
 from tools.fault_proxy import ALWAYS, HANG, Answer
 
 
@@ -161,3 +161,20 @@ def test_ctrl_c_saves_the_volume_untainted(terraform, proxy, name):
     terraform.finish(applying)
     assert not volume.tainted
     terraform.assert_settled()
+
+
+def test_a_volume_whose_node_is_gone_is_destroyed(terraform, name):
+    # The client must not notice the purge, and register again, while the test runs.
+    with Agent(settings='server { min_heartbeat_ttl = "30m" }') as agent:
+        terraform.use(agent)
+        volume = handle(terraform, HOST, host_arguments(name))
+        volume.apply(CREATE)
+        file = plant(Path(volume.state["host_path"]))
+        agent.put("/v1/node/{}/purge", agent.node_id)
+        rules = 'namespace "default" { capabilities = ["host-volume-write"] }'
+        terraform.environment["NOMAD_TOKEN"] = agent.new_token(rules)
+        command = f"volume delete -type=host -force -namespace=default {volume.state['id']}"
+        terraform.try_apply("-destroy").failed(f"nomad {command}")
+        terraform.use(agent)
+        assert "The volume's node is gone" in terraform.destroy().warnings
+        assert file.exists()

@@ -2,9 +2,9 @@ from nomad_provider.base import Prerequisite, Resource
 from nomad_provider.lifecycle.change import Change
 from nomad_provider.lifecycle.identity import Identity, named_by
 from nomad_provider.resources._shared.acl_writes import create_once, delete_if_present
+from nomad_provider.resources._shared.documents import updated
 from nomad_provider.resources._shared.rules import invalid, is_set
 from nomad_schemas.acl.binding_rule import AclBindingRule
-from nomad_schemas.core import to_api
 
 
 class AclBindingRules(Resource[AclBindingRule], name="nomad_acl_binding_rule"):
@@ -34,7 +34,7 @@ class AclBindingRules(Resource[AclBindingRule], name="nomad_acl_binding_rule"):
         return create_once(self.nomad, "/v1/acl/binding-rule", "/v1/acl/binding-rules", plan)
 
     def update(self, prior: AclBindingRule, plan: AclBindingRule) -> None:
-        self.nomad.put(self.path, prior.id, body={**to_api(plan), "ID": prior.id})
+        self.nomad.put(self.path, prior.id, body=updated(self.fetch(prior), plan))
 
     def delete(self, state: AclBindingRule) -> None:
         delete_if_present(self.nomad, self.path, state.id, absent="ACL binding rule not found")

@@ -2,10 +2,11 @@ from nomad_provider.base import Resource
 from nomad_provider.lifecycle.change import Change
 from nomad_provider.lifecycle.identity import Identity, named_by
 from nomad_provider.resources._shared.acl_writes import create_once, delete_if_present
+from nomad_provider.resources._shared.documents import updated
 from nomad_provider.resources._shared.rules import invalid, is_set
 from nomad_provider.resources._shared.token_lifetime import require_token_lifetime
 from nomad_schemas.acl.token import AclToken
-from nomad_schemas.core import from_api, to_api
+from nomad_schemas.core import from_api
 from nomad_schemas.core.units import parse_duration
 
 
@@ -48,9 +49,10 @@ class AclTokens(Resource[AclToken], name="nomad_acl_token"):
         return create_once(self.nomad, "/v1/acl/token", "/v1/acl/tokens", plan)
 
     def update(self, prior: AclToken, plan: AclToken) -> AclToken:
-        # Unless its exact expiration time is sent back, the token would live for ever.
-        expiry = self.fetch(prior).get("ExpirationTime")
-        body = {**to_api(plan), "AccessorID": prior.id, "ExpirationTime": expiry}
+        # Both times go back as they came. Without ExpirationTime the token would live for ever,
+        # and without CreateTime, one that has lost its expiry can crash Nomad 2.0.3.
+        body = updated(self.fetch(prior), plan)
+        del body["SecretID"]
         return from_api(AclToken, self.nomad.put(self.path, prior.id, body=body))
 
     def delete(self, state: AclToken) -> None:

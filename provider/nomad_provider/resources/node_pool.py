@@ -1,10 +1,10 @@
 from nomad_provider.errors import ProviderError
 from nomad_provider.lifecycle.change import Change
 from nomad_provider.resources._shared.blockers import delete_node_pool
+from nomad_provider.resources._shared.documents import updated
 from nomad_provider.resources._shared.features import require_enterprise, require_version
 from nomad_provider.resources._shared.rules import is_set
 from nomad_provider.resources._shared.upserted import Upserted
-from nomad_schemas.core import to_api
 from nomad_schemas.node_pool import NodePool
 
 BUILT_IN = ("all", "default")
@@ -37,7 +37,7 @@ class NodePools(Upserted[NodePool], name="nomad_node_pool"):
             require_version(self.nomad, "1.11", "node_identity_ttl", ("node_identity_ttl",))
 
     def write(self, plan: NodePool) -> None:
-        self.nomad.put("/v1/node/pools", body=to_api(plan))
+        self.nomad.put("/v1/node/pools", body=updated(self.current(plan), plan))
 
     def removes_object(self, state: NodePool) -> bool:
         return state.name not in BUILT_IN

@@ -1,7 +1,8 @@
 from nomad_provider.lifecycle.change import Change
+from nomad_provider.resources._shared.documents import updated
 from nomad_provider.resources._shared.features import require_enterprise, require_version
 from nomad_provider.resources._shared.upserted import Upserted
-from nomad_schemas.core import known, to_api
+from nomad_schemas.core import known
 from nomad_schemas.sentinel_policy import SentinelPolicy
 
 _SINCE = {"submit-host-volume": "1.10", "submit-csi-volume": "1.10.4"}
@@ -19,7 +20,7 @@ class SentinelPolicies(Upserted[SentinelPolicy], name="nomad_sentinel_policy"):
                 require_version(self.nomad, _SINCE[scope], f"The scope {scope}", ("scope",))
 
     def write(self, plan: SentinelPolicy) -> None:
-        self.nomad.put(self.path, plan.name, body=to_api(plan))
+        self.nomad.put(self.path, plan.name, body=updated(self.current(plan), plan))
 
     def delete(self, state: SentinelPolicy) -> None:
         self.delete_once(state.name)

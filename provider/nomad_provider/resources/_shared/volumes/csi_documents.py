@@ -3,6 +3,7 @@
 from typing import Any
 
 from nomad_provider.client import Json
+from nomad_provider.resources._shared.documents import newer_fields
 from nomad_schemas.core import UNKNOWN, fields, from_api, to_api
 from nomad_schemas.core.model import block_model, build
 from nomad_schemas.volumes.csi import CsiBase
@@ -10,6 +11,14 @@ from nomad_schemas.volumes.csi_blocks import Topologies, Topology
 
 #: What Nomad takes at creation, and keeps when a later write leaves it out.
 SET_ONCE = ("parameters", "snapshot_id", "clone_id", "topology_request")
+# What Nomad reports of a volume's use and health, and the sizes that a registration lacks.
+_NOT_SENT_BACK = (
+    *("AccessMode", "AttachmentMode", "Allocations", "ReadAllocs", "WriteAllocs", "ReadClaims"),
+    *("WriteClaims", "PastClaims", "CurrentReaders", "CurrentWriters", "Topologies", "Capacity"),
+    *("RequestedCapacityMin", "RequestedCapacityMax", "ResourceExhausted", "Schedulable"),
+    *("Provider", "ProviderVersion", "ControllerRequired", "ControllersHealthy"),
+    *("ControllersExpected", "NodesHealthy", "NodesExpected"),
+)
 
 
 def flags_of(volume: CsiBase) -> Any:
@@ -59,4 +68,5 @@ def request_body(plan: CsiBase, live: Json | None) -> Json:
         unchangeable = ("ExternalID", "Parameters", "SnapshotID", "CloneID", "RequestedTopologies")
         body.update({key: live.get(key) for key in unchangeable})
         body["Context"] = body.get("Context") or live["Context"]
+        body = newer_fields(live, type(plan), _NOT_SENT_BACK) | body
     return body

@@ -1,11 +1,13 @@
 """What the two dynamic host volume resources share."""
 
+from contextlib import suppress
 from typing import Any, TypeVar
 
 from nomad_provider.base import NAMESPACE, Prerequisite
-from nomad_provider.client import Deadline, Json
+from nomad_provider.client import Deadline, Json, NomadError
 from nomad_provider.errors import ProviderError
 from nomad_provider.lifecycle.identity import Identity, Revision, named_by
+from nomad_provider.resources._shared.documents import newer_fields
 from nomad_provider.resources._shared.volumes import claims, sizes
 from nomad_provider.resources._shared.volumes.api import Location, location_of
 from nomad_provider.resources._shared.volumes.decide import Live
@@ -15,6 +17,7 @@ from nomad_schemas.core import UNKNOWN, known, replace, to_api
 from nomad_schemas.volumes.host import HostBase
 
 H = TypeVar("H", bound=HostBase)
+_REPORTED = ("Allocations", "State", "HostPath", "CapacityBytes")
 
 
 def name_on_node(volume: HostBase) -> Identity:
@@ -81,7 +84,9 @@ class HostVolumes(Volumes[H]):
         if live:
             plan = replace(plan, id=live["ID"])
             self.wait_until_unused(plan, until, "changed")
-            body = {"Volume": {**to_api(plan), "ID": plan.id}}
+            body = {
+                "Volume": newer_fields(live, type(plan), _REPORTED) | to_api(plan) | {"ID": plan.id}
+            }
             self.nomad.put(self.endpoint, namespace=plan.home, body=body, seconds=until.seconds)
         else:
             self.require_namespace(plan.home)
@@ -121,6 +126,35 @@ class HostVolumes(Volumes[H]):
 
     def remove(self, state: H, until: Deadline) -> None:
         self.wait_until_unused(state, until, "deleted")
+        try:
+            self._delete(state, until)
+        except NomadError as error:
+            if not error.says("without force=true"):
+                raise
+            self._remove_without_node(state, until)
+
+    def _remove_without_node(self, state: H, until: Deadline) -> None:
+        """Nomad answers alike for a node that is down and one that is gone for good."""
+        if not self._node_is_gone(state):
+            raise ProviderError(
+                "The volume's node cannot be reached",
+                f"Node {state.node_id} has to delete {self.label(state)}. Apply again when it is "
+                "back. If it never will be, run this first, which leaves the data on its disk:\n\n"
+                f"  nomad volume delete -type=host -force -namespace={state.home} {state.id}",
+            )
+        self._delete(state, until, force=True)
+        self.warn(
+            "The volume's node is gone",
+            f"Nomad has forgotten {self.label(state)}. Its data may still be at {state.host_path} "
+            f"on the disk of node {state.node_id}.",
+        )
+
+    def _node_is_gone(self, state: H) -> bool:
+        with suppress(NomadError):  # the token may not read nodes
+            return self.nomad.find("/v1/node/{}", state.node_id) is None
+        return False
+
+    def _delete(self, state: H, until: Deadline, force: bool | None = None) -> None:
         self.nomad.delete(
-            "/v1/volume/host/{}", state.id, namespace=state.home, seconds=until.seconds
+            "/v1/volume/host/{}", state.id, namespace=state.home, seconds=until.seconds, force=force
         )
