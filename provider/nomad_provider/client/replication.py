@@ -20,6 +20,11 @@ from nomad_provider.errors import ProviderError
 LONGEST_WAIT = 60.0
 _FIRST_PAUSE, _LONGEST_PAUSE = 0.05, 1.0
 _OWN_REGION = ""
+STALLED = (
+    "This region has not copied a write from the authoritative one",
+    "The write succeeded, but a refresh here would not see it, and would plan it again. Check the "
+    "servers' replication_token and their logs before the next run.",
+)
 
 
 class Replication:

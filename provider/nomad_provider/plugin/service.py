@@ -7,6 +7,7 @@ from google.protobuf.message import Message
 
 from nomad_provider import catalog
 from nomad_provider.base import DataSource, Ephemeral, NomadHandler, Resource
+from nomad_provider.client.replication import STALLED
 from nomad_provider.lifecycle import state
 from nomad_provider.lifecycle.apply import apply
 from nomad_provider.lifecycle.destroy import plan_destroy
@@ -131,6 +132,8 @@ class Call:
         reply.new_state.CopyFrom(wire.encode(result))
         identities.put(reply.new_identity, handler, result)
         reply.private = handler.private.dump()
+        if self.session.nomad and self.session.nomad.replication.stalled:
+            self.report.warn(*STALLED)
 
     def _read(
         self, handler: DataSource[Any] | Ephemeral[Any], config: pb.DynamicValue
