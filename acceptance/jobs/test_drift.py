@@ -159,3 +159,22 @@ def test_an_edit_after_the_plan_is_not_overwritten(jobs, terraform, nomad):
     assert jobs.live("stopped")["Stop"]
     assert (jobs.count("auto"), jobs.task("auto")["Env"]) == (5, {"VALUE": "two"})
     jobs.apply(edited=UPDATE, stopped=UPDATE)
+
+
+def test_the_good_jobspec_after_an_auto_revert_registers_nothing(jobs, terraform, proxy):
+    def text(script):
+        return jobspec(jobs.id("web"), script=script, update="auto_revert = true")
+
+    jobs.declare("web", text("exec sleep 3600"), detach=False)
+    jobs.create()
+    jobs.change("web", jobspec=text("exit 1"), timeouts={"update": "1s"})
+    terraform.try_apply().failed("was not deployed")
+    proxy.cli("deployment", "fail", "-detach", jobs.state("web")["deployment_id"])
+    assert jobs.live("web")["Version"] == 2
+
+    terraform.use(proxy)
+    jobs.change("web", jobspec=text("exec sleep 3600"), timeouts=None)
+    assert "nothing is registered" in jobs.apply(web=UPDATE).warnings
+    assert proxy.seen("PUT /v1/jobs") == []
+    assert jobs.state("web")["jobspec"] == text("exec sleep 3600")
+    assert jobs.state("web")["deployment_status"] == "successful"

@@ -24,7 +24,7 @@ def test_a_changed_job_is_explained_without_values(jobs, terraform, nomad):
         return {key: next(text for text in told if jobs.id(key) in text) for key in changes}
 
     told = warnings()
-    assert 'group "main" > task "app" > Env > VALUE' in told["restart"]
+    assert 'group "main" > task "app" > Env > VALUE (added)' in told["restart"]
     assert "1 to restart" in told["restart"]
     assert "2 to update in place" in told["inplace"]
     assert 'Nomad warns: Group "main" has warnings: Update max parallel' in told["inplace"]

@@ -1,6 +1,8 @@
 """What the calls of one Terraform run share."""
 
 import os
+from collections.abc import Callable
+from typing import Any, TypeVar
 
 from nomad_provider.client import Nomad
 from nomad_provider.client.login import log_in
@@ -10,6 +12,8 @@ from nomad_provider.lifecycle.ledger import Ledger
 from nomad_schemas.core import known
 from nomad_schemas.provider import ProviderConfig
 
+T = TypeVar("T")
+
 
 class Session:
     def __init__(self) -> None:
@@ -17,6 +21,7 @@ class Session:
         #: None until the provider block is known in full. Until then nothing is contacted.
         self.nomad: Nomad | None = None
         self.ledger = Ledger(self.interruption.sleep)
+        self._kept: dict[object, Any] = {}
 
     def configure(self, config: ProviderConfig) -> None:
         if known(config):
@@ -24,6 +29,12 @@ class Session:
             if config.auth_jwt:
                 log_in(nomad, config.auth_jwt)
             self.nomad = nomad
+
+    def kept(self, kind: Callable[[Nomad], T]) -> T | None:
+        """Return this run's one object of a kind, such as a type's memory of Nomad's answers."""
+        if self.nomad and kind not in self._kept:
+            self._kept.setdefault(kind, kind(self.nomad))
+        return self._kept.get(kind)
 
     def close(self) -> None:
         self.interruption.close()

@@ -78,6 +78,13 @@ class Job(JobOutputs, identity=("id", "namespace")):
         local=True,
         conflicts=("rerun_if_dead",),
     )
+    stopped: bool | None = attr(
+        "True keeps the job stopped, even once Nomad has collected it, and beats `rerun_if_dead`. "
+        "False starts it whenever it has been stopped. If unset, a stopped job is left alone.",
+        default=None,
+        local=True,
+        conflicts=("run_once",),
+    )
     rerun_if_dead: bool = attr(
         "Run the job again when it has been stopped or has finished.", default=False, local=True
     )
@@ -122,8 +129,18 @@ class Job(JobOutputs, identity=("id", "namespace")):
         "The last deployment that was waited for. Empty if the job had none.", api=UNMAPPED
     )
     deployment_status: str | None = output("Its status when the wait ended.", api=UNMAPPED)
+    file_digests: dict[str, str] | None = output(
+        "A digest of each file that the jobspec read when it was registered. It makes the apply "
+        "of a saved plan fail if a file has changed since.",
+        api=UNMAPPED,
+    )
     modify_index: str = output("Raft index of the job's last change.", api="JobModifyIndex")
     name: str = output("Same as `id`.", api="ID")
+    rendered: str | None = output(
+        "The job as JSON, under Nomad's key names, without empty or server-made fields. Null "
+        "unless the provider block sets `render_jobs`, and with `hcl2.vars_wo`.",
+        api=UNMAPPED,
+    )
 
 
 class JobLookup(JobOutputs):

@@ -78,6 +78,11 @@ class ProviderConfig(Model):
         "token needs `read-logs`. Logs can hold secrets, which then reach Terraform's output.",
         default=None,
     )
+    render_jobs: bool | None = attr(
+        "Fill in `rendered` on each `nomad_job`, so that a plan shows a job's change value by "
+        "value. Values from a sensitive jobspec or variable, or from a file, then show too.",
+        default=None,
+    )
     auth_jwt: AuthJwt | None = block(
         "Logs in with a JWT and uses the resulting token instead of `secret_id`.", default=None
     )

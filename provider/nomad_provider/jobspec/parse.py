@@ -6,10 +6,11 @@ from typing import NamedTuple
 from nomad_provider.client import Json, Nomad
 from nomad_provider.jobspec import json_job
 from nomad_provider.jobspec.defaults import Defaults, fetch_defaults, with_defaults
-from nomad_provider.jobspec.files import Record, files_changed
+from nomad_provider.jobspec.files import Call, Record, files_changed
 from nomad_provider.jobspec.hcl_job import HclJob
 from nomad_provider.jobspec.left_out import with_left_out_unset
 from nomad_provider.jobspec.source import MAX_BYTES, Source, check_size, clean
+from nomad_provider.recent import Recent
 
 __all__ = ["MAX_BYTES", "Parsed", "Parser", "parse", "parse_json"]
 
@@ -22,14 +23,16 @@ class Parsed(NamedTuple):
     canonical: Json
     #: What `files_changed` needs. It is JSON, and holds no file's contents.
     files: Record
+    #: The calls that gave so little text that a quick digest would let it be guessed.
+    short_reads: frozenset[Call] = frozenset()
 
 
 class Parser:
-    """Parses for one provider block during one run, and asks Nomad nothing twice."""
+    """Parses for one provider block during one run, and remembers the latest results."""
 
     def __init__(self, nomad: Nomad) -> None:
         self._nomad = nomad
-        self._parsed: dict[object, Parsed] = {}
+        self._parsed = Recent[Parsed]()
         self._defaults: dict[str, Defaults] = {}
 
     def parse(self, source: Source) -> Parsed:
@@ -44,7 +47,8 @@ class Parser:
         parsed = self._parsed.get(key)
         # Another resource of the same run may have written a file.
         if parsed is None or files_changed(parsed.files):
-            parsed = self._parsed[key] = self._parse(source)
+            parsed = self._parse(source)
+        self._parsed.put(key, parsed)
         return copy.deepcopy(parsed)
 
     def _parse(self, source: Source) -> Parsed:
@@ -65,7 +69,7 @@ class Parser:
         hcl = HclJob(self._nomad, source._replace(text=clean(source.text)))
         canonical = hcl.parse(canonicalize=True)
         job = with_left_out_unset(canonical, hcl.body, lambda: hcl.parse(canonicalize=False))
-        return Parsed(job, canonical, hcl.files.record())
+        return Parsed(job, canonical, hcl.files.record(), hcl.files.short_reads())
 
 
 def parse(nomad: Nomad, source: Source) -> Parsed:

@@ -1,6 +1,7 @@
 """A job as JSON that people and policy tools can read."""
 
 import json
+from collections.abc import Mapping
 from typing import Any
 
 from nomad_provider.client import Json
@@ -8,15 +9,23 @@ from nomad_provider.jobspec.prune import pruned
 from nomad_provider.jobspec.registration import as_written
 
 
-def rendered(job: Json) -> str:
+def rendered(
+    job: Json, counts: Mapping[str, int | None] | None = None, *, with_resources: bool = True
+) -> str:
     """Return a canonical job, or a stored one, without empty or server-made fields.
 
     The two give the same text, except for what Nomad drops, and for what a cluster's settings add
     that a jobspec could hold too: identities for Vault and Consul, and a namespace's node pool.
+
+    counts: what to show for these groups instead. None shows no count.
     """
     result = pruned(as_written(job))
     for group in result.get("TaskGroups", ()):
-        group.setdefault("Count", 0)
+        own = group.pop("Count", 0)
+        if (count := (counts or {}).get(group.get("Name"), own)) is not None:
+            group["Count"] = count
+        for task in () if with_resources else group.get("Tasks", ()):
+            task.pop("Resources", None)
     return json.dumps(_plain_numbers(result), sort_keys=True, separators=(",", ":"))
 
 

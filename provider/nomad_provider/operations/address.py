@@ -25,10 +25,10 @@ class Address(NamedTuple):
     def find(self, part: str = "", **query: Any) -> Any:
         return self.nomad.find(_JOB + part, self.id, **self.scope, **query)
 
-    def peek(self) -> Json | None:
-        """Read the job for the sake of a warning, which a narrow token has to do without."""
+    def peek(self, part: str = "") -> Json | None:
+        """Read for the sake of a warning, which a narrow token has to do without."""
         try:
-            live: Json | None = self.find()
+            live: Json | None = self.find(part)
         except NomadError as error:
             if error.status != 403:
                 raise

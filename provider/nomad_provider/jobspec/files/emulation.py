@@ -10,7 +10,7 @@ from nomad_provider.jobspec.expressions import Expression, expressions_in
 from nomad_provider.jobspec.files import rewrite
 from nomad_provider.jobspec.files.calls import CallSite, find_call_sites, may_call
 from nomad_provider.jobspec.files.functions import Call, Failure, Value, perform
-from nomad_provider.jobspec.files.record import Record, record_of
+from nomad_provider.jobspec.files.record import Record, record_of, short_reads
 from nomad_provider.jobspec.parser_api import RejectedError, located
 from nomad_provider.jobspec.probe import Probe
 from nomad_provider.jobspec.source import JOBSPEC, Source, check_size, invalid
@@ -47,6 +47,9 @@ class Emulation:
 
     def record(self) -> Record:
         return record_of(self._results, self._may_be_secret)
+
+    def short_reads(self) -> frozenset[Call]:
+        return short_reads(self._results)
 
     def original_column(self, line: int, column: int) -> int:
         for edit in self.edits:

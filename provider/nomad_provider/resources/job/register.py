@@ -21,17 +21,20 @@ def as_new_version(job: Json, live: Json) -> Json:
 
 def register(
     address: Address,
+    just_read: Json | None,
     prepare: Callable[[Json | None], Json],
     is_ours: Callable[[Json], bool],
     **request: object,
 ) -> int:
     """Register what `prepare` makes of the live job, and return Nomad's index of the write.
 
+    `just_read` is the live job. Should that be stale, Nomad refuses, and it is read again.
     `is_ours` recognises the result, should the reply be lost.
     """
+    first = [just_read]
 
     def attempt() -> int:
-        live = address.find()
+        live = first.pop() if first else address.find()
         job, index = prepare(live), live["JobModifyIndex"] if live else 0
 
         def landed() -> Json | None:

@@ -15,11 +15,17 @@ def stop(address: Address, job: Job, until: Deadline, report: Report) -> None:
     launched = _children(address) if job.stop_children_on_destroy else []
     for child in launched:
         child.deregister(purge=purge)
+    await_stop(address, job, until, report, *launched)
+
+
+def await_stop(
+    address: Address, job: Job, until: Deadline, report: Report, *launched: Address
+) -> None:
     try:
         if not waits(job) or all(await_end(each, until) for each in (address, *launched)):
             return
         detail = f"Some were still running after {until.seconds:g} s."
-    except ProviderError as error:  # the job is stopped, so it must leave the state
+    except ProviderError as error:  # the job is stopped, and the state must say so
         detail = str(error)
     report.warn(f'Job "{address.id}" was stopped, but its tasks may not have ended', detail)
 
