@@ -50,7 +50,8 @@ def on_node_pool(name: str) -> Need:
 
 
 def in_its_namespace(request: Request) -> str:
-    return f'any capability in the namespace "{unquote(request.path.rpartition("/")[2])}"'
+    name = unquote(request.path.rpartition("/")[2])
+    return f'any capability, such as list-jobs, in the namespace "{name}"'
 
 
 MANAGEMENT = token("a management token")
