@@ -6,11 +6,14 @@ from acceptance.support import CREATE, UPDATE
 from acceptance.support.client import connect
 from acceptance.support.configuration import Expression
 from acceptance.support.jobspecs import idle
+from acceptance.volumes.support import host_arguments
 from nomad_provider.client import replication
 from tools.dev_agent.federation import AUTHORITATIVE
 from tools.fault_proxy import ALWAYS, LOSE_REPLY, Answer
 
 RULES = 'namespace "default" { policy = "write" }'
+# Nomad's hash of a namespace does not tell these two lists apart.
+DRIVERS = {"first": "enabled_task_drivers", "second": "disabled_task_drivers"}
 
 
 def declare(terraform, name, edition):
@@ -39,6 +42,13 @@ def declare(terraform, name, edition):
         },
         "nomad_node_pool.it": described,
         "nomad_namespace.it": described,
+        "nomad_namespace.same_hash": {
+            "name": f"{name}-b",
+            "capabilities": {DRIVERS[edition]: ["exec"]},
+        },
+        "nomad_dynamic_host_volume.it": host_arguments(
+            name, namespace=namespace, capacity_max=f"{len(edition)}GB"
+        ),
         "nomad_variable.it": {"namespace": namespace, "path": name, "items": {"a": edition}},
     }
     for address, arguments in resources.items():

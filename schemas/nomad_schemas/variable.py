@@ -66,7 +66,9 @@ class Variable(Model, identity=("path", "namespace")):
 
     Every write uses check-and-set: an apply fails rather than overwrite or delete an edit that
     was made after the plan. A create takes over an existing variable only if no item would be
-    lost. Otherwise import it.
+    lost. Otherwise import it. A variable whose lock is held can be read and imported, but not
+    written or deleted. An update replaces all items, and under `items_wo` the plan names the keys
+    that it drops.
     """
 
     id: str = output("`PATH@NAMESPACE`.", api=UNMAPPED)

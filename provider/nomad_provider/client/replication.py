@@ -42,7 +42,7 @@ class Replication:
         if not (template := endpoint_of(request).copied_to):
             return
         with suppress(ProviderError):
-            if not self._is_federated():
+            if not self.is_federated():
                 return
             if request.method == "DELETE":
                 self._await(lambda: self._find(request.path) is None)
@@ -55,7 +55,7 @@ class Replication:
         """After a lost reply, wait until this region shows the write if any region has done it."""
         endpoint = endpoint_of(request)
         is_local_token = (request.body or {}).get("Global") is False
-        if not endpoint.copied_to or is_local_token or not self._is_federated():
+        if not endpoint.copied_to or is_local_token or not self.is_federated():
             return
         path = endpoint.listed_at or (
             _fill(endpoint.copied_to, request.body) if request.body else request.path
@@ -77,7 +77,7 @@ class Replication:
                 "others, so the result cannot be seen here. Check the servers' replication_token.",
             )
 
-    def _is_federated(self) -> bool:
+    def is_federated(self) -> bool:
         self._regions = self._regions or self._find("/v1/regions") or []
         return len(self._regions) > 1
 
