@@ -65,15 +65,16 @@ class Story:
         self._index += 1
         made = {"Namespace": "default", "Region": "global", "Priority": 50, "CreateIndex": 1}
         made |= {"Stop": False, "Status": "running", "Stable": True}
-        numbers = dict.fromkeys(("JobModifyIndex", "SubmitTime", "Version"), self._index)
+        numbers = dict.fromkeys(
+            ("JobModifyIndex", "ModifyIndex", "SubmitTime", "Version"), self._index
+        )
         self.live = {**made, **document, **numbers}
 
     def _refresh(self):
         # Without the rollout's look at a wait that failed, which needs a cluster.
         unconfirmed, self.record.unconfirmed = self.record.unconfirmed, False
-        address = SimpleNamespace(nomad=self.nomad, find=lambda: self.live)
-        address.get = lambda part="": [] if part else self.live
-        self.state = drift.refresh(Memo(self.nomad), address, self.state, self.record)
+        address, memo = SimpleNamespace(nomad=self.nomad, get=lambda _: []), Memo(self.nomad)
+        self.state = drift.brought_up_to_date(memo, address, self.live, self.state, self.record)
         self.record.unconfirmed = unconfirmed
         return self
 

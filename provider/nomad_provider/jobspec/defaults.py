@@ -12,6 +12,7 @@ from nomad_provider.client import Json, Nomad
 from nomad_provider.jobspec.fields import FREE_FORM
 from nomad_provider.jobspec.parser_api import parse_hcl
 from nomad_provider.jobspec.syntax import quoted
+from nomad_provider.jobspec.walk import copied
 
 _PLACEMENT = "affinity {}\n spread {}"
 _SERVICE = """service {
@@ -78,7 +79,7 @@ def fetch_defaults(nomad: Nomad, job_type: str) -> Defaults:
 
 def with_defaults(job: Json, defaults: Defaults) -> Json:
     empty, filled = defaults
-    job = copy.deepcopy(job)
+    job = copied(job)
     if job.get("Name") is None:
         job["Name"] = job["ID"]
     if job.get("Update") is not None:
@@ -104,7 +105,7 @@ def _fill(block: Json, empty: Json, filled: Json) -> None:
         elif isinstance(before, dict | list):
             continue  # a block that is there only if it is asked for
         elif value is None or value == before:
-            block[key] = copy.deepcopy(after)
+            block[key] = copied(after)
 
 
 def _default(block: Json, **values: Any) -> None:

@@ -3,11 +3,11 @@
 Nomad makes a job canonical as it registers it, so for every other field it is all the same.
 """
 
-import copy
 from collections.abc import Callable
 
 from nomad_provider.client import Json
 from nomad_provider.jobspec.syntax import Body, plain_string
+from nomad_provider.jobspec.walk import copied
 
 _DEFAULTS = {"Namespace": "default", "Priority": 50}
 
@@ -16,7 +16,7 @@ def with_left_out_unset(
     canonical: Json, body: Body | None, parse_plain: Callable[[], Json]
 ) -> Json:
     """Return a copy in which a namespace, priority, count or minimum that was left out is null."""
-    job = copy.deepcopy(canonical)
+    job = copied(canonical)
     written = (_as_scanned(job, body) if body else None) or parse_plain()
     for key in _DEFAULTS:
         if written.get(key) is None:

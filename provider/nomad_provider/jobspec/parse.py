@@ -1,6 +1,5 @@
 """A source to a job."""
 
-import copy
 from typing import NamedTuple
 
 from nomad_provider.client import Json, Nomad
@@ -10,6 +9,7 @@ from nomad_provider.jobspec.files import Call, Record, files_changed
 from nomad_provider.jobspec.hcl_job import HclJob
 from nomad_provider.jobspec.left_out import with_left_out_unset
 from nomad_provider.jobspec.source import MAX_BYTES, Source, check_size, clean
+from nomad_provider.jobspec.walk import copied
 from nomad_provider.recent import Recent
 
 __all__ = ["MAX_BYTES", "Parsed", "Parser", "parse", "parse_json"]
@@ -49,7 +49,7 @@ class Parser:
         if parsed is None or files_changed(parsed.files):
             parsed = self._parse(source)
         self._parsed.put(key, parsed)
-        return copy.deepcopy(parsed)
+        return parsed._replace(job=copied(parsed.job), canonical=copied(parsed.canonical))
 
     def _parse(self, source: Source) -> Parsed:
         parsed = self._from_json(source.text) if source.is_json else self._from_hcl(source)

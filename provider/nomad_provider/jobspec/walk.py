@@ -1,9 +1,19 @@
 """Ways through the blocks of a job, and through two jobs side by side."""
 
+import marshal
 from collections.abc import Callable, Iterator
+from typing import TypeVar
 
 from nomad_provider.client import Json
 from nomad_provider.jobspec.fields import FREE_FORM, KEYED_BLOCKS
+
+T = TypeVar("T")
+
+
+def copied(document: T) -> T:
+    """Copy JSON. A job has hundreds of fields, and `copy.deepcopy` takes ten times as long."""
+    duplicate: T = marshal.loads(marshal.dumps(document))  # type: ignore[arg-type]
+    return duplicate
 
 
 def blocks(block: Json, name: str = "Job") -> Iterator[tuple[str, Json]]:
