@@ -26,8 +26,10 @@ def test_released_state_opens_whole(terraform, nomad, csi_root, release):
         job = nomad.get("/v1/job/{}", job_id, namespace="released")
         nomad.put("/v1/jobs", body={"Job": {**job, "Priority": 51}}, namespace="released")
         nomad.put("/v1/jobs", body={"Job": job}, namespace="released")
-    terraform.assert_settled("-refresh=false")
-    terraform.assert_settled()
+    for render_jobs in (None, True):
+        terraform.declare("provider", "nomad", render_jobs=render_jobs)
+        terraform.assert_settled("-refresh=false")
+        terraform.assert_settled()
 
     terraform.environment["TF_VAR_secret"] = "second"
     terraform.apply({"nomad_job.secret": UPDATE, "nomad_csi_volume.kept": UPDATE})

@@ -70,6 +70,9 @@ def test_the_go_providers_states_plan_nothing(jobs, terraform, nomad):
         variables = next((block["vars"] for block in stored["hcl2"]), {})
         nomad.run_job(stored["jobspec"], **variables)
     assert jobs.plan("-refresh=false").warnings == ""
+    assert jobs.plan().warnings == ""
+    terraform.declare("provider", "nomad", render_jobs=True)
+    assert jobs.plan("-refresh=false").warnings == ""
     assert jobs.apply().warnings == ""
     assert {jobs.live(key)["Version"] for key in keys} == {0}
     jobs.edit(keys[0])

@@ -21,6 +21,7 @@ OUTPUTS = {name for name, field in fields(Job).items() if field.role == "output"
 NEW_VERSION = {"modify_index", "stable", "status", "submit_time", "version"}
 DEPLOYMENT = {"deployment_id", "deployment_status"}
 MOTD = [[["file", "motd"], "digest"]]
+PINNED = Hcl2(vars_wo_version=1)
 CANARY = job(group={"Update": {"Canary": 1}})
 
 
@@ -109,6 +110,7 @@ def deploying(status="running", **group):
         (Story(), ""),
         (Story().stopped(), "stopped outside Terraform: An apply starts it when"),
         (Story(stopped=True), ""),
+        (Story(hcl2=PINNED).sets(hcl2=replace(PINNED, vars_wo=UNKNOWN)), ""),
         (Story(job(Stop=True)), ""),
         (Story(stopped=True).sets(stopped=None), "stays stopped"),
         (Story().remembers(unverified=True).ignoring_jobspec(), "may differ from its jobspec"),

@@ -24,7 +24,7 @@ def listed(lines: list[str]) -> list[str]:
 
 
 def of_unchanged_job(situation: Situation, facts: Facts) -> Iterator[Notice]:
-    prior, config, flags, record, shown = situation
+    prior, _, flags, record, shown = situation
     name = f'Job "{prior.id}"'
     on_purpose = not prior.stopped and record.applied and record.applied["stopped"]
     if prior.stop and not (flags.stopped or flags.run_once or on_purpose):
@@ -43,7 +43,7 @@ def of_unchanged_job(situation: Situation, facts: Facts) -> Iterator[Notice]:
         )
     if record.dropped:
         yield of_dropped(prior.id, record.dropped)
-    yield from of_impure_functions(prior.id, config)
+    yield from of_impure_functions(prior.id, flags)
     if shown and not flags.promote_canaries and _may_have_canaries(prior) and facts.can_ask:
         yield from _of_canaries(name, facts.deployment)
 
@@ -57,8 +57,8 @@ def of_dropped(job_id: str, paths: list[str]) -> Notice:
     return Notice(f'Nomad ignores a part of job "{job_id}"', "\n".join(lines))
 
 
-def of_impure_functions(job_id: str, config: Job) -> Iterator[Notice]:
-    if names := impure_functions(source_of(config)):
+def of_impure_functions(job_id: str, job: Job) -> Iterator[Notice]:
+    if names := impure_functions(source_of(job)):
         yield Notice(
             f'Job "{job_id}" calls {" and ".join(f"{name}()" for name in names)}',
             "A new result is no change: the job is registered again only when its jobspec, "

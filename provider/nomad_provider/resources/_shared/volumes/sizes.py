@@ -28,6 +28,14 @@ def resized(change: Change[Any]) -> list[str]:
     return [name for name in BOUNDS if hasattr(change.planned, name) and change.differs(name)]
 
 
+def keep_bytes(change: Change[Any]) -> None:
+    """Plan the bounds in bytes that an update sends again as they are."""
+    for name in BOUNDS:
+        stored = getattr(change.prior, f"{name}_bytes", None)
+        if name not in resized(change) and stored == requested(change.planned, name):
+            change.keep(f"{name}_bytes")
+
+
 def shrinking(change: Change[Any], capacity: int) -> dict[str, str]:
     """Return the obstacle, if the planned maximum is below the volume's size."""
     if resized(change) and 0 < requested(change.planned, "capacity_max") < capacity:
