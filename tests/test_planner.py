@@ -14,7 +14,7 @@ from nomad_provider.lifecycle.plan import plan
 from nomad_provider.lifecycle.private import Private
 from nomad_provider.lifecycle.report import Report
 from nomad_provider.lifecycle.walk import rebuild
-from nomad_schemas.core import UNKNOWN, fields, known, types, units
+from nomad_schemas.core import UNKNOWN, fields, known, replace, types, units
 from nomad_schemas.core.meanings import Quantity
 from nomad_schemas.core.model import block_model, build
 
@@ -97,3 +97,11 @@ def test_the_plan_during_apply_keeps_what_the_first_one_promised(type_name):
         final = handler.plan_for(state, config, refreshed=False).planned
         for name, value in vars(promised).items():
             assert not known(value) or value == getattr(final, name), name
+
+
+@pytest.mark.parametrize("type_name", [n for n, m in MODELS.items() if "timeouts" in fields(m)])
+def test_a_timeout_that_is_left_out_is_not_zero(type_name):
+    model = MODELS[type_name]
+    timeouts = block_model(fields(model)["timeouts"])()
+    config = replace(configuration(model, random.Random(0)), timeouts=timeouts)
+    assert Echo(model).plan_for(None, config, refreshed=True).planned.timeouts == timeouts

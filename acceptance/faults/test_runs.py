@@ -72,6 +72,7 @@ def test_one_more_apply_settles_writes_that_landed_but_were_refused(terraform, p
 def test_nothing_leaves_the_state(terraform, proxy, declare):
     declare("first")
     terraform.try_apply().succeeded()
+    terraform.try_apply("-refresh-only").succeeded()  # a job's first refresh adds private state
     before = terraform.stored()["resources"]
 
     def fails(*flags, cause):
