@@ -104,7 +104,10 @@ def seconds_to_wait(retry_after: str) -> float:
     if re.fullmatch(r"[0-9]+(\.[0-9]+)?", retry_after.strip()):
         return float(retry_after)
     date = parsedate_tz(retry_after)
-    return max(0.0, mktime_tz(date) - time.time()) if date else 0.0
+    try:
+        return max(0.0, mktime_tz(date) - time.time()) if date else 0.0
+    except (ValueError, OverflowError):  # a year that no calendar has
+        return 0.0
 
 
 def _explain(
