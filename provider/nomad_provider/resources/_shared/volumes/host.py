@@ -38,9 +38,9 @@ class HostVolumes(Volumes[H]):
     endpoint: str
 
     def place(self, volume: H) -> Identity:
-        return Identity(
-            self.kind, (volume.name, volume.node_id.lower() if known(volume.node_id) else "")
-        )
+        # The state has no node if the volume could not be read back after its create.
+        node = volume.node_id if known(volume.node_id) else None
+        return Identity(self.kind, (volume.name, (node or "").lower()))
 
     def data_at_stake(self, state: H) -> tuple[Identity, ...]:
         return (name_on_node(state), path_on_node(state)) if self.rules.owns_data(state) else ()
