@@ -32,11 +32,15 @@ def readable_json(nomad: Nomad, stored: Json) -> str:
     except NomadError as error:
         if error.status != 403:  # only the parser knows the defaults
             raise
-    else:
-        text = _text(_least(nomad, stored, defaults))
-        if not differences(nomad, with_defaults(json_job.decode(text), defaults), stored):
-            return text
-    return _text(_spelt_out(stored, "Job"))
+        return _text(_spelt_out(stored, "Job"))
+    return without_defaults(nomad, stored, defaults)
+
+
+def without_defaults(nomad: Nomad, stored: Json, defaults: Defaults) -> str:
+    text = _text(_least(nomad, stored, defaults))
+    if differences(nomad, with_defaults(json_job.decode(text), defaults), stored):
+        return _text(_spelt_out(stored, "Job"))
+    return text
 
 
 def _least(nomad: Nomad, stored: Json, defaults: Defaults) -> Json:
