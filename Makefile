@@ -11,7 +11,7 @@ export PYTHONPATH := $(CURDIR):$(CURDIR)/provider:$(CURDIR)/schemas
 export CHECKPOINT_DISABLE := 1
 
 .PHONY: dist-all test-platforms test-pythons
-.PHONY: test test-matrix test-walk bench lint setup dist release docs snapshot demo proto clean
+.PHONY: test test-matrix test-walk coverage bench lint setup dist release docs snapshot demo proto clean
 
 test: lint setup dist
 	$(RUN) pytest -n $(WORKERS) --dist worksteal $(ARGS)
@@ -27,6 +27,10 @@ test-platforms: dist-all
 
 test-walk: dist
 	WALK_MINUTES="$(MINUTES)" WALK_SEED="$(SEED)" WALK_REPLAY="$(REPLAY)" $(RUN) pytest -s acceptance/walk $(ARGS)
+
+coverage: .venv/ready
+	$(RUN) coverage run --branch --source=provider,schemas -m pytest -q tests $(ARGS)
+	$(RUN) tools.branch_coverage
 
 bench: dist
 	$(RUN) acceptance.benchmark $(ARGS)
