@@ -72,13 +72,17 @@ def test_one_more_apply_settles_writes_that_landed_but_were_refused(terraform, p
 def test_nothing_leaves_the_state(terraform, proxy, declare):
     declare("first")
     terraform.try_apply().succeeded()
-    terraform.try_apply("-refresh-only").succeeded()  # a job's first refresh adds private state
-    before = terraform.stored()["resources"]
+
+    def stored():  # without private state, where a refresh or a failed delete leaves notes
+        resources = terraform.stored()["resources"]
+        return [{**instance, "private": None} for r in resources for instance in r["instances"]]
+
+    before = stored()
 
     def fails(*flags, cause):
         run = terraform.try_apply(*flags).failed(proxy.address, cause)
         assert len(run.errors) < 400 * len(before)
-        assert terraform.stored()["resources"] == before
+        assert stored() == before
         proxy.heal()
 
     for answer, cause in (
