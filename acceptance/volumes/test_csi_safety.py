@@ -170,6 +170,16 @@ def test_unknown_values_never_replace(terraform, nomad, filled, name):
     volume.plan(REPLACE)
 
 
+def test_a_replacement_whose_new_id_is_taken(terraform, nomad, filled, name):
+    volume, file = filled.create()
+    write_csi(nomad, f"{name}-2")
+    moved = {"volume_id": f"{name}-2", "name": f"{name}-2", "allow_replacement": True}
+    volume.plan_fails("already exists", "destroy it in an earlier apply", **moved)
+    assert file.exists()
+    nomad.delete(f"{CSI_PATH}/delete", f"{name}-2")
+    volume.apply(REPLACE)
+
+
 def test_shared_storage_outlives_the_first_delete(terraform, nomad, filled, name):
     volume, file = filled.create()
     write_csi(nomad, f"{name}-twin", Name=name)
