@@ -10,6 +10,7 @@ from acceptance.export.cluster import parsed, post
 from acceptance.support.client import connect
 from nomad_provider.commands.export.hcl import Attribute, Block, Comment, document
 from nomad_provider.jobspec.compare import changed_paths
+from nomad_provider.jobspec.parse import Parser
 from nomad_provider.jobspec.readable import readable_json
 
 PIECES = [*'$$%%{{}~"\\#  \t\r\n\n\n', "${", "%{", "EOT", "for", "null", "a", "é", "日", "😀"]
@@ -76,7 +77,7 @@ def test_nomad_stores_the_same_job_from_its_readable_json(nomad, name, text):
         return document
 
     original = stored(parsed(nomad, text, id=name))
-    readable = readable_json(connect(nomad), original)
+    readable = readable_json(Parser(connect(nomad)), original)
     assert changed_paths(stored(json.loads(readable)), original) == []
     for default_or_server_made in ('"Dispatched"', "connect-proxy", "attr.consul.version", "Splay"):
         assert default_or_server_made not in readable

@@ -31,7 +31,7 @@ class Parser:
     """Parses for one provider block during one run, and remembers the latest results."""
 
     def __init__(self, nomad: Nomad) -> None:
-        self._nomad = nomad
+        self.nomad = nomad
         self._parsed = Recent[Parsed]()
         self._defaults: dict[str, Defaults] = {}
 
@@ -51,6 +51,11 @@ class Parser:
         self._parsed.put(key, parsed)
         return parsed._replace(job=copied(parsed.job), canonical=copied(parsed.canonical))
 
+    def defaults(self, job_type: str) -> Defaults:
+        if job_type not in self._defaults:
+            self._defaults[job_type] = fetch_defaults(self.nomad, job_type)
+        return self._defaults[job_type]
+
     def _parse(self, source: Source) -> Parsed:
         parsed = self._from_json(source.text) if source.is_json else self._from_hcl(source)
         # To register, an empty region is as good as none. Nomad's validation alone refuses it.
@@ -60,13 +65,11 @@ class Parser:
 
     def _from_json(self, text: str) -> Parsed:
         job = parse_json(text)
-        if (kind := job.get("Type") or "service") not in self._defaults:
-            self._defaults[kind] = fetch_defaults(self._nomad, kind)
-        return Parsed(job, with_defaults(job, self._defaults[kind]), [])
+        return Parsed(job, with_defaults(job, self.defaults(job.get("Type") or "service")), [])
 
     def _from_hcl(self, source: Source) -> Parsed:
         check_size(*source.texts)
-        hcl = HclJob(self._nomad, source._replace(text=clean(source.text)))
+        hcl = HclJob(self.nomad, source._replace(text=clean(source.text)))
         canonical = hcl.parse(canonicalize=True)
         job = with_left_out_unset(canonical, hcl.body, lambda: hcl.parse(canonicalize=False))
         return Parsed(job, canonical, hcl.files.record(), hcl.files.short_reads())

@@ -11,8 +11,9 @@ from typing import Any
 from nomad_provider.client import Json, Nomad, NomadError
 from nomad_provider.jobspec import json_job
 from nomad_provider.jobspec.compare import differences
-from nomad_provider.jobspec.defaults import Defaults, fetch_defaults, with_defaults
+from nomad_provider.jobspec.defaults import Defaults, with_defaults
 from nomad_provider.jobspec.fields import FREE_FORM, KEYED_BLOCKS
+from nomad_provider.jobspec.parse import Parser
 from nomad_provider.jobspec.prune import SERVER_MADE, pruned
 from nomad_provider.jobspec.registration import comparable
 from nomad_provider.jobspec.walk import pairs_by_name, pairs_by_position
@@ -25,15 +26,15 @@ _FIRST_KEYS = ("Name", "Label", "Operand", "DestPath", "EmbeddedTmpl")
 _ENVOY_KINDS = ("connect-proxy:", "connect-ingress:", "connect-terminating:", "connect-mesh:")
 
 
-def readable_json(nomad: Nomad, stored: Json) -> str:
+def readable_json(parser: Parser, stored: Json) -> str:
     """Return a JSON jobspec that gives this job. If need be, it spells everything out."""
     try:
-        defaults = fetch_defaults(nomad, stored["Type"])
+        defaults = parser.defaults(stored["Type"])
     except NomadError as error:
         if error.status != 403:  # only the parser knows the defaults
             raise
         return _text(_spelt_out(stored, "Job"))
-    return without_defaults(nomad, stored, defaults)
+    return without_defaults(parser.nomad, stored, defaults)
 
 
 def without_defaults(nomad: Nomad, stored: Json, defaults: Defaults) -> str:

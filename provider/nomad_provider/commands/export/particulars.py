@@ -6,6 +6,7 @@ from nomad_provider.client import Json, Nomad
 from nomad_provider.commands.export.draft import Draft
 from nomad_provider.commands.export.hcl import Expression
 from nomad_provider.errors import Path, ProviderError
+from nomad_provider.jobspec.parse import Parser
 from nomad_provider.jobspec.readable import readable_json
 from nomad_provider.jobspec.walk import blocks
 from nomad_provider.lifecycle.configuration import configuration_of
@@ -38,7 +39,7 @@ def _job(nomad: Nomad, draft: Draft, job: Job) -> None:
     if job.hcl2 and job.hcl2.vars_wo_version is not None:
         raise ProviderError("run with write-only variables, whose values are secret")
     if marker.unmarked(job.jobspec) != job.jobspec or _has_fragile_variable(job):
-        text = readable_json(nomad, live())
+        text = readable_json(Parser(nomad), live())
         draft.config = configuration_of(replace(job, jobspec=text, json=True, hcl2=None))
         draft.outgrew_source = True
         draft.comment("Nomad's source no longer gives this job, so this is the job itself.")

@@ -1,5 +1,6 @@
 """The arguments that `-generate-config-out` writes for a job."""
 
+from nomad_provider.jobspec.parse import Parser
 from nomad_provider.jobspec.readable import readable_json
 from nomad_provider.lifecycle.report import Report
 from nomad_provider.resources.job import marker
@@ -18,4 +19,4 @@ def describe(address: Address, job: Job, report: Report) -> Job:
         return replace(job, jobspec=marker.unmarked(job.jobspec))
     if marker.unmarked(job.jobspec) == job.jobspec:
         return job
-    return replace(job, jobspec=readable_json(address.nomad, address.get()), json=True)
+    return replace(job, jobspec=readable_json(Parser(address.nomad), address.get()), json=True)
