@@ -72,7 +72,7 @@ def test_waits_for_jobs(terraform, proxy, name, tmp_path):
     terraform.remove("resource", "nomad_job", "stop")
     declare("web", {"detach": False}, job=NOWHERE)
     declare("once", {"run_once": True}, type="batch")
-    waits = ("deployment/.*", f"job/{name}-once", f"job/{name}-stop/allocations")
+    waits = ("deployment/.*", f"job/{name}-once/allocations", f"job/{name}-stop/allocations")
     try:
         run = interrupt(terraform, proxy, [blocking(path) for path in waits])
     finally:
@@ -137,7 +137,8 @@ def test_the_wait_for_a_claim(terraform, proxy, csi_root, name):
     terraform.declare("resource", CSI, "it", **csi_arguments(name))
     terraform.try_apply().succeeded()
     holder = claim(proxy, name)
-    run = interrupt(terraform, proxy, [f"GET /v1/volume/csi/{name}"], "-destroy", "-refresh=false")
+    terraform.plan("-destroy", "-out=saved")  # the plan reads the volume too
+    run = interrupt(terraform, proxy, [f"GET /v1/volume/csi/{name}"], "saved")
     proxy.delete("/v1/job/{}", holder)
     run.failed("Interrupted")
     assert saved(terraform) == {"it": False}

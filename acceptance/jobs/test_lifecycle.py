@@ -22,7 +22,8 @@ def test_lifecycle(terraform, nomad, name):
     job.apply(UPDATE, jobspec=jobspec(name))
     live = nomad.get("/v1/job/{}", name)
     assert (live["Version"], live["TaskGroups"][0]["Tasks"][0]["Env"]) == (1, None)
-    assert job.verify_import(name)["jobspec"] == jobspec(name)
+    # The update was not waited for, so its deployment may have ended since.
+    assert job.verify_import(name, except_for=("stable", "status"))["jobspec"] == jobspec(name)
     nomad.delete("/v1/job/{}", name, purge=True)
     job.verify_gone()
 

@@ -48,7 +48,7 @@ def register(nomad, name):
     ],
 )
 def test_what_nomad_adds_is_no_difference(parsed, plain, reader, register, name, text):
-    job, canonical, _ = parsed(text, variables={"id": name})
+    job, canonical, *_ = parsed(text, variables={"id": name})
     without_defaults = plain(text, variables={"id": name})
     as_json = parsed(json.dumps(without_defaults), is_json=True)
     assert changed_paths(as_json.canonical, canonical) == []
@@ -69,13 +69,13 @@ def test_a_field_that_nomad_ignores_is_no_difference(parsed, reader, register, n
     text = json.dumps(
         {"id": name, "datacenters": ["x"], "taskGroups": [{"name": "g", "tasks": [task]}]}
     )
-    job, canonical, _ = parsed(text, is_json=True)
+    job, canonical, *_ = parsed(text, is_json=True)
     assert differences(reader, canonical, stored := register(job)) == []
     assert dropped_paths(canonical, stored) == ['group "g" > task "t" > Comment']
 
 
 def test_every_edit_is_a_difference(parsed, reader, register, name):
-    job, canonical, _ = parsed(EVERYTHING, variables={"id": name})
+    job, canonical, *_ = parsed(EVERYTHING, variables={"id": name})
     edited = copy.deepcopy(job) | {"Meta": None, "NodePool": "all", "Priority": 60}
     mesh, plain = edited["TaskGroups"]
     app, worker = mesh["Tasks"][0], plain["Tasks"][0]

@@ -35,7 +35,7 @@ def template_of(job):
 
 
 def test_only_the_canonical_job_has_defaults(parsed):
-    job, canonical, files = parsed(JOB % "")
+    job, canonical, files, _ = parsed(JOB % "")
     assert (job["Priority"], canonical["Priority"], files) == (None, 50, [])
 
 
@@ -87,7 +87,7 @@ def test_a_parser_asks_again_only_for_a_changed_file(proxy, tmp_path):
 @pytest.mark.parametrize("is_json", [False, True])
 def test_an_empty_region_is_none(parsed, nomad, is_json):
     text = '{"ID": "j", "Region": ""}' if is_json else 'job "j" { region = "" }'
-    job, canonical, _ = parsed(text, is_json=is_json)
+    job, canonical, *_ = parsed(text, is_json=is_json)
     errors = nomad.put("/v1/validate/job", body={"Job": job})["ValidationErrors"]
     assert (errors, canonical["Region"]) == (["Missing job task groups"], "global")
 
