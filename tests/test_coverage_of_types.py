@@ -10,6 +10,11 @@ from tools import ROOT
 from tools.docs import EXAMPLES
 from tools.docs.page import KINDS
 
+#: Why an aspect makes no sense for a type.
+EXEMPT = {
+    ("nomad_job_dispatch", "import"): "Nomad keeps no triggers, so an import would dispatch again",
+}
+
 
 @pytest.fixture(scope="module")
 def markers():
@@ -28,7 +33,8 @@ def markers():
 )
 def test_every_resource_has_a_test_of(aspect, markers):
     covered = {m.args[0] for m in markers if m.name == "covers" and aspect in m.args[1:]}
-    assert sorted(set(catalog.everything(Resource)) - covered) == []
+    exempt = {type_name for type_name, of in EXEMPT if of == aspect}
+    assert set(catalog.everything(Resource)) - covered == exempt
 
 
 def test_every_type_has_an_example_and_every_example_is_run(markers):

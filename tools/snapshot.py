@@ -7,7 +7,7 @@ import json
 from collections.abc import Iterator
 
 from nomad_provider import catalog
-from nomad_provider.base import DataSource, Ephemeral, Resource
+from nomad_provider.base import Action, DataSource, Ephemeral, Resource
 from nomad_provider.listing import LISTS
 from nomad_provider.listing.arguments import config_model
 from nomad_schemas.core import Field, Model, fields
@@ -16,7 +16,7 @@ from nomad_schemas.provider import ProviderConfig
 from tools import ROOT
 
 SNAPSHOT = ROOT / "tests/compat/released.txt"
-KINDS = {"resource": Resource, "data": DataSource, "ephemeral": Ephemeral}
+KINDS = {"resource": Resource, "data": DataSource, "ephemeral": Ephemeral, "action": Action}
 
 
 def models() -> dict[str, type[Model]]:

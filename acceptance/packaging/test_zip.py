@@ -13,7 +13,7 @@ from acceptance.packaging.launch import launched
 from acceptance.support import CREATE
 from acceptance.support.jobspecs import idle
 from nomad_provider import __version__, catalog
-from nomad_provider.base import DataSource, Ephemeral, Resource
+from nomad_provider.base import Action, DataSource, Ephemeral, Resource
 from nomad_provider.install.names import EXECUTABLE
 from nomad_provider.plugin.schema import identity_schemas, provider_schema
 from tools.bundle import MODULES, PREFIX, PYTHON, SOURCES
@@ -22,6 +22,7 @@ VALIDATIONS = {
     Resource: "ValidateResourceConfig",
     DataSource: "ValidateDataResourceConfig",
     Ephemeral: "ValidateEphemeralResourceConfig",
+    Action: "ValidateActionConfig",
 }
 # What a command line or a provider may come to need, whether or not the source imports it yet.
 STAPLES = (

@@ -13,6 +13,8 @@ from nomad_provider import catalog
 from nomad_provider.base import Resource
 
 ROWS = list(guide.rows())
+# The guide to operations has their rules, and acceptance/operations tests them.
+OPERATIONS = {"nomad_job_dispatch", "nomad_node_drain"}
 UNTESTED = {"nomad_acl_bootstrap", "nomad_quota_specification", "nomad_sentinel_policy"}
 
 
@@ -71,7 +73,9 @@ def declare_import(workspace, subject, state):
 
 
 def test_the_table_has_every_resource():
-    assert {row.type_name for row in ROWS} | UNTESTED == set(catalog.everything(Resource))
+    assert {row.type_name for row in ROWS} | UNTESTED | OPERATIONS == set(
+        catalog.everything(Resource)
+    )
 
 
 def test_each_row_is_enough_to_apply_plan_and_import(terraform, declare, name):

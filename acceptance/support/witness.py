@@ -27,6 +27,8 @@ PATHS = {
 NO_OBJECT = (
     "nomad_acl_bootstrap",
     "nomad_csi_snapshot",
+    "nomad_job_dispatch",
+    "nomad_node_drain",
     "nomad_node_meta",
     "nomad_scheduler_config",
 )

@@ -7,7 +7,7 @@ from inspect import cleandoc
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from nomad_provider.base import DataSource, Ephemeral, NomadHandler, Resource
+from nomad_provider.base import Action, DataSource, Ephemeral, NomadHandler, Resource
 from nomad_provider.lifecycle.resource_identity import parts_of
 from nomad_schemas.core import Model
 from nomad_schemas.provider import ProviderConfig
@@ -25,6 +25,7 @@ KINDS: dict[HandlerClass, Kind] = {
     Resource: Kind("resources", "Resource"),
     DataSource: Kind("data-sources", "Data Source"),
     Ephemeral: Kind("ephemeral-resources", "Ephemeral Resource"),
+    Action: Kind("actions", "Action"),
 }
 _LANGUAGES = {".tf": "terraform", ".hcl": "hcl", ".json": "json", ".py": "python", ".sh": "shell"}
 

@@ -17,7 +17,7 @@ BACKOFF = (0.1, 0.2, 0.4, 0.8, 1.6, 3.0, 4.0, 5.0, 5.0)
 _PAUSES_FOR_A_STRANGER = 5
 # For tries that are themselves slow to fail.
 _LONGEST_EFFORT = 60
-_IN_DOUBT = (
+IN_DOUBT = (
     "\n\nNomad may have made the change all the same. Apply again to finish it; if that reports "
     "that the object exists already, import it."
 )
@@ -87,7 +87,7 @@ class Retries:
             return self.persist(attempt)
         except ProviderError as error:
             if in_doubt:
-                error.detail += _IN_DOUBT
+                error.detail += IN_DOUBT
                 if isinstance(error, RequestError):
                     error.ambiguous = True
             raise

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from nomad_provider.client import Deadline, Json, Nomad, NomadError
+from nomad_schemas.operations.jobs import JobOperation
 
 _JOB = "/v1/job/{}"
 
@@ -49,3 +50,8 @@ class Address(NamedTuple):
             return live is None or (live["Stop"] and not purge) or None
 
         self.nomad.delete(_JOB, self.id, purge=purge, landed=landed, **self.scope)
+
+
+def address_in(nomad: Nomad, config: JobOperation) -> Address:
+    namespace = config.namespace
+    return Address(nomad, config.job_id, "default" if namespace == "" else namespace)

@@ -15,7 +15,7 @@ from nomad_provider.lifecycle.plan import plan
 from nomad_provider.lifecycle.private import Private
 from nomad_provider.lifecycle.report import Report
 from nomad_provider.lifecycle.validate import validate
-from nomad_provider.plugin import identities, query, wire
+from nomad_provider.plugin import actions, identities, query, wire
 from nomad_provider.plugin import protocol_pb2 as pb
 from nomad_provider.session import Session
 from nomad_schemas.core import Model
@@ -170,6 +170,8 @@ _METHODS: dict[str, tuple[Any, Callable[[Call, Any, Any], None]]] = {
     "ApplyResourceChange": (pb.ApplyResourceChange, Call.apply),
     "GenerateResourceConfig": (pb.GenerateResourceConfig, query.generate_config),
     "ValidateListResourceConfig": (pb.ValidateListResourceConfig, query.validate_list),
+    "ValidateActionConfig": (pb.ValidateActionConfig, actions.validate_action),
+    "PlanAction": (pb.PlanAction, actions.plan_action),
     "ReadDataSource": (pb.ReadDataSource, Call.read_data_source),
     "OpenEphemeralResource": (pb.OpenEphemeralResource, Call.open_ephemeral),
 }
@@ -186,6 +188,7 @@ class Stream(NamedTuple):
 
 
 _STREAMS: dict[str, Stream] = {
+    "InvokeAction": Stream(pb.InvokeAction, actions.invoke, actions.last_event),
     "ListResource": Stream(pb.ListResource, query.list_resource, query.last_event),
 }
 

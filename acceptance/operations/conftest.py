@@ -1,0 +1,43 @@
+import json
+
+import pytest
+
+from tools.dev_agent import Agent, wait_for
+from tools.dev_agent.second_client import second_client
+from tools.fault_proxy import FaultProxy
+
+
+@pytest.fixture(scope="package")
+def two_clients():
+    """An agent of its own, since these tests drain its nodes."""
+    with Agent() as agent, second_client(agent) as second:
+        agent.nodes = (agent.node_id, second)
+        yield agent
+
+
+@pytest.fixture
+def cluster(two_clients):
+    """A proxy in front of that agent, whose nodes are empty and eligible."""
+    wait_for(
+        lambda: not two_clients.live_allocations(namespace="*"), "the last test's tasks to end"
+    )
+    for node in two_clients.nodes:
+        two_clients.put("/v1/node/{}/drain", node, body={"MarkEligible": True})
+    with FaultProxy(two_clients) as proxy:
+        yield proxy
+    for job in two_clients.get("/v1/jobs", namespace="*"):
+        two_clients.delete("/v1/job/{}", job["ID"], namespace=job["Namespace"], purge=True)
+
+
+@pytest.fixture
+def terraform(terraform, cluster):
+    terraform.use(cluster)
+    yield terraform
+    terraform.use(cluster.agent)
+
+
+@pytest.fixture
+def needs_actions(terraform, cli_name):
+    version = json.loads(terraform.run("version", "-json").output)["terraform_version"]
+    if cli_name == "tofu" or tuple(map(int, version.split(".")[:2])) < (1, 14):
+        pytest.skip("actions came with Terraform 1.14")

@@ -1,0 +1,122 @@
+import pytest
+
+from acceptance.operations import actions
+from acceptance.support import CREATE, DELETE, REPLACE, UPDATE, late
+from acceptance.support.jobspecs import NO_RETRIES, jobspec
+from tools.dev_agent import wait_for
+
+DRAIN = "nomad_node_drain"
+NO_SUCH_NODE = "00000000-0000-0000-0000-000000000000"
+
+
+def place_of(cluster, job_id):
+    """Return the node of a job's one running allocation."""
+
+    def nodes():
+        live = cluster.live_allocations(job_id)
+        return [a["NodeID"] for a in live if a["ClientStatus"] == "running"]
+
+    (node,) = wait_for(nodes, f"the task of {job_id}")
+    return node
+
+
+def is_eligible(cluster, node):
+    return cluster.get("/v1/node/{}", node)["SchedulingEligibility"] == "eligible"
+
+
+def jobs_on(cluster, node):
+    return {a["JobID"] for a in cluster.live_allocations() if a["NodeID"] == node}
+
+
+@pytest.mark.covers(DRAIN, "lifecycle", "import", "deleted_outside", "rename", "replacement")
+def test_a_node_is_drained_while_the_resource_exists(terraform, cluster):
+    cluster.run_job(jobspec("web"))
+    node = place_of(cluster, "web")
+    drain = terraform.resource(DRAIN, node_id=node)
+    drain.apply(CREATE)
+    assert jobs_on(cluster, node) == set()
+    assert place_of(cluster, "web") != node
+    drain.verify_import(node)
+
+    drain.apply(REPLACE, f"-replace={drain.address}", lifecycle={"create_before_destroy": True})
+    assert not is_eligible(cluster, node)
+    terraform.witnessed.add((DRAIN, "replacement"))
+
+    drain.remove()
+    renamed = terraform.resource(DRAIN, "renamed", node_id=node)
+    renamed.configure()
+    terraform.apply({drain.address: DELETE, renamed.address: CREATE})
+    assert not is_eligible(cluster, node)
+    terraform.witnessed.add((DRAIN, "rename"))
+
+    cluster.cli("node", "eligibility", "-enable", node)
+    renamed.verify_gone()
+    cluster.cli("node", "eligibility", "-disable", node)
+    terraform.destroy()
+    assert is_eligible(cluster, node)
+
+
+@pytest.mark.both_clis
+@pytest.mark.example("resources/nomad_node_drain")
+def test_a_node_is_emptied_before_its_machine_goes(example, terraform, cluster):
+    slow = "trap 'sleep 1; exit' TERM INT; while true; do sleep 0.1; done"
+    cluster.run_job(jobspec("web"))
+    cluster.run_job(jobspec("agent", type="system", script=slow))
+    node = place_of(cluster, "web")
+    example(node_id=node)
+
+    file = terraform.folder / "0-resource.tf"
+    text = file.read_text()
+    file.write_text(text.replace('drain" "machine"', 'drain" "renamed"'))
+    terraform.try_apply().failed("would empty the node", "`moved`")
+    terraform.write(f"moved {{\nfrom = {DRAIN}.machine\nto = {DRAIN}.renamed\n}}", "moved.tf")
+    terraform.try_apply().succeeded()
+    assert jobs_on(cluster, node) == {"web", "agent"}
+
+    terraform.destroy()
+    assert jobs_on(cluster, node) == set()
+    assert not is_eligible(cluster, node)
+    assert place_of(cluster, "web") != node
+
+
+def test_a_drain_on_destroy_that_is_replaced_leaves_its_node_in_use(terraform, cluster):
+    node = cluster.nodes[1]
+    terraform.declare("resource", DRAIN, "gone", node_id=NO_SUCH_NODE)
+    drain = terraform.resource(DRAIN, on="destroy")
+    drain.configure(node_id=node, lifecycle={"create_before_destroy": True})
+    assert "no such node" in terraform.try_apply().succeeded().warnings
+    drain.verify_import(f"{node}@destroy")
+    terraform.try_apply(f"-replace={drain.address}").succeeded()
+    assert not cluster.seen(f"PUT /v1/node/{node}/drain")
+
+    drain.configure(node_id=late(node))
+    assert "Replacing this resource drains a node" in terraform.try_apply().succeeded().warnings
+    assert cluster.seen(f"PUT /v1/node/{node}/drain")
+    assert is_eligible(cluster, node)
+
+
+@pytest.mark.usefixtures("needs_actions")
+@pytest.mark.example("actions/nomad_node_drain")
+def test_the_action_waits_for_batch_work_until_the_deadline(example, terraform, cluster, tmp_path):
+    """The work is an update of a run_once job, which has to stay in the plan once it is killed."""
+    node = cluster.nodes[1]
+    pinned = f'{NO_RETRIES}\nconstraint {{\nattribute = "${{node.unique.id}}"\nvalue = "{node}"\n}}'
+    cluster.run_job(jobspec("agent", type="system"))
+    once = terraform.resource("nomad_job", run_once=True, timeouts={"update": "1s"})
+    once.configure(jobspec=jobspec("once", type="batch", script="true", group=pinned))
+    example(node_id=node)
+    forever = jobspec("once", type="batch", group=pinned)
+    once.apply_fails(UPDATE, "did not complete within 1 s", jobspec=forever)
+    place_of(cluster, "once")
+
+    invoke = "-invoke=action.nomad_node_drain.maintenance"
+    run = actions.interrupt(terraform, lambda: cluster.seen("GET /v1/node/.*index=.*"), invoke)
+    assert f"The drain of node {node} goes on in Nomad" in run.errors
+    arguments = {"node_id": node, "ignore_system_jobs": True}
+    actions.invoke(terraform, DRAIN, **arguments, timeout="1s").failed(
+        "was not emptied within 1 s", 'It still runs "once".'
+    )
+    run = actions.invoke(terraform, DRAIN, **arguments, deadline="1s").succeeded()
+    assert 'Node "second" is empty.' in actions.progress(run)
+    assert jobs_on(cluster, node) == {"agent"}
+    once.plan(UPDATE)

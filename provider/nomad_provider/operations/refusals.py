@@ -1,0 +1,114 @@
+"""Why an operation does not fit a job. Each refusal names the argument to correct."""
+
+from collections.abc import Callable, Collection
+
+from nomad_provider.client import Json, NomadError, UnreachableError
+from nomad_provider.client.errors import RequestError
+from nomad_provider.errors import ProviderError
+from nomad_provider.lifecycle.identity import Identity
+from nomad_provider.lifecycle.peers import Peers
+from nomad_provider.operations.address import Address
+from nomad_provider.operations.causes import quoted
+from nomad_schemas.core import UNKNOWN, known
+from nomad_schemas.operations.jobs import Dispatch, JobOperation, Promote, Restart
+
+
+def existing(address: Address) -> Json:
+    job: Json | None = address.find()
+    if job is None:
+        raise ProviderError(
+            "The job does not exist",
+            f'Nomad has no job "{address.id}" in namespace "{address.namespace}". Correct job_id '
+            "or namespace, or have job_id refer to the nomad_job that makes the job.",
+            ("job_id",),
+        )
+    return job
+
+
+def check_at_plan(address: Address, peers: Peers, check: Callable[[Json], None]) -> None:
+    """Refuse now what is sure to be refused at apply. Any argument may be unknown."""
+    names = (address.id, address.namespace)
+    if not known(list(names)):
+        return
+    try:
+        check(existing(address))
+    except UnreachableError:  # the same run may bring up the cluster
+        pass
+    except RequestError as error:
+        if not (isinstance(error, NomadError) and error.status == 403):
+            raise
+    except ProviderError:
+        if not peers.may_write(Identity("job", names)):
+            raise
+
+
+def _unfit(job: Json, reason: str, argument: str = "job_id") -> ProviderError:
+    return ProviderError(f"Invalid {argument}", f'Job "{job["ID"]}" {reason}.', (argument,))
+
+
+def _is_parameterized(job: Json) -> bool:
+    return job["ParameterizedJob"] is not None and not job["Dispatched"]
+
+
+def of_dispatch(job: Json, config: Dispatch) -> None:
+    if not _is_parameterized(job):
+        raise _unfit(job, "has no parameterized block, so it cannot be dispatched")
+    if job["Stop"]:
+        raise _unfit(job, "is stopped")
+    rules = job["ParameterizedJob"]
+    if config.meta is not UNKNOWN:
+        required, meta = set(rules["MetaRequired"] or ()), config.meta or {}
+        permitted = required.union(rules["MetaOptional"] or ())
+        given = {key for key, value in meta.items() if value is not None}
+        if missing := required - given:
+            raise _unfit(job, f"requires {quoted(missing)} in meta", "meta")
+        # An unknown value may turn out to be null.
+        if extra := {key for key in given - permitted if known(meta[key])}:
+            allowed = quoted(permitted) or "no keys"
+            raise _unfit(job, f"does not permit {quoted(extra)} in meta, but {allowed}", "meta")
+    if config.payload is not UNKNOWN:
+        if rules["Payload"] == "required" and not config.payload:
+            raise _unfit(job, "requires a payload", "payload")
+        if rules["Payload"] == "forbidden" and config.payload:
+            raise _unfit(job, "forbids a payload", "payload")
+
+
+def of_periodic_force(job: Json, _: JobOperation) -> None:
+    if job["Periodic"] is None:
+        raise _unfit(job, "has no periodic block, so it cannot be launched")
+    if _is_parameterized(job):
+        raise _unfit(job, "is parameterized, so only the jobs dispatched from it can be launched")
+    if job["Stop"] or not job["Periodic"]["Enabled"]:
+        raise _unfit(job, "is stopped" if job["Stop"] else "has its periodic block disabled")
+
+
+def of_promote(job: Json, config: Promote) -> None:
+    if job["Type"] not in ("service", "system"):
+        raise _unfit(job, f"is a {job['Type']} job, which has no deployments")
+    _chosen_groups(job, config.groups)
+
+
+def of_restart(job: Json, config: Restart) -> None:
+    if job["Periodic"] is not None or _is_parameterized(job):
+        raise _unfit(job, "only launches other jobs, and has no allocations to restart")
+    if config.reschedule is True and job["Type"] == "sysbatch":
+        raise _unfit(job, "is a sysbatch job, which Nomad does not reschedule", "reschedule")
+    groups = _chosen_groups(job, config.groups)
+    _require_names(job, "tasks", config.tasks, {t["Name"] for g in groups for t in g["Tasks"]})
+
+
+def _chosen_groups(job: Json, names: list[str] | None) -> list[Json]:
+    groups: list[Json] = job["TaskGroups"]
+    _require_names(job, "groups", names, {group["Name"] for group in groups})
+    return [g for g in groups if g["Name"] in names] if known(names) and names else groups
+
+
+def _require_names(
+    job: Json, argument: str, names: list[str] | None, choices: Collection[str]
+) -> None:
+    given = () if names is UNKNOWN else filter(known, names or ())
+    if strangers := set(given).difference(choices):
+        reason = (
+            f"has no {quoted(strangers)} among the {argument} to choose from: {quoted(choices)}"
+        )
+        raise _unfit(job, reason, argument)

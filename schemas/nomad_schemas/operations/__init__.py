@@ -1,0 +1,1 @@
+"""The actions, and the resources that do the same."""

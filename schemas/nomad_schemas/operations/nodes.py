@@ -1,0 +1,49 @@
+from typing import Literal
+
+from nomad_schemas.core import Duration, Model, attr, matches, output
+from nomad_schemas.operations.limits import positive
+
+
+class Drain(Model):
+    """Drains a node, and waits until it is empty. The node stays ineligible for new work.
+
+    A node that is gone or down is no error. In OpenTofu, or to drain a node before its machine is
+    destroyed, use [the resource of the same name](../resources/node_drain.md).
+    [Day-two operations](../guides/operations.md) says more.
+    """
+
+    node_id: str = attr(
+        "The node's ID.",
+        replace=True,
+        check=matches("[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}", "be a node's full ID"),
+    )
+    deadline: Duration = attr(
+        "After this long, Nomad kills the allocations that have neither moved nor finished.",
+        default="1h",
+        local=True,
+        check=positive,
+    )
+    ignore_system_jobs: bool = attr("Leave the allocations of system jobs running.", default=False)
+    timeout: Duration | None = attr(
+        "How long to wait for the node to be empty. Unset is 5 minutes more than `deadline`.",
+        default=None,
+        local=True,
+        check=positive,
+    )
+
+
+class NodeDrain(Drain, identity=("node_id", "on")):
+    """Keeps a node drained, or drains it when the resource is destroyed.
+
+    A node that is gone or down is no error. [Day-two operations](../guides/operations.md) says
+    what a rename or a replacement does.
+    """
+
+    id: str = output("Same as `node_id`.", mirrors="node_id")
+    on: Literal["create", "destroy"] = attr(
+        "When the node is drained. With `create` it is drained while the resource exists, and "
+        "eligible again afterwards. With `destroy` nothing happens until the destroy, which "
+        "returns once the node is empty.",
+        default="create",
+        replace=True,
+    )
