@@ -12,6 +12,7 @@ LEAST_OF_SOURCE, LEAST_OF_DECISIONS = 60, 90
 DECISIONS = [
     f"provider/nomad_provider/{name}.py"
     for name in (
+        "actions/job_restart/decide",
         "lifecycle/conflicts",
         "operations/verdicts",
         "resources/_shared/volumes/csi_rules",

@@ -30,6 +30,7 @@ def backup(name, tmp_path):
 
 @pytest.mark.both_clis
 @pytest.mark.covers(DISPATCH, "lifecycle", "deleted_outside")
+@pytest.mark.core
 def test_the_resource_dispatches_once_for_each_input(terraform, cluster, backup):
     job = terraform.resource("nomad_job")
     job.configure(jobspec=backup())

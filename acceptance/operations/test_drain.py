@@ -58,6 +58,7 @@ def test_a_node_is_drained_while_the_resource_exists(terraform, cluster):
 
 @pytest.mark.both_clis
 @pytest.mark.example("resources/nomad_node_drain")
+@pytest.mark.core
 def test_a_node_is_emptied_before_its_machine_goes(example, terraform, cluster):
     slow = "trap 'sleep 1; exit' TERM INT; while true; do sleep 0.1; done"
     cluster.run_job(jobspec("web"))

@@ -32,6 +32,7 @@ def test_a_changed_secret_restarts_its_job(example, terraform, cluster):
     assert cluster.get("/v1/job/api")["Version"] == 0
 
 
+@pytest.mark.core
 def test_a_restart_reschedules_and_stops_at_the_first_failure(terraform, cluster, tmp_path):
     fragile = f"test -e {tmp_path}/broken && exit 9; exec sleep 3600"
     cluster.run_job(jobspec("fragile", count=2, script=fragile, group=NO_RETRIES))
