@@ -1,4 +1,4 @@
-"""Print the time and memory that `export` takes for 2,000 jobs, as a pip install runs it."""
+"""The time and memory that `export` takes for 2,000 jobs, as a pip install runs it."""
 
 import os
 import subprocess
@@ -8,18 +8,26 @@ from pathlib import Path
 from string import Template
 from tempfile import TemporaryDirectory
 
-from tools.dev_agent import Agent, clean_environment
+from acceptance.benchmark.fleets import JOBSPEC
+from tools.dev_agent import clean_environment
 
 JOBS = 2000
-_JOBSPEC = Template(Path(__file__).with_name("web.nomad.hcl.tftpl").read_text())
-# By default an agent computes every job's metrics each second, on the cores that are measured.
-_QUIET = 'telemetry { collection_interval = "10s" }'
+
+
+def table(fleets):
+    yield "2,000 jobs", "Time", "CPU time", "Peak memory"
+    yield ("---",) * 4
+    for work, suffix in (("With their source", "hcl"), ("Without it, so written as JSON", "json")):
+        register(fleets.agent, suffix, with_source=suffix == "hcl")
+        seconds, cpu_seconds, megabytes = measure(fleets.agent, suffix, suffix)
+        yield work, f"{seconds:.1f} s", f"{cpu_seconds:.1f} s", f"{megabytes:.0f} MB"
 
 
 def register(agent, namespace, *, with_source):
     agent.put("/v1/namespace", body={"Name": namespace})
+    template = Template(JOBSPEC.read_text())
     for number in range(JOBS):
-        text = _JOBSPEC.substitute(name=f"web-{number:05}", count=0)
+        text = template.substitute(name=f"web-{number:05}", count=0)
         body = {"Job": agent.put("/v1/jobs/parse", body={"JobHCL": text})}
         if with_source:
             body["Submission"] = {"Source": text, "Format": "hcl2"}
@@ -37,20 +45,5 @@ def measure(agent, namespace, suffix):
         process = subprocess.Popen([*command, folder], env=environment, stdout=subprocess.DEVNULL)
         _, status, usage = os.wait4(process.pid, 0)
         seconds = time.perf_counter() - start
-        assert (status, len(list(Path(folder).glob(f"jobs/*{suffix}")))) == (0, JOBS)
+        assert (status, len(list(Path(folder).glob(f"jobs/*.{suffix}")))) == (0, JOBS)
     return seconds, usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024 / 1e6
-
-
-def main():
-    print("| Export of 2,000 jobs | Time | CPU time | Peak memory |\n|---|---|---|---|")
-    for work, suffix in (("With their source", ".hcl"), ("Without, so as JSON", ".json")):
-        with Agent(settings=_QUIET) as agent:
-            register(agent, "many", with_source=suffix == ".hcl")
-            seconds, cpu_seconds, megabytes = measure(agent, "many", suffix)
-        print(
-            f"| {work} | {seconds:.1f} s | {cpu_seconds:.1f} s | {megabytes:.0f} MB |", flush=True
-        )
-
-
-if __name__ == "__main__":
-    main()

@@ -7,11 +7,17 @@ from pathlib import Path
 
 from acceptance.support.workspace import Workspace
 from tools import mirror
+from tools.dev_agent import Agent
 from tools.programs import package, program
 
 NULL_VERSION = "3.2.4"
-_JOBSPEC = Path(__file__).with_name("web.nomad.hcl.tftpl")
+JOBSPEC = Path(__file__).with_name("web.nomad.hcl.tftpl")
 _BATCH = 100
+
+
+def quiet_agent():
+    """By default an agent computes every job's metrics each second, on the measured cores."""
+    return Agent(settings='telemetry { collection_interval = "10s" }')
 
 
 class Fleets:
@@ -26,23 +32,26 @@ class Fleets:
         self._next_serial += size
         return range(self._next_serial - size, self._next_serial)
 
-    def declared(self, type_name, serials, *, running=False):
-        """Return an initialised workspace. Unless they are to be `running`, jobs place nothing."""
+    def initialised(self, configuration):
         folder = Path(tempfile.mkdtemp(dir=self.folder))
         workspace = Workspace(folder, program("terraform"), self.agent, self._cli_configuration)
-        shutil.copy(_JOBSPEC, folder)
+        shutil.copy(JOBSPEC, folder)
+        workspace.write(configuration)
+        workspace.run("init").succeeded()
+        return workspace
+
+    def declared(self, type_name, serials, *, running=False):
+        """Return an initialised workspace. Unless they are to be `running`, jobs place nothing."""
         name = f'format("web-%05d", {serials.start} + count.index)'
-        jobspec = f'templatefile("{_JOBSPEC.name}", {{ name = {name}, count = {int(running)} }})'
+        jobspec = f'templatefile("{JOBSPEC.name}", {{ name = {name}, count = {int(running)} }})'
         arguments = {
             "nomad_job": f"jobspec = {jobspec}" + ("\ndetach = false" if running else ""),
             "null_resource": f"triggers = {{ jobspec = {jobspec} }}",
         }
         # Not for_each: Terraform evaluates that anew for each instance, which would swamp the rest.
-        workspace.write(
+        return self.initialised(
             f'resource "{type_name}" "web" {{\ncount = {len(serials)}\n{arguments[type_name]}\n}}\n'
         )
-        workspace.run("init").succeeded()
-        return workspace
 
     def applied(self, type_name, size):
         """Apply in batches and join their states: Terraform rewrites its state for each object."""

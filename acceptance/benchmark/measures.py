@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 #: It fails unless the plan is empty.
 NO_OP_PLAN = ("plan", "-detailed-exitcode", "-no-color")
+APPLY = ("apply", "-auto-approve", "-no-color")
 
 
 class Cost(NamedTuple):
@@ -66,7 +67,7 @@ def _peak_kibibytes_of_providers(parent):
         with suppress(OSError):  # it has just ended
             status = file.read_text()
             # Until it execs, a child has Terraform's name and memory.
-            if f"PPid:\t{parent}\n" in status and status.startswith("Name:\tterraform-prov"):
+            if f"PPid:\t{parent}\n" in status and not status.startswith("Name:\tterraform\n"):
                 yield from map(int, re.findall(r"VmHWM:\s+(\d+)", status))
 
 
