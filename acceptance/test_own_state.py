@@ -14,9 +14,10 @@ RELEASES = sorted((ROOT / "tests/compat/own").iterdir())
 
 @pytest.mark.parametrize("release", RELEASES, ids=lambda folder: folder.name)
 def test_released_state_opens_whole(terraform, nomad, csi_root, release):
-    shutil.copy(release / "main.tf", terraform.folder)
+    shutil.copytree(release, terraform.folder, dirs_exist_ok=True)
     terraform.try_apply().succeeded()
     if os.environ.get("RECORD_STATE") and release.name == __version__:
+        terraform.apply({})  # a refresh adds to the private data
         shutil.copy(terraform.state_file, release / "state.json")
     shutil.copy(release / "state.json", terraform.state_file)
 
