@@ -9,6 +9,7 @@ from string import Template
 from tempfile import TemporaryDirectory
 
 from acceptance.benchmark.fleets import JOBSPEC
+from acceptance.benchmark.measures import cpu_of_children, peak_in
 from tools.dev_agent import clean_environment
 
 JOBS = 2000
@@ -41,9 +42,12 @@ def measure(agent, namespace, suffix):
     )
     with TemporaryDirectory() as folder:
         command = [sys.executable, "-m", "nomad_provider", "export", "--namespace", namespace]
-        start = time.perf_counter()
+        cpu, start = cpu_of_children(), time.perf_counter()
         process = subprocess.Popen([*command, folder], env=environment, stdout=subprocess.DEVNULL)
-        _, status, usage = os.wait4(process.pid, 0)
+        peaks = []  # not from getrusage, whose peak includes this process's at the fork
+        while process.poll() is None:
+            peaks += peak_in(Path(f"/proc/{process.pid}/status").read_text())
+            time.sleep(0.05)
         seconds = time.perf_counter() - start
-        assert (status, len(list(Path(folder).glob(f"jobs/*.{suffix}")))) == (0, JOBS)
-    return seconds, usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024 / 1e6
+        assert (process.returncode, len(list(Path(folder).glob(f"jobs/*.{suffix}")))) == (0, JOBS)
+    return seconds, cpu_of_children() - cpu, max(peaks)

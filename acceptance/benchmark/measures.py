@@ -29,12 +29,12 @@ class Comparison(NamedTuple):
 
 
 def cost(workspace, *command):
-    cpu, start = _cpu_of_children(), time.perf_counter()
+    cpu, start = cpu_of_children(), time.perf_counter()
     workspace.run(*command).succeeded()
-    return Cost(time.perf_counter() - start, _cpu_of_children() - cpu)
+    return Cost(time.perf_counter() - start, cpu_of_children() - cpu)
 
 
-def _cpu_of_children():
+def cpu_of_children():
     usage = resource.getrusage(resource.RUSAGE_CHILDREN)
     return usage.ru_utime + usage.ru_stime
 
@@ -56,19 +56,24 @@ def peak_megabytes(workspace, *command):
     with ThreadPoolExecutor() as pool:
         run = pool.submit(workspace.finish, process)
         while not run.done():
-            peaks += _peak_kibibytes_of_providers(process.pid)
+            peaks += _peaks_of_providers(process.pid)
             time.sleep(0.05)
     run.result().succeeded()
-    return max(peaks) * 1024 / 1e6
+    return max(peaks)
 
 
-def _peak_kibibytes_of_providers(parent):
+def peak_in(status):
+    """Return the peak megabytes in a process's status file. One that has ended has none."""
+    return [int(kibibytes) * 1024 / 1e6 for kibibytes in re.findall(r"VmHWM:\s+(\d+)", status)]
+
+
+def _peaks_of_providers(parent):
     for file in Path("/proc").glob("[0-9]*/status"):
         with suppress(OSError):  # it has just ended
             status = file.read_text()
             # Until it execs, a child has Terraform's name and memory.
             if f"PPid:\t{parent}\n" in status and not status.startswith("Name:\tterraform\n"):
-                yield from map(int, re.findall(r"VmHWM:\s+(\d+)", status))
+                yield from peak_in(status)
 
 
 def seconds_after_deployments(workspace):
