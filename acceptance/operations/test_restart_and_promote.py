@@ -80,3 +80,19 @@ def test_canaries_are_promoted_by_group_or_all(example, terraform, cluster):
     terraform.try_apply(invoke_all).succeeded()
     assert cluster.get("/v1/job/shop/deployment")["Status"] == "successful"
     terraform.assert_settled()
+
+
+def test_a_canary_that_was_healthy_and_has_died_fails_with_its_cause(terraform, cluster, tmp_path):
+    cluster.run_job(jobspec("shop"))
+    wait_for(lambda: cluster.get("/v1/job/shop")["Stable"], "the first version")
+    script = f"until test -e {tmp_path}/die; do sleep 0.1; done; exit 7"
+    cluster.run_job(jobspec("shop", update="canary = 1", script=script, group=NO_RETRIES))
+
+    def is_healthy():
+        deployment = cluster.get("/v1/job/shop/deployment")
+        return deployment["JobVersion"] and deployment["TaskGroups"]["main"]["HealthyAllocs"]
+
+    wait_for(is_healthy, "the canary")
+    (tmp_path / "die").touch()
+    wait_for(lambda: len(cluster.live_allocations("shop")) == 1, "its end")
+    actions.invoke(terraform, PROMOTE, job_id="shop").failed("no longer healthy", "exit code 7")

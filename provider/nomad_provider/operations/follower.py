@@ -2,13 +2,14 @@
 
 from collections.abc import Callable, Collection, Iterable, Iterator
 
-from nomad_provider.client import Deadline, Json
+from nomad_provider.client import Deadline, Json, NomadError
 from nomad_provider.errors import ProviderError
 from nomad_provider.operations import causes, task_logs, verdicts
 from nomad_provider.operations.address import Address
 from nomad_provider.operations.progress import Progress
 from nomad_provider.operations.verdicts import Outcome, Verdict
 
+_PROMOTE = "/v1/deployment/promote/{}"
 # Evaluations end without waking a query for the allocations.
 _SECONDS_BETWEEN_LOOKS = 2
 _SECONDS_TO_SECOND_LOOK = 0.5
@@ -43,13 +44,12 @@ class Follower:
                 self.progress.of_deployment(deployment)
                 verdict = verdicts.of_deployment(deployment, only)
                 if promote and verdict is verdicts.PROMOTABLE:
-                    self._promote(deployment, only)
-                    verdict = verdicts.waiting("was not deployed")
+                    verdict = self._promote(deployment, only)
                 yield verdict
 
         return _settled(looks())
 
-    def _promote(self, deployment: Json, only: Collection[str]) -> None:
+    def _promote(self, deployment: Json, only: Collection[str]) -> Verdict:
         nomad, scope, deployment_id = self.address.nomad, self.address.scope, deployment["ID"]
         groups = [name for name in verdicts.unpromoted(deployment) if name in only or not only]
 
@@ -58,8 +58,15 @@ class Follower:
             return set(groups).isdisjoint(verdicts.unpromoted(now)) or None
 
         body = {"DeploymentID": deployment_id, "Groups": groups}
-        nomad.put("/v1/deployment/promote/{}", deployment_id, body=body, landed=promoted, **scope)
+        try:
+            nomad.put(_PROMOTE, deployment_id, body=body, landed=promoted, **scope)
+        except NomadError as error:
+            # The deployment goes on counting a canary that has died since it was healthy.
+            if error.says("healthy allocations"):
+                return verdicts.failed("has canaries that are no longer healthy")
+            raise
         self.progress.say(f"Promoted the canaries of {causes.quoted(groups)}.")
+        return verdicts.waiting("was not deployed")
 
     def await_start(self) -> Verdict:
         verdict = self._await(
