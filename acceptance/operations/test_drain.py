@@ -3,7 +3,8 @@ import pytest
 from acceptance.operations import actions
 from acceptance.support import CREATE, DELETE, REPLACE, UPDATE, late
 from acceptance.support.jobspecs import NO_RETRIES, jobspec
-from tools.dev_agent import wait_for
+from tools.dev_agent import Agent, wait_for
+from tools.dev_agent.second_client import second_client
 
 DRAIN = "nomad_node_drain"
 NO_SUCH_NODE = "00000000-0000-0000-0000-000000000000"
@@ -121,3 +122,15 @@ def test_the_action_waits_for_batch_work_until_the_deadline(example, terraform, 
     assert 'Node "second" is empty.' in actions.progress(run)
     assert jobs_on(cluster, node) == {"agent"}
     once.plan(UPDATE)
+
+
+def test_a_node_that_is_down_is_no_error(terraform, cluster):
+    with Agent(settings='server {\nheartbeat_grace = "1s"\nmin_heartbeat_ttl = "1s"\n}') as agent:
+        with second_client(agent) as node:
+            terraform.use(agent)
+            terraform.resource(DRAIN, node_id=node, on="destroy").configure()
+            terraform.try_apply().succeeded()
+        wait_for(lambda: agent.get("/v1/node/{}", node)["Status"] == "down", "the node's end")
+        terraform.remove("resource", DRAIN, "this")
+        assert 'Node "second" is down' in terraform.try_apply().succeeded().warnings
+    terraform.use(cluster)
