@@ -4,6 +4,7 @@ import pytest
 
 from acceptance.support import CREATE, DELETE, REPLACE, UPDATE, late
 from acceptance.support.jobspecs import env, idle, jobspec
+from tools.dev_agent import wait_for
 
 PERIODIC = 'periodic {\ncron = "0 0 1 1 *"\n}'
 KINDS = {
@@ -72,8 +73,11 @@ def test_the_old_instance_does_not_stop_the_new_one(jobs):
     assert not jobs.live("renamed")["Stop"]
 
 
-def test_a_running_job_of_another_kind_is_never_stopped_unasked(jobs, terraform, nomad):
-    nomad.run_job(jobspec(jobs.id("taken")))
+@pytest.mark.parametrize("count", [1, 0])
+def test_a_running_job_of_another_kind_is_never_stopped_unasked(jobs, terraform, nomad, count):
+    nomad.run_job(jobspec(jobs.id("taken"), count=count))
+    status = "running" if count else "dead"
+    wait_for(lambda: jobs.live("taken")["Status"] == status, f"the job to be {status}")
     jobs.declare("taken", idle(jobs.id("taken"), type="batch"))
     jobs.declare("kept", idle(jobs.id("kept")), deregister_on_destroy=False)
     run = terraform.try_apply().failed("Another kind of job is running", "nomad job stop")

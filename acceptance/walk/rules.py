@@ -108,6 +108,9 @@ def a_delete_removes_what_its_plan_saw(outcome):
         # A role or a host volume may have been given another name in place.
         if seen.import_id in import_ids and seen.create_index in births:
             continue
+        # The walk's batch jobs have finished, and such a job makes way for another type.
+        if seen.content.batch and name in outcome.after and not outcome.after[name].content.batch:
+            continue
         if name in outcome.edited_after_plan:
             yield f"{name} was written after the plan, and deleted all the same"
         elif not outcome.holders(name) and name not in outcome.wanted:
