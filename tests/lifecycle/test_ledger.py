@@ -8,8 +8,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from nomad_provider.lifecycle.destroy import Verdict, judge
+from nomad_provider.lifecycle.identity import named_by
 from nomad_schemas.core import UNKNOWN, replace
-from tests.lifecycle.shelves import Process, Shelf, Store
+from tests.lifecycle.shelves import Process, Shelf, Shelves, Store
 
 
 @pytest.fixture
@@ -130,6 +131,18 @@ def test_the_old_object_stays_if_its_successor_fails(store):
     process.write(None, Shelf(name="a"))
     outcome = process.delete(old, private)
     assert (outcome.failed, outcome.value, list(store.shelves)) == (True, old, ["a"])
+
+
+def test_the_old_object_stays_if_an_update_onto_its_name_fails(store, monkeypatch):
+    """Here the colour is to a shelf what the name is to a role, which can change in place."""
+    monkeypatch.setattr(Shelves, "place", lambda _, shelf: named_by("shelf", shelf, "colour"))
+    old, other = made(store, "a", colour="red"), made(store, "b", colour="blue")
+    private, process = Process(store).plan_destroy(old).private, Process(store)
+    store.failing = {"write"}
+    process.write(other, Shelf(name="b", colour="red"))
+    outcome = process.delete(old, private)
+    assert "was not destroyed" in outcome.text
+    assert (outcome.value, list(store.shelves)) == (old, ["a", "b"])
 
 
 @pytest.mark.parametrize(

@@ -53,7 +53,7 @@ class Ledger:
         self.applying = False
         #: The instances that have written each object.
         self.writers: dict[Identity, list[Any]] = defaultdict(list)
-        #: The places at which a create has failed.
+        #: The places that a create or an update has failed to take.
         self.failed_places: set[Identity] = set()
         #: The objects that a resource has edited on its way, without managing them.
         self.side_edits: set[Identity] = set()
