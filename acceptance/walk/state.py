@@ -34,3 +34,17 @@ def forget(terraform, type_name, scaffolding):
         if resource["type"] != type_name and not resource["name"].startswith(scaffolding)
     ]
     _save(terraform, state)
+
+
+def forget_handed_over(terraform, type_name, aliased):
+    """Drop each instance of the other provider block whose object the one in use has too."""
+    state, in_use, others = terraform.stored(), [], []
+    for resource in state["resources"]:
+        if resource["type"] == type_name:
+            has_alias = not resource["provider"].endswith("]")
+            (in_use if has_alias == aliased else others).append(resource)
+    held = {each["attributes"]["id"] for resource in in_use for each in resource["instances"]}
+    for resource in others:
+        kept = [each for each in resource["instances"] if each["attributes"]["id"] not in held]
+        resource["instances"] = kept
+    _save(terraform, state)

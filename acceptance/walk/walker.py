@@ -148,7 +148,7 @@ class Walker:
 
     def _until_applied(self, command):
         """A command that is refused outright is run again, without the edits that were refused."""
-        remedies = {key: [self._undo, self._import_anew] for key in self.sections}
+        remedies = self._remedies()
         for section in self.sections.values():
             if section.tainted:
                 state.set_tainted(self.terraform, section.kind.type_name, section.tainted)
@@ -161,7 +161,7 @@ class Walker:
                 for section in self.sections.values():
                     section.replaced.clear()
                 if not retried:
-                    retried = True
+                    retried, remedies = True, self._remedies()  # for the edits after a plan
                     continue
             for key in self._blamed(runs[-1]):
                 if remedies[key]:
@@ -173,6 +173,9 @@ class Walker:
         self._after_plan.clear()
         for section in self.sections.values():
             section.accept()
+
+    def _remedies(self):
+        return {key: [self._undo, self._import_anew] for key in self.sections}
 
     def _require_an_empty_plan(self):
         self._write_configuration()
@@ -222,6 +225,8 @@ class Walker:
     def _judge(self, command):
         self._write_configuration()
         self._reset_circumstances()
+        for section in self.sections.values():  # as the guide says, after an unfinished move
+            state.forget_handed_over(self.terraform, section.kind.type_name, section.now.aliased)
         self._before, stored = self._survey(), self.terraform.stored()
         try:
             runs = command()
