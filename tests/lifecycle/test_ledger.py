@@ -7,6 +7,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from nomad_provider.errors import ProviderError
+from nomad_provider.lifecycle import ledger
 from nomad_provider.lifecycle.destroy import Verdict, judge
 from nomad_provider.lifecycle.identity import named_by
 from nomad_schemas.core import UNKNOWN, replace
@@ -180,6 +182,35 @@ def test_a_delete_removes_only_what_its_plan_saw(store, planned, loaded, failed)
     outcome = Process(store).delete(old, private)
     assert (outcome.failed, outcome.value) == (failed, old if failed else None)
     assert store.shelves["a"].colour == "theirs"
+
+
+@pytest.fixture
+def loaded_shelves_are_obstacles(store, monkeypatch):
+    def obstacle(handler, config):
+        found = store.shelves.get(config.name)
+        return handler.identity(found) if found and found.loaded else None
+
+    monkeypatch.setattr(Shelves, "obstacle", obstacle)
+    monkeypatch.setattr(Shelves, "place_is_taken", lambda *_: ProviderError("It is taken"))
+    monkeypatch.setattr(ledger, "_SECONDS_TO_PLAN", 0)
+
+
+@pytest.mark.usefixtures("loaded_shelves_are_obstacles")
+@pytest.mark.parametrize(
+    ("name", "leaving", "spared"), [("a", False, False), ("b", False, True), ("b", True, False)]
+)
+def test_a_replacement_with_an_object_in_its_way(store, name, leaving, spared):
+    old, other = made(store, "a", loaded=True), made(store, "b", loaded=True)
+    planning, applying = Process(store), Process(store)
+    if leaving:
+        applying.delete(other, planning.plan_destroy(other).private)
+        store.write(other)  # as the plans saw it
+    assert planning.plan_replacement(old, Shelf(name=name)).failed == spared
+
+    tainted = Process(store).plan(None, Shelf(name=name))
+    assert (tainted.failed, "It is taken" in tainted.text) == (False, True)
+    assert applying.delete(old, tainted.private).failed == spared
+    assert ("a" in store.shelves) == spared
 
 
 @pytest.mark.parametrize("taken_over", [True, False])

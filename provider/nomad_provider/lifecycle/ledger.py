@@ -143,6 +143,13 @@ class Ledger:
         with self._guard:
             return any(removal.identity == identity for removal in self._removals)
 
+    def will_leave(self, identity: Identity, place: Identity) -> bool:
+        """Tell whether the plan destroys an object, or may give it another place."""
+        with self._guard:
+            claims = map(self._claims.get, self._tickets_of.get(identity, ()))
+            moves = any(claim and not claim.place.is_surely(place) for claim in claims)
+        return moves or self.will_destroy(identity)
+
     # Applying.
 
     def expect_create(self, place: Identity) -> None:

@@ -1,4 +1,4 @@
-from nomad_provider.base import Resource
+from nomad_provider.base import Prerequisite, Resource
 from nomad_provider.lifecycle.change import Change
 from nomad_provider.lifecycle.identity import Identity, named_by
 from nomad_provider.resources._shared.acl_writes import create_once, delete_if_present
@@ -16,6 +16,7 @@ def _has_ttl(token: AclToken) -> bool:
 
 class AclTokens(Resource[AclToken], name="nomad_acl_token"):
     path = "/v1/acl/token/{}"
+    prerequisites = {"role": Prerequisite("ACL role", "/v1/acl/role/{}", key="id")}
 
     def place(self, token: AclToken) -> Identity:
         return named_by(self.kind, token, "name")
