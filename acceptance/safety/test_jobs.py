@@ -118,6 +118,22 @@ def test_one_of_two_resources_for_a_job_is_removed(terraform, nomad, name):
     terraform.assert_settled()
 
 
+def test_one_of_two_resources_for_a_job_turns_out_to_have_a_new_id(terraform, nomad, name):
+    declare(terraform, "staying", jobspec(name))
+    declare(terraform, "leaving", jobspec(name), depends_on=["nomad_job.staying"])
+    terraform.try_apply().succeeded()
+    before = allocations(nomad, name)
+
+    declare(terraform, "leaving", late(jobspec(f"{name}-new")))
+    run = terraform.try_apply()
+    assert_undisturbed(nomad, name, before)
+    run.failed("might give one job different names", "terraform state rm")
+    terraform.run("state", "rm", "nomad_job.leaving").succeeded()
+    terraform.try_apply().succeeded()
+    assert_undisturbed(nomad, name, before)
+    assert allocations(nomad, f"{name}-new")
+
+
 def test_a_rename_onto_an_alias_whose_delete_arrives_last(terraform, nomad, name):
     terraform.declare("provider", "nomad", alias="same_cluster")
     declare(terraform, "old", jobspec(name))

@@ -2,6 +2,8 @@
 
 import json
 
+import pytest
+
 from acceptance.acl.objects import RULES
 from acceptance.safety.ordering import CREATE_FIRST, delete_last
 from acceptance.support import CREATE, DELETE, REPLACE, UPDATE, Expression, late
@@ -103,6 +105,28 @@ def test_a_variable_moves_where_the_plan_cannot_see(terraform, nomad, name):
 
     variable.apply(UPDATE, path=late(f"{name}-free"))
     assert nomad.find(PATHS[VARIABLE], name) is None
+
+
+@pytest.mark.parametrize("type_name", [VARIABLE, ROLE])
+def test_one_of_two_resources_turns_out_to_have_a_new_name(terraform, nomad, name, type_name):
+    key, path, rest = {
+        VARIABLE: ("path", PATHS[VARIABLE], {"items": {"a": "1"}}),
+        ROLE: ("name", "/v1/acl/role/name/{}", {"policy": {"name": name}}),
+    }[type_name]
+    nomad.put("/v1/acl/policy/{}", name, body={"Name": name, "Rules": RULES})
+    staying, leaving = (terraform.resource(type_name, label, **rest) for label in ("a", "b"))
+    staying.apply(CREATE, **{key: name})
+    leaving.configure(**{key: name})
+    terraform.run("import", leaving.address, staying.state["id"]).succeeded()
+
+    leaving.configure(**{key: late(f"{name}-new")})
+    run = terraform.try_apply()
+    assert nomad.find(path, name)
+    run.failed("might give one", "terraform state rm")
+    terraform.run("state", "rm", leaving.address).succeeded()
+    terraform.try_apply().succeeded()
+    assert nomad.find(path, name)
+    assert nomad.find(path, f"{name}-new")
 
 
 def test_counts_that_shift(terraform, nomad, name):

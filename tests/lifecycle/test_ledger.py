@@ -67,6 +67,27 @@ def test_a_replacement_spares_what_another_resource_keeps(store):
     assert MANAGED in process.plan_replacement(old, Shelf(name="b")).text
 
 
+@pytest.mark.parametrize("order", [1, -1])
+@pytest.mark.parametrize(
+    ("creates", "colour", "said"),
+    [
+        (False, "red", ""),
+        (False, "blue", "would give one shelf different names"),
+        (False, UNKNOWN, "might give one shelf different names"),
+        (True, UNKNOWN, ""),
+    ],
+)
+def test_an_update_renames_what_another_resource_has(
+    store, monkeypatch, order, creates, colour, said
+):
+    monkeypatch.setattr(Shelves, "place", lambda _, shelf: named_by("shelf", shelf, "colour"))
+    old, process = made(store, colour="red"), Process(store)
+    calls = [(None if creates else old, "red"), (old, colour)][::order]
+    first, second = (process.plan(prior, Shelf(name="a", colour=c)) for prior, c in calls)
+    assert (first.text, second.failed) == ("", bool(said))
+    assert said in second.text
+
+
 def test_a_plan_is_shown_only_after_its_own_refresh(store):
     a, b, process = made(store, "a"), made(store, "b"), Process(store)
     process.refresh(a)

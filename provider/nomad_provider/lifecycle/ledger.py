@@ -112,10 +112,14 @@ class Ledger:
                 self._tickets_of[claim.identity].append(ticket)
             return self._clashes(self._removals, [claim])
 
-    def is_pulled_apart(self, claim: Claim) -> bool:
+    def rival_of(self, claim: Claim) -> Claim | None:
+        """Return another claim on the same object, which may give it a different name."""
+        others = (other for other in self._claims_on(claim.identity) if other is not claim)
+        return next((other for other in others if pull_apart(claim, other)), None)
+
+    def _claims_on(self, identity: Identity) -> list[Claim]:
         with self._guard:
-            rivals = map(self._claims.get, self._tickets_of.get(claim.identity, ()))
-            return any(rival and pull_apart(claim, rival) for rival in rivals)
+            return list(filter(None, map(self._claims.get, self._tickets_of.get(identity, ()))))
 
     def add_removal(self, removal: Removal) -> list[Clash]:
         with self._guard:
@@ -145,9 +149,7 @@ class Ledger:
 
     def will_leave(self, identity: Identity, place: Identity) -> bool:
         """Tell whether the plan destroys an object, or may give it another place."""
-        with self._guard:
-            claims = map(self._claims.get, self._tickets_of.get(identity, ()))
-            moves = any(claim and not claim.place.is_surely(place) for claim in claims)
+        moves = any(not claim.place.is_surely(place) for claim in self._claims_on(identity))
         return moves or self.will_destroy(identity)
 
     # Applying.
