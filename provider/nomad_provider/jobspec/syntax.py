@@ -7,9 +7,11 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
+# Letters, `_` and all that is not ASCII; after the first, also digits and `-`. The classes list
+# what is left out, because a range that spans Unicode takes Python milliseconds to compile.
+NAME = r"[^\x00-@\[-^`{-\x7f][^\x00-,./:-@\[-^`{-\x7f]*"
 # No pattern can fail after a repetition, so none backtracks far. Possessive quantifiers would say
 # so, but Python 3.11.2 gets them wrong.
-NAME = r"[A-Za-z_\x80-\U0010ffff][-0-9A-Za-z_\x80-\U0010ffff]*"
 _TOKEN = rf"""(?xs) (?: [ \t]+ | (?:\#|//)[^\n]* | /\*.*?\*/ )*
     (?: (?P<newline> \n )
       | (?P<name> {NAME} )
