@@ -10,11 +10,14 @@ MINUTES ?= 60
 export PYTHONPATH := $(CURDIR):$(CURDIR)/provider:$(CURDIR)/schemas
 export CHECKPOINT_DISABLE := 1
 
-.PHONY: dist-all test-platforms test-pythons
+.PHONY: dist-all test-slow test-platforms test-pythons
 .PHONY: test test-matrix test-walk coverage bench lint setup dist release docs snapshot demo proto clean
 
 test: lint setup dist
-	$(RUN) pytest -n $(WORKERS) --dist worksteal $(ARGS)
+	$(RUN) pytest -n $(WORKERS) --dist worksteal -m "not slow" $(ARGS)
+
+test-slow: setup dist
+	$(RUN) pytest -n $(WORKERS) --dist worksteal -m slow $(ARGS)
 
 test-matrix: dist test-pythons
 	$(RUN) tools.matrix -n $(WORKERS) --dist worksteal $(ARGS)

@@ -18,8 +18,8 @@ REQUIRED = (
 )
 # These folders test the process and its channel, so they launch it exactly as a user does.
 LAUNCHING_FOLDERS = ("faults", "packaging", "shipping")
-# Collecting garbage is a fifth of a short command's CPU time.
-LATE_GO_COLLECTION = {"GOGC": "off", "GOMEMLIMIT": "512MiB"}
+# Collecting garbage is a fifth of a short command's CPU time, and other workers need the cores.
+THRIFTY_GO = {"GOGC": "off", "GOMEMLIMIT": "512MiB", "GOMAXPROCS": "1"}
 
 
 def pytest_generate_tests(metafunc):
@@ -107,7 +107,7 @@ def terraform(request, tmp_path, cli_name, nomad, cli_configuration, initialised
     cli = program(cli_name)
     folder = shutil.copytree(initialised(cli), tmp_path / "workspace", symlinks=True)
     workspace = Workspace(folder, cli, nomad, cli_configuration)
-    workspace.environment.update(LATE_GO_COLLECTION)
+    workspace.environment.update(THRIFTY_GO)
     # The version matrix chooses each CLI in turn, and so launches the core tests under both.
     is_chosen = cli_name == os.environ.get("ACCEPTANCE_CLI", "terraform")
     if not request.node.get_closest_marker("launched") and (

@@ -18,7 +18,7 @@ jobs:
           python-version: "3.11"
       - name: Let the tests make a bare root without being root
         run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
-      - run: make test test-platforms test-pythons
+      - run: make test test-slow test-platforms test-pythons
       - name: Check that the zips are this tag's
         run: ls "dist/terraform-provider-nomad_${GITHUB_REF_NAME#v}_linux_amd64.zip"
       - uses: actions/upload-artifact@v4

@@ -33,6 +33,7 @@ def voters(agent):
     return sum(s["Voter"] for s in agent.get("/v1/operator/raft/configuration")["Servers"])
 
 
+@pytest.mark.slow
 def test_an_apply_outlasts_the_leader(terraform, cluster):
     leader, follower, _ = cluster
     old_leader = follower.get("/v1/status/leader")

@@ -21,6 +21,7 @@ def declare(terraform, name):
     return declare
 
 
+@pytest.mark.slow
 def test_a_jobspec_of_five_megabytes(terraform, nomad, declare, name):
     data = declare(5_000_000)
     terraform.apply({"nomad_job.big": CREATE})

@@ -17,6 +17,7 @@ def test_fifty_calls_run_at_once(terraform, nomad):
 
 
 @pytest.mark.both_clis
+@pytest.mark.slow
 def test_messages_may_exceed_four_mebibytes(terraform, name):
     terraform.declare("resource", "nomad_node_pool", "big", name=name, meta={"a": "x" * 5 * 2**20})
     assert terraform.plan().actions == {"nomad_node_pool.big": CREATE}

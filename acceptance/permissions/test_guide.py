@@ -104,6 +104,7 @@ def test_each_row_is_enough_to_apply_plan_and_import(terraform, declare, name):
     terraform.destroy()
 
 
+@pytest.mark.slow
 def test_a_run_without_any_one_capability_fails_with_its_name(terraform, declare, name):
     rows = {(row.to_plan, row.to_apply): row for row in reversed(ROWS)}.values()
     planning, applying = {}, {}

@@ -93,6 +93,7 @@ def test_wheel_installs_and_uninstalls(user, from_wheel, cli_name):
     assert not list(user.home.rglob("nomad"))
 
 
+@pytest.mark.slow
 def test_git_url_installs_and_shares_a_lock_file(user, from_wheel, tmp_path):
     del user.environment["XDG_DATA_HOME"]
     configuration = printed_block("terraform", user.run(from_wheel, "install")) + READ_POOL

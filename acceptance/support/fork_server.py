@@ -16,12 +16,18 @@ from collections import deque
 from importlib import import_module
 from pathlib import Path
 
+from nomad_provider.jobspec import syntax
 from nomad_provider.plugin import prebuilt
 from nomad_provider.plugin.listener import Listener
 from nomad_provider.plugin.relay import serve_connection
 
 # What the provider loads on first use, besides its types.
-_LOADED_LATE = ("plugin.service", "client.transport")
+_LOADED_LATE = (
+    "nomad_provider.plugin.service",
+    "nomad_provider.client.transport",
+    "encodings.idna",
+    "grpc._utilities",
+)
 # Far more than one test runs at once. The sockets of older commands are closed.
 _MOST_COMMANDS = 64
 
@@ -30,7 +36,8 @@ def load_provider(folder):
     prebuilt.FILE = folder / "schema.bin"
     prebuilt.store(prebuilt.FILE)
     for name in _LOADED_LATE:
-        import_module(f"nomad_provider.{name}")
+        import_module(name)
+    syntax.tokenize("")  # compiles its patterns
     gc.freeze()  # or each child's collector would copy every page
 
 
