@@ -25,7 +25,9 @@ THRIFTY_GO = {"GOGC": "off", "GOMEMLIMIT": "512MiB", "GOMAXPROCS": "1"}
 def pytest_generate_tests(metafunc):
     if metafunc.definition.get_closest_marker("both_clis"):
         chosen = os.environ.get("ACCEPTANCE_CLI")
-        metafunc.parametrize("cli_name", [chosen] if chosen else ["terraform", "tofu"])
+        is_core = metafunc.definition.get_closest_marker("core")
+        tofu = pytest.param("tofu", marks=() if is_core else pytest.mark.slow)
+        metafunc.parametrize("cli_name", [chosen] if chosen else ["terraform", tofu])
 
 
 def pytest_runtest_setup(item):
