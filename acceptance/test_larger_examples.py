@@ -17,6 +17,7 @@ def test_demo(example, csi_root):
 
 
 @pytest.mark.example("stack")
+@pytest.mark.slow
 def test_stack(example, tmp_path):
     command = [sys.executable, str(HERE / "csi_plugin.py"), str(tmp_path / "storage")]
     terraform = example(plugin_command=json.dumps(command))

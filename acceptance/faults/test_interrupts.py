@@ -88,6 +88,7 @@ def test_waits_for_jobs(terraform, proxy, name, tmp_path):
 
 
 @pytest.mark.parametrize("by", [signal.SIGINT, signal.SIGTERM], ids=["Ctrl-C", "cancelled in CI"])
+@pytest.mark.slow
 def test_waits_for_an_answer(terraform, proxy, name, by):
     terraform.declare("resource", "nomad_job", "landed", jobspec=idle(name))
     terraform.declare("resource", "nomad_variable", "hung", path=name, items={"a": "b"})
@@ -133,6 +134,7 @@ def test_waits_for_a_plugin(terraform, proxy, name):
 
 
 @pytest.mark.needs_root
+@pytest.mark.slow
 def test_the_wait_for_a_claim(terraform, proxy, csi_root, name):
     terraform.declare("resource", CSI, "it", **csi_arguments(name))
     terraform.try_apply().succeeded()

@@ -99,6 +99,7 @@ def test_nothing_leaves_the_state(terraform, proxy, declare):
     fails("-refresh-only", cause="Check secret_id")
 
 
+@pytest.mark.slow
 def test_a_hung_agent_is_waited_for_once(terraform, proxy, declare):
     declare("first")
     terraform.try_apply().succeeded()

@@ -78,6 +78,7 @@ def test_the_table_has_every_resource():
     )
 
 
+@pytest.mark.slow
 def test_each_row_is_enough_to_apply_plan_and_import(terraform, declare, name):
     subjects = [Subject(row, f"{name}-{index}") for index, row in enumerate(ROWS)]
     updated = {s.address: UPDATE for s in subjects if s.row.type_name != "nomad_csi_snapshot"}

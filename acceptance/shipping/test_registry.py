@@ -64,6 +64,7 @@ def host(site, user, tmp_path):
 
 
 @pytest.mark.both_clis
+@pytest.mark.slow
 def test_a_release_installs_runs_a_job_and_cannot_be_altered(user, site, host, cli_name, name):
     def checkout(*files):
         workspace = user.workspace(cli_name, CONFIGURATION % (host, name))

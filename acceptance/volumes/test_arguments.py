@@ -85,6 +85,7 @@ def table(type_name, terraform, nomad, csi_root, spare_root, namespace, tmp_path
 
 
 @pytest.mark.parametrize("type_name", MODELS)
+@pytest.mark.slow
 def test_every_argument(type_name, table, terraform, nomad, proxy):
     def in_nomad(volume):
         """Return the volume, with what Nomad never shows taken from the last write to it."""
