@@ -1,0 +1,50 @@
+"""Finding a node by its name, which is known before the node has joined and has an ID."""
+
+import re
+
+from nomad_provider.client import Deadline, Json, Nomad
+from nomad_provider.errors import ProviderError
+
+_ARGUMENT = ("node_name",)
+
+
+def await_node(nomad: Nomad, name: str, until: Deadline) -> str:
+    """Wait until the node of this name is ready, and return its ID."""
+    for nodes in nomad.watch("/v1/nodes", until=until, filter=_name_filter(name)):
+        if node_id := ready_node(nodes, name):
+            return node_id
+    raise not_ready(nodes, name, until.seconds)
+
+
+def ready_node(nodes: list[Json] | None, name: str) -> str | None:
+    """Return the ID of the one live node of this name, or None if it is not ready yet."""
+    live = [node for node in _named(nodes, name) if node["Status"] != "down"]
+    if len(live) > 1:
+        raise ProviderError(
+            f'More than one node is named "{name}"',
+            f"{_statuses(live)} Give each client its own name, or use node_id.",
+            _ARGUMENT,
+        )
+    return next((node["ID"] for node in live if node["Status"] == "ready"), None)
+
+
+def not_ready(nodes: list[Json] | None, name: str, seconds: float) -> ProviderError:
+    found = _statuses(_named(nodes, name)) or "No node of that name has joined the cluster."
+    return ProviderError(
+        f'Node "{name}" was not ready within {seconds:g} s',
+        f"{found} Check the name with `nomad node status`, and read the client's log.",
+        _ARGUMENT,
+    )
+
+
+def _named(nodes: list[Json] | None, name: str) -> list[Json]:
+    return [node for node in nodes or () if node["Name"] == name]
+
+
+def _statuses(nodes: list[Json]) -> str:
+    return " ".join(f"Node {node['ID']} is {node['Status']}." for node in nodes)
+
+
+def _name_filter(name: str) -> str | None:
+    """Keep the reply small. A name that would need escaping is matched by `_named` alone."""
+    return f'Name == "{name}"' if re.fullmatch(r"[\w.-]+", name) else None
