@@ -104,12 +104,23 @@ def initialised(tmp_path_factory, nomad, cli_configuration):
     return folder_for
 
 
+@pytest.fixture(scope="session")
+def new_workspace(nomad, cli_configuration, initialised):
+    """Return a function that makes an initialised workspace in a new folder."""
+
+    def make(cli_name, folder):
+        cli = program(cli_name)
+        shutil.copytree(initialised(cli), folder, symlinks=True)
+        workspace = Workspace(folder, cli, nomad, cli_configuration)
+        workspace.environment.update(THRIFTY_GO)
+        return workspace
+
+    return make
+
+
 @pytest.fixture
-def terraform(request, tmp_path, cli_name, nomad, cli_configuration, initialised):
-    cli = program(cli_name)
-    folder = shutil.copytree(initialised(cli), tmp_path / "workspace", symlinks=True)
-    workspace = Workspace(folder, cli, nomad, cli_configuration)
-    workspace.environment.update(THRIFTY_GO)
+def terraform(request, tmp_path, cli_name, new_workspace):
+    workspace = new_workspace(cli_name, tmp_path / "workspace")
     # The version matrix chooses each CLI in turn, and so launches the core tests under both.
     is_chosen = cli_name == os.environ.get("ACCEPTANCE_CLI", "terraform")
     if not request.node.get_closest_marker("launched") and (

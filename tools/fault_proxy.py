@@ -98,6 +98,7 @@ class Fault:
     times: float
     skip: int
     hits: int = 0
+    requests: list[Request] = field(default_factory=list)
 
 
 class FaultProxy:
@@ -159,6 +160,7 @@ class FaultProxy:
                     fault.skip -= 1
                     if fault.skip < 0:
                         fault.hits += 1
+                        fault.requests.append(request)
                         limited = isinstance(fault.action, RateLimit)
                         return fault.action.decide() if limited else fault.action
         return FORWARD

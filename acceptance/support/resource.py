@@ -17,6 +17,8 @@ _NOT_IN_NOMAD = {
         "purge_on_destroy",
     )
 }
+# Nomad's scheduler changes these after a create has read them, so only their presence is compared.
+_SET_BY_SCHEDULER = {"nomad_job": ("stable", "status")}
 
 
 def _differences(model, applied, imported):
@@ -107,9 +109,12 @@ class ResourceHandle:
         imported = other.state(self.address)
         if action == NO_CHANGE:
             model = catalog.find(Resource, self.type_name).model
-            excused = {*except_for, *_NOT_IN_NOMAD.get(self.type_name, ())}
+            moving = _SET_BY_SCHEDULER.get(self.type_name, ())
+            assert None not in (state[key] for state in (self.state, imported) for key in moving)
+            excused = {*except_for, *moving, *_NOT_IN_NOMAD.get(self.type_name, ())}
             found = _differences(model, self.state, imported)
-            assert [each for each in found if each[0] not in excused] == []
+            differences = [each for each in found if each[0] not in excused]
+            assert not differences, differences
         self.workspace.witnessed.add((self.type_name, "import"))
         return imported
 

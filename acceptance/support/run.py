@@ -9,14 +9,14 @@ CREATE, UPDATE, REPLACE, DELETE, NO_CHANGE = "create", "update", "replace", "del
 _NEVER = (
     "Provider produced",
     "Provider returned invalid",
-    "Plugin did not respond",
     "Unexpected failure in the provider",
     MISPREDICTED,
 )
+_PROVIDER_DIED = "Plugin did not respond"
 
 
 class Run:
-    def __init__(self, exit_code, stdout, stderr):
+    def __init__(self, exit_code, stdout, stderr, *, killed=False):
         self.exit_code = exit_code
         self.output = stdout + stderr
         self.events = [json.loads(line) for line in stdout.splitlines() if line.startswith('{"@')]
@@ -29,7 +29,7 @@ class Run:
         }
         self.errors = self._diagnostics("error")
         self.warnings = self._diagnostics("warning")
-        for text in _NEVER:
+        for text in _NEVER if killed else (*_NEVER, _PROVIDER_DIED):
             assert text not in self.errors + self.warnings, self.errors + self.warnings
         assert "Traceback" not in self.output, self.output
 

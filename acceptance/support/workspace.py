@@ -83,11 +83,14 @@ class Workspace:
 
     # Commands
 
-    def start(self, *arguments, is_check=False):
-        """Start a command in its own process group, as a terminal would."""
+    def start(self, *arguments, is_check=False, launch=False):
+        """Start a command in its own process group, as a terminal would.
+
+        With `launch`, the providers are the command's children even if others attach.
+        """
         environment = self.environment
         attaches = self._running_provider and (is_check or not self._only_checks)
-        if attaches and not _needs_launch(arguments[0], environment):
+        if attaches and not launch and not _needs_launch(arguments[0], environment):
             source = f"{self.host}/hashicorp/nomad"
             environment = self._running_provider.offer(source, self.folder, environment)
         return subprocess.Popen(
@@ -101,12 +104,13 @@ class Workspace:
             start_new_session=True,
         )
 
-    def finish(self, process):
+    def finish(self, process, *, killed=False):
+        """Wait for a command. Pass `killed` if the test has killed its provider."""
         try:
             stdout, stderr = process.communicate(timeout=_COMMAND_SECONDS)
         finally:
             process.kill()
-        return Run(process.returncode, stdout, stderr)
+        return Run(process.returncode, stdout, stderr, killed=killed)
 
     def run(self, *arguments):
         return self.finish(self.start(*arguments))

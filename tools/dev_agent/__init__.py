@@ -14,6 +14,7 @@ from urllib.parse import quote
 
 import requests
 
+from tools.dev_agent.processes import leaving_no_tasks
 from tools.programs import program
 
 HERE = Path(__file__).parent
@@ -123,12 +124,13 @@ class Agent:
             # An agent that stops before its tasks leaves them and their mounts behind.
             with suppress(requests.RequestException, TimeoutError):
                 self._stop_jobs()
-            self.process.terminate()
-            try:
-                self.process.wait(30)
-            except subprocess.TimeoutExpired:
-                self.process.kill()
-                self.process.wait()
+            with leaving_no_tasks(self.process):
+                self.process.terminate()
+                try:
+                    self.process.wait(30)
+                except subprocess.TimeoutExpired:
+                    self.process.kill()
+                    self.process.wait()
         for mount in sorted(self.mounts(), reverse=True):
             subprocess.run(["umount", "-l", mount], check=False)
         shutil.rmtree(self.folder, ignore_errors=True)

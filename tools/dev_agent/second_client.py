@@ -6,10 +6,11 @@ from contextlib import contextmanager, suppress
 import requests
 
 from tools.dev_agent import _LOOPBACK, HERE, clean_environment, free_ports, wait_for
+from tools.dev_agent.processes import leaving_no_tasks
 
 
 @contextmanager
-def second_client(agent):
+def second_client(agent, node_pool="default"):
     """Yield the new node's ID. At the end, all of the agent's jobs are stopped."""
     folder = agent.folder / "second"
     folder.mkdir()
@@ -19,7 +20,7 @@ def second_client(agent):
         'advertise {\n http = "127.0.0.1"\n rpc = "127.0.0.1"\n serf = "127.0.0.1"\n}\n'
         f"acl {{ enabled = {'true' if agent.token else 'false'} }}\n"
         f'client {{\n enabled = true\n servers = ["127.0.0.1:{agent.rpc_port}"]\n'
-        f' network_interface = "{_LOOPBACK}"\n}}\n'
+        f' network_interface = "{_LOOPBACK}"\n node_pool = "{node_pool}"\n}}\n'
     )
     configs = (HERE / "nomad-dev.hcl", folder / "client.hcl")
     with (folder / "client.log").open("w") as log:
@@ -43,5 +44,6 @@ def second_client(agent):
         # Unlike a dev agent, a client leaves its tasks running when it exits.
         with suppress(requests.RequestException, TimeoutError):
             agent._stop_jobs()
-        process.kill()
-        process.wait()
+        with leaving_no_tasks(process):
+            process.kill()
+            process.wait()
