@@ -31,6 +31,13 @@ def test_what_counts_as_breaking(after, broken):
     assert len(snapshot.breaking_changes(RELEASED, after)) == broken
 
 
+def test_a_required_argument_may_become_optional_but_not_the_reverse():
+    optional = {"resource.a version 0", 'resource.a.name argument "string"'}
+    required = {"resource.a version 0", 'resource.a.name argument "string" required=true'}
+    assert snapshot.breaking_changes(required, optional) == []
+    assert snapshot.breaking_changes(optional, required) != []
+
+
 def defaults_in(path, block):
     for name, attribute in block.get("attributes", {}).items():
         if "default" in attribute:

@@ -70,7 +70,9 @@ def breaking_changes(before: set[str], after: set[str]) -> list[str]:
         if ("required=" in line or "min_items=" in line)
         and line.split()[0].rpartition(".")[0] in paths
     }
-    return sorted((before - after) | demands)
+    # A required argument may become optional.
+    lost = {line for line in before - after if line.replace(" required=true", "") not in after}
+    return sorted(lost | demands)
 
 
 if __name__ == "__main__":
