@@ -9,10 +9,12 @@ from zipfile import ZipFile, is_zipfile
 
 from nomad_provider import __version__
 from nomad_provider.install.names import EXECUTABLE, NAME, PLATFORM
+from nomad_provider.jobspec import grammar
 from nomad_provider.plugin import prebuilt
 from tools import ROOT
 from tools.bundle import MODULES, PREFIX, PYTHON, RUNTIME_PINS, SOURCES, notices
 from tools.bundle.archive import add_files
+from tools.bundle.grammar import store_grammar
 from tools.bundle.modules import compile_in_place
 from tools.bundle.runtime import runtime_zip
 from tools.bundle.targets import TARGETS, Target
@@ -62,6 +64,7 @@ def _add_provider(bundle: Path, target: Target) -> None:
         ignore = shutil.ignore_patterns("__pycache__", ".*", "*.pyi", "*.proto", "py.typed")
         shutil.copytree(source, modules, ignore=ignore, dirs_exist_ok=True)
     prebuilt.store(modules / Path(prebuilt.FILE).relative_to(SOURCES[0]))
+    store_grammar(modules / Path(grammar.FILE).relative_to(SOURCES[0]))
     compile_in_place(modules)
     shutil.copyfile(_RECIPE / "start.py", bundle / PREFIX / "start.py")
     compile_in_place(bundle / PREFIX)

@@ -115,7 +115,17 @@ def test_write_only_variables_stay_out_of_state_plan_and_submission(jobs, terraf
     assert "hush" not in "".join(seen) + restored.output
 
 
+@pytest.mark.launched  # the zip has its own copy of the grammar
 def test_only_a_new_job_is_planned_without_a_cluster(jobs, terraform, nomad):
     jobs.declare("web", idle(jobs.id("web")))
     terraform.environment["NOMAD_ADDR"] = f"unix://{nomad.folder}/absent"
     assert "The job was not checked" in jobs.plan(web=CREATE).warnings
+
+    jobs.declare("braces", 'job "x" { grup {{{')
+    secret = {"vars_wo": {"a": "hush-hush"}}
+    jobs.declare("comma", 'variable "a" {\ndefault = ["hush-hush" 1]\n}\njob "x" {}', hcl2=secret)
+    errors = ("line 1, column 18", 'job "x" { grup {{{', 'default = ["(sensitive)" 1]')
+    terraform.try_plan().failed(*errors)
+    terraform.declare("provider", "nomad", address=late(nomad.address))
+    terraform.try_plan().failed(*errors)
+    terraform.remove("provider", "nomad")

@@ -48,6 +48,7 @@ def test_it_carries_the_notices_of_what_it_bundles(archive, target):
     assert {name.split("/")[1].rpartition("-")[0].lower() for name in notices} >= {
         *("python", "libffi", "libmpdec", "libzlib", "openssl"),
         *("cffi", "cryptography", "grpcio", "msgpack", "protobuf", "pysocks", "urllib3"),
+        *("lark", "python-hcl2"),
         *(("glibc", "libgcc", "libstdcxx") if target.is_linux else ()),
     }
     if target.is_linux:

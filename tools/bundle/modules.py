@@ -30,6 +30,7 @@ _LEFT_OUT = """
     bin cffi pycparser tf.tests grpc.beta grpc.framework urllib3.contrib.emscripten
     urllib3.contrib.pyopenssl urllib3.http2.connection google.protobuf.internal._parameterized
     google.protobuf.internal.testing_refleaks
+    hcl2 lark.tools lark.__pyinstaller lark.ast_utils lark.reconstruct lark.tree_*
 """.split()  # noqa: SIM905
 
 

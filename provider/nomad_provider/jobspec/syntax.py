@@ -65,6 +65,10 @@ class MalformedError(ValueError):
         self.offset = offset
 
 
+class TooDeepError(MalformedError):
+    """The text may be HCL, but is nested too deeply for this module."""
+
+
 def outline(text: str) -> Body:
     return _body(tokenize(text))
 
@@ -147,7 +151,9 @@ class _Scanner:
 
     def until_closed(self, opener: str, depth: int) -> list[Token]:
         tokens: list[Token] = []
-        while depth < _DEEPEST:
+        if depth >= _DEEPEST:
+            raise TooDeepError(self.at)
+        while True:
             match = self.take(self.token)
             kind = match.lastgroup or ""
             text, start = match[kind], match.start(kind)
@@ -155,15 +161,19 @@ class _Scanner:
             if kind == "closer" or text == opener == "\n":
                 if text in _CLOSERS[opener]:
                     return tokens
-                break
-            if kind == "group":
-                children = self.until_closed(text, depth + 1)
-            elif kind == "template":
-                marker = match["marker"]
-                children = self.heredoc(marker, depth) if marker else self.string(depth)
-                text = self.text[start : self.at]
+                raise MalformedError(start)
+            try:
+                if kind == "group":
+                    children = self.until_closed(text, depth + 1)
+                elif kind == "template":
+                    marker = match["marker"]
+                    children = self.heredoc(marker, depth) if marker else self.string(depth)
+                    text = self.text[start : self.at]
+            except MalformedError as error:
+                if error.offset == len(self.text):  # blame what was never closed
+                    error.offset = start
+                raise
             tokens.append(Token(kind, text, start, self.at, children))
-        raise MalformedError(self.at)
 
     def string(self, depth: int) -> Sequence[Token]:
         parts = []
