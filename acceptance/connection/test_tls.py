@@ -5,8 +5,8 @@ import pytest
 
 from acceptance.connection.certificates import Authority
 from acceptance.support.client import connect
-from nomad_provider.client import tls
 from nomad_provider.errors import ProviderError
+from nomad_provider.host import host
 from tools.dev_agent import Agent
 from tools.fault_proxy import Answer
 
@@ -126,7 +126,7 @@ def test_other_sources_of_trust(secure, authority, stranger, files, tmp_path, mo
     with pytest.raises(ProviderError, match="not trusted"):
         reaches()
     # A distribution that keeps its bundle elsewhere than Debian does.
-    monkeypatch.setattr(tls, "HOST_BUNDLES", (str(tmp_path / "absent"), str(authority.cert)))
+    monkeypatch.setattr(host, "CA_BUNDLES", (str(tmp_path / "absent"), str(authority.cert)))
     assert reaches()
 
 

@@ -83,7 +83,7 @@ def test_what_is_written_and_what_is_left_out(cluster, export, tmp_path):
         "the job: nomad_job.fragile, nomad_job.scaled.",
         "uncomment `deletion_protection = true`",
         "nomad_acl_auth_method.sso needs its oidc_client_secret",
-        "cd deep/module && terraform init\n  terraform plan",
+        "cd deep/module\n  terraform init\n  terraform plan",
     ):
         assert line in summary
     assert "hides" not in summary

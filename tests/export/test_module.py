@@ -113,7 +113,7 @@ def summary_of(*drafts, **findings):
 def test_the_summary_of_an_empty_cluster():
     lines = summary_of()
     assert lines[:2] == ["Exported from http://nomad.test to my module:", "nothing"]
-    assert "cd 'my module' && terraform init" in lines
+    assert "cd 'my module'" in lines
     assert not {"Left out:", "Before you keep it:"} & set(lines)
 
 
@@ -156,7 +156,9 @@ def test_the_summary_says_what_to_look_at(written, words):
     assert words in "\n".join(summary_of(written))
 
 
-@pytest.mark.parametrize(("terminal", "shown"), [(False, ""), (True, "\r\x1b[KReading\r\x1b[K")])
+@pytest.mark.parametrize(
+    ("terminal", "shown"), [(False, ""), (True, f"\r{'Reading':60}\r\r{'':60}\r")]
+)
 def test_progress_shows_on_a_terminal_alone_and_is_erased(terminal, shown):
     stream = io.StringIO()
     stream.isatty = lambda: terminal

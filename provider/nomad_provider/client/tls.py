@@ -1,24 +1,15 @@
 """The TLS settings for talking to an agent."""
 
-import os
 import ssl
-import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 from nomad_provider.client.settings import Settings
 from nomad_provider.errors import ProviderError
+from nomad_provider.host import host
+from nomad_provider.key_pair import load_key_pair
 
-# The bundled OpenSSL knows only the paths of the machine that built it.
-HOST_BUNDLES = (
-    "/etc/ssl/certs/ca-certificates.crt",  # Debian, Ubuntu, Arch, Gentoo, NixOS
-    "/etc/pki/tls/certs/ca-bundle.crt",  # Amazon Linux, older Fedora and RHEL
-    "/etc/pki/ca-trust/extracted/pem/tls-ca-bundle.pem",  # Fedora, RHEL
-    "/etc/ssl/ca-bundle.pem",  # SUSE
-    "/etc/ssl/cert.pem",  # Alpine, and macOS, whose Keychain is not read
-)
-_HOST_FOLDERS = "/etc/ssl/certs:/etc/pki/tls/certs"
 _NO_CERTIFICATE = "It holds no certificate in PEM form."
 
 
@@ -37,7 +28,7 @@ def context(settings: Settings) -> ssl.SSLContext:
             tls.load_verify_locations(cadata="\n".join(_ascii(f.read_bytes()) for f in files))
     elif not config.skip_verify:
         with _blaming(settings, "SSL_CERT_FILE", _NO_CERTIFICATE):
-            _trust_host(tls)
+            host.trust_system_authorities(tls)
     if config.skip_verify:
         tls.check_hostname = False
         tls.verify_mode = ssl.CERT_NONE
@@ -46,26 +37,14 @@ def context(settings: Settings) -> ssl.SSLContext:
     return tls
 
 
-def _trust_host(tls: ssl.SSLContext) -> None:
-    bundles = (os.environ.get("SSL_CERT_FILE", ""), *HOST_BUNDLES)
-    folders = os.environ.get("SSL_CERT_DIR") or _HOST_FOLDERS
-    tls.load_verify_locations(next(filter(os.path.isfile, bundles), None), folders)
-
-
 def _load_client_certificate(tls: ssl.SSLContext, settings: Settings) -> None:
     certificate_argument, certificate = _material(settings, "cert")
     key_argument, key = _material(settings, "key")
     # Loaded alone first, since OpenSSL does not say which half of a pair is at fault.
     with _blaming(settings, certificate_argument, _NO_CERTIFICATE):
         ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT).load_verify_locations(cadata=certificate)
-    # The ssl module reads keys only from files. This one is private and lives for an instant.
-    with (
-        _blaming(settings, key_argument, "It holds no unencrypted private key in PEM form."),
-        tempfile.NamedTemporaryFile("w") as pair,
-    ):
-        pair.write(f"{certificate}\n{key}")
-        pair.flush()
-        tls.load_cert_chain(pair.name, password="")  # without a password, OpenSSL would prompt
+    with _blaming(settings, key_argument, "It holds no unencrypted private key in PEM form."):
+        load_key_pair(tls, certificate, key)
 
 
 def _material(settings: Settings, kind: str) -> tuple[str, str]:

@@ -20,6 +20,7 @@ from nomad_provider.client.proxies import proxy_for
 from nomad_provider.client.request import Reply
 from nomad_provider.client.settings import Settings
 from nomad_provider.errors import ProviderError
+from nomad_provider.host import host
 
 # An agent allows 100 connections from one address, idle ones and other provider blocks' included.
 MOST_CONNECTIONS, MOST_IDLE = 64, 16
@@ -61,6 +62,11 @@ class Transport:
         """Return what goes before each path, and the connections that lead there."""
         options: dict[str, Any] = {"maxsize": MOST_IDLE}
         if origin.startswith("unix://"):
+            if not host.HAS_UNIX_SOCKETS:
+                raise ProviderError(
+                    "A unix:// address does not work on Windows",
+                    "Set address, or NOMAD_ADDR, to an http:// or https:// address of the agent.",
+                )
             return "", _UnixPool("127.0.0.1", socket_path=origin.removeprefix("unix://"), **options)
         if origin.startswith("https://"):
             from nomad_provider.client import tls

@@ -11,7 +11,7 @@ def launched_by_terraform(environment: Mapping[str, str]) -> bool:
     return environment.get("TF_PLUGIN_MAGIC_COOKIE") == COOKIE
 
 
-def announcement(socket_path: str, certificate: bytes) -> str:
+def announcement(network: str, address: str, certificate: bytes) -> str:
     """Return the line to print. `certificate` is DER, or empty without TLS."""
     encoded = base64.b64encode(certificate).decode().rstrip("=")
-    return f"1|{PROTOCOL}|unix|{socket_path}|grpc|{encoded}"
+    return f"1|{PROTOCOL}|{network}|{address}|grpc|{encoded}"

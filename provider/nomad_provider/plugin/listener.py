@@ -18,6 +18,7 @@ with postponed(
     import grpc._server  # or grpc.server() would import it, outside this block
 
 if TYPE_CHECKING:
+    from nomad_provider.plugin.certificate import Identity
     from nomad_provider.plugin.service import Service
 
 # Far above any -parallelism in use, so that StopProvider always finds a free thread.
@@ -48,6 +49,16 @@ class Listener(grpc.GenericRpcHandler):
             self._server.add_insecure_port(address)
         self._server.start()
         return der
+
+    def start_on_port(self, host: str, identity: "Identity") -> int:
+        """Serve only a client that has this same identity, on a free port. Return the port."""
+        key, certificate, _ = identity
+        credentials = grpc.ssl_server_credentials(
+            [(key, certificate)], root_certificates=certificate, require_client_auth=True
+        )
+        port = self._server.add_secure_port(f"{host}:0", credentials)
+        self._server.start()
+        return port
 
     def finish_calls(self) -> None:
         """Cut waits short and let calls reply, so that what they have written reaches the state."""

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import NoReturn
 
-from nomad_provider.plugin.handshake import announcement
+from nomad_provider.host import host
 from nomad_provider.plugin.sockets import private_socket
 
 _PARENT_CHECK_SECONDS = 0.25
@@ -17,21 +17,18 @@ _ALLOCATIONS_BETWEEN_COLLECTIONS = 50_000  # at Python's default, a tenth of a l
 
 def serve() -> NoReturn:
     """Serve the Terraform process that launched us, and end with it."""
-    # These reach the whole process group. Terraform answers them with StopProvider, or by ending.
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    signal.signal(signal.SIGHUP, signal.SIG_IGN)
-    parent = os.getppid()
+    host.ignore_interrupts()  # Terraform gets them too, and then sends StopProvider or ends
+    parent_runs = host.watch_parent()
     gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
+    from nomad_provider.plugin.channel import open_channel
     from nomad_provider.plugin.listener import Listener
 
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())
-    tls = bool(os.environ.get("PLUGIN_CLIENT_CERT"))  # TF_DISABLE_PLUGIN_TLS leaves it out
-    with private_socket() as path:
-        listener = Listener()
-        certificate = listener.start(path, tls=tls)
+    listener = Listener()
+    with open_channel(listener, os.environ.get("PLUGIN_CLIENT_CERT", "")) as announcement:
         try:
-            print(announcement(path, certificate), flush=True)
-            while not listener.shut_down.wait(_PARENT_CHECK_SECONDS) and os.getppid() == parent:
+            print(announcement, flush=True)
+            while not listener.shut_down.wait(_PARENT_CHECK_SECONDS) and parent_runs():
                 pass
         except SystemExit:
             listener.finish_calls()

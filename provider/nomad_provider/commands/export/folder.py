@@ -1,12 +1,12 @@
 """The folder of an export, which ends up whole or as it was."""
 
-import os
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
 from nomad_provider.errors import ProviderError
+from nomad_provider.host import host
 
 
 class File(NamedTuple):
@@ -27,17 +27,23 @@ def new_folder(folder: Path) -> Iterator[None]:
         undo.pop_all()
 
 
-def write(folder: Path, files: Iterable[File]) -> None:
-    """Write all of these files or none, and overwrite nothing."""
+def write(folder: Path, files: Iterable[File]) -> list[Path]:
+    """Write all of these files or none, and overwrite nothing.
+
+    Return the secret files that other users can read, since their drive cannot prevent it.
+    """
+    exposed = []
     with ExitStack() as undo:
         for file in files:
             path = folder / file.path
             _make_folders(path.parent, undo)
-            mode = 0o600 if file.secret else 0o666
-            with open(os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, mode), "wb") as stream:
+            with open(host.create_private_file(path) if file.secret else path, "xb") as stream:
                 undo.callback(path.unlink)
                 stream.write(file.text.encode())
+            if file.secret and not host.stayed_private(path):
+                exposed.append(path)
         undo.pop_all()
+    return exposed
 
 
 def _make_folders(folder: Path, undo: ExitStack) -> None:

@@ -1,6 +1,5 @@
 """What an export tells the user."""
 
-import shlex
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -12,12 +11,13 @@ from nomad_provider.commands.export.module import IMPORTS, file_name
 from nomad_provider.commands.export.particulars import JOBSPECS
 from nomad_provider.commands.export.scope import TOKEN, VARIABLE
 from nomad_provider.commands.export.survey import Survey
+from nomad_provider.host import host
 from nomad_provider.listing import LISTS, Entry
 from nomad_schemas.volumes.base import Volume
 from nomad_schemas.volumes.csi import CsiBase
 
 _MOST_NAMED = 5
-_ERASE_LINE = "\r\x1b[K"
+_LINE_WIDTH = 60
 
 
 @contextmanager
@@ -26,7 +26,8 @@ def progress(stream: TextIO) -> Iterator[Callable[[str], None]]:
 
     def show(line: str) -> None:
         if stream.isatty():
-            print(_ERASE_LINE + line, end="", file=stream, flush=True)
+            # Spaces erase the last line, since an older Windows console has no escape codes.
+            print(f"\r{line:{_LINE_WIDTH}}\r", end="", file=stream, flush=True)
 
     try:
         yield show
@@ -35,7 +36,7 @@ def progress(stream: TextIO) -> Iterator[Callable[[str], None]]:
 
 
 def text(survey: Survey, folder: Path) -> str:
-    commands = [f"cd {shlex.quote(str(folder))} && terraform init", "terraform plan"]
+    commands = [host.command_line("cd", str(folder)), "terraform init", "terraform plan"]
     sections = {
         f"Exported from {survey.nomad.address} to {folder}:": list(_written(survey)) or ["nothing"],
         "Left out:": list(_left_out(survey)),

@@ -11,6 +11,7 @@ _MALFORMED = "the pattern has a syntax error"
 
 
 def matching_paths(pattern: str) -> Iterator[str]:
+    drive, pattern = os.path.splitdrive(pattern)
     for choice in _choices(re.findall(_PIECE, pattern)):
         parts: list[list[str]] = [[]]
         for piece in choice:
@@ -18,7 +19,7 @@ def matching_paths(pattern: str) -> Iterator[str]:
                 parts.append([])
             else:
                 parts[-1].append(piece)
-        yield from _walk("." if parts[0] else "/", parts)
+        yield from _walk(drive + ("." if parts[0] else "/"), parts)
 
 
 def _choices(pieces: list[str]) -> Iterator[list[str]]:
