@@ -11,6 +11,7 @@ from nomad_provider.errors import ProviderError
 from nomad_provider.operations.address import Address
 from nomad_provider.operations.follower import Follower
 from nomad_provider.operations.progress import Progress, if_interrupted
+from nomad_provider.operations.verdicts import Outcome
 from nomad_schemas.operations.jobs import Dispatch
 
 
@@ -62,6 +63,11 @@ def _launching(parent: Address) -> Iterator[None]:
             f'"{parent.id}" before you apply again, which launches another.',
         )
         raise
+
+
+def has_failed(address: Address, job: Json) -> bool:
+    """Tell whether a batch job has ended without doing its work. Does not wait."""
+    return Follower(address, job, Deadline(0)).await_completion().outcome is Outcome.FAILED
 
 
 def follow(child: Address, until: Deadline, progress: Progress) -> None:

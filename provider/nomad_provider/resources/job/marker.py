@@ -21,6 +21,14 @@ def marked(text: str, note: str, *, is_json: bool) -> str:
     return text.replace("{", _as_key(note), 1) if is_json else _as_comment(note) + text
 
 
+def note_in(text: str) -> str:
+    """Return the note that a text was marked with, if any."""
+    for note in (DRIFTED, UNCONFIRMED, UNVERIFIED):
+        if text.startswith(_as_comment(note)) or text.startswith(_as_key(note), text.find("{")):
+            return note
+    return ""
+
+
 def unmarked(text: str) -> str:
     for note in (DRIFTED, UNCONFIRMED, UNVERIFIED):
         text = text.removeprefix(_as_comment(note))
