@@ -43,13 +43,31 @@ def test_a_job_needs_more_for_its_volumes_and_plugins():
     job = {"TaskGroups": [{"Volumes": volumes, "Tasks": [{"CSIPluginConfig": {"ID": "x"}}]}]}
     request = Request("PUT", "/v1/jobs", {"namespace": "prod"}, {"Job": job})
     assert endpoint_of(request).needs(request).split(", and ") == [
-        'the capability submit-job in the namespace "prod"',
+        'the capability register-job in the namespace "prod" (before Nomad 1.11.2: submit-job)',
         "csi-mount-volume there",
         'plugin { policy = "read" }',
         'mount-readonly in host_volume "certs"',
         'mount-readwrite in host_volume "data"',
         "csi-register-plugin there",
     ]
+
+
+@pytest.mark.parametrize(
+    ("route", "query", "narrowest", "on_older_versions"),
+    [
+        ("DELETE /v1/volume/host/x", {}, "host-volume-delete", "1.11.2: host-volume-write"),
+        ("DELETE /v1/job/x", {}, "deregister-job", "1.11.2: submit-job"),
+        ("DELETE /v1/job/x", {"purge": "true"}, "purge-job", "1.11.2: submit-job"),
+        ("PUT /v1/job/x/periodic/force", {}, "force-periodic-job", "1.11.2: dispatch-job"),
+        ("PUT /v1/sentinel/policy/x", {}, "sentinel-submit", "1.11.3: a management token"),
+        ("DELETE /v1/sentinel/policy/x", {}, "sentinel-delete", "1.11.3: a management token"),
+    ],
+)
+def test_a_403_names_the_narrowest_capability(route, query, narrowest, on_older_versions):
+    request = Request(*route.split(), query)
+    now, _, before = endpoint_of(request).needs(request).partition(" (before Nomad ")
+    assert narrowest in now
+    assert before == f"{on_older_versions})"
 
 
 def test_an_endpoint_that_is_not_listed_still_works():

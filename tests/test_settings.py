@@ -44,6 +44,28 @@ def test_bad_addresses(address):
         settings(address=address)
 
 
+@pytest.mark.parametrize(
+    ("given", "prefix"),
+    [
+        (None, "/from-env"),
+        ("", ""),
+        ("/", ""),
+        ("nomad", "/nomad"),
+        ("\ufeff/teams//nomad/\r\n", "/teams/nomad"),
+        ("/zürich ops/{}", "/z%C3%BCrich%20ops/%7B%7D"),
+        ("/a%2Fb/http:nomad", "/a%2Fb/http:nomad"),
+    ],
+)
+def test_path_prefixes(given, prefix):
+    assert settings({"NOMAD_PATH_PREFIX": "from-env"}, path_prefix=given).path_prefix == prefix
+
+
+@pytest.mark.parametrize("prefix", ["https://nomad.test/nomad", "/a?b=c", "/a#b", "/a/../b"])
+def test_bad_path_prefixes(prefix):
+    with pytest.raises(ProviderError, match="Invalid path_prefix"):
+        settings(path_prefix=prefix)
+
+
 def test_credentials_in_the_address_beat_http_auth():
     found = settings(address="https://user:p%40ss@nomad.test", http_auth="other:one")
     assert found.credentials == {"Authorization": "Basic dXNlcjpwQHNz"}

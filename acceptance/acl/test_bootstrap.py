@@ -3,21 +3,9 @@ import uuid
 import pytest
 
 from acceptance.acl.objects import POLICY, TOKEN
+from acceptance.building.fresh_agent import FreshAgent
 from acceptance.support import CREATE, UPDATE
-from tools.dev_agent import Agent
 from tools.fault_proxy import LOSE_REPLY, FaultProxy
-
-
-class FreshAgent(Agent):
-    """An agent with ACLs on that nobody has bootstrapped. Its requests carry `secret`."""
-
-    def _launch(self):
-        self.token = self.secret = self.http.headers["X-Nomad-Token"]
-        super()._launch()
-        self.token = ""
-
-    def _ready_node(self):
-        return "unknown without a token"
 
 
 @pytest.fixture

@@ -68,7 +68,7 @@ def test_other_answers_fail_at_once_and_never_mean_gone(client, proxy, answer, m
     assert not isinstance(caught.value, NotFoundError)
     assert proxy.address in caught.value.detail
     assert len(caught.value.detail) < 450
-    assert len(proxy.requests) == 1
+    assert len(proxy.seen("GET /v1/node/pool/.*")) == 1
 
 
 @pytest.mark.parametrize(

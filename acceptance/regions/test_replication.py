@@ -8,6 +8,9 @@ from acceptance.support.configuration import Expression
 from acceptance.support.jobspecs import idle
 from acceptance.volumes.support import host_arguments
 from nomad_provider.client import replication
+from nomad_provider.resources._shared.acl_writes import create_once
+from nomad_schemas.acl.token import AclToken
+from nomad_schemas.core import blank
 from tools.dev_agent.federation import AUTHORITATIVE
 from tools.fault_proxy import ALWAYS, LOSE_REPLY, Answer
 
@@ -65,6 +68,18 @@ def test_every_write_is_visible_when_it_returns(terraform, home, away, name):
     assert [token["Name"] for token in home.get("/v1/acl/tokens")].count(f"{name}second") == 1
     away.inject(LOSE_REPLY, "DELETE /v1/(namespace|acl/policy)/.*", times=2)
     terraform.destroy()
+
+
+def test_a_global_token_is_made_once_beside_local_ones(home, away, name):
+    for agent in (home, away):
+        agent.put("/v1/acl/token", body={"Type": "management"})
+    client = connect(away)
+    lost = away.inject(LOSE_REPLY, "PUT /v1/acl/token")
+    wanted = blank(AclToken, name=name, type="management", global_=True)
+    token = create_once(client, "/v1/acl/token", "/v1/acl/tokens", wanted)
+    assert (lost.hits, client.replication.stalled) == (1, False)
+    made = [each["AccessorID"] for each in home.get("/v1/acl/tokens") if each["Name"] == name]
+    assert made == [token.id]
 
 
 @pytest.mark.parametrize("region", ["", AUTHORITATIVE])

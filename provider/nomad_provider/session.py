@@ -2,13 +2,17 @@
 
 import os
 from collections.abc import Callable
+from contextlib import suppress
+from copy import copy
 from typing import Any, TypeVar
 
 from nomad_provider.client import Nomad
 from nomad_provider.client.login import log_in
 from nomad_provider.client.settings import resolve
 from nomad_provider.client.waiting import Interruption
+from nomad_provider.errors import ProviderError
 from nomad_provider.lifecycle.ledger import Ledger
+from nomad_provider.plan_mark import PlanMark
 from nomad_schemas.core import known
 from nomad_schemas.provider import ProviderConfig
 
@@ -22,13 +26,41 @@ class Session:
         self.nomad: Nomad | None = None
         self.ledger = Ledger(self.interruption.sleep)
         self._kept: dict[object, Any] = {}
+        #: Only with `wait_for_cluster`.
+        self._plan_mark: PlanMark | None = None
 
     def configure(self, config: ProviderConfig) -> None:
         if known(config):
             nomad = Nomad(resolve(config, os.environ), self.interruption)
-            if config.auth_jwt:
-                log_in(nomad, config.auth_jwt)
+            if auth := config.auth_jwt:
+                nomad.startup.when_up(lambda: log_in(nomad, auth))
+            if nomad.startup.seconds:
+                self._plan_mark = PlanMark(f"{nomad.address} {nomad.settings.config.region}")
             self.nomad = nomad
+
+    def for_new_object(self) -> "Session":
+        """Return the session in which to plan a create, which does not wait for the cluster."""
+        if not (self.nomad and self._plan_mark):
+            return self
+        if self._plan_mark.was_left:
+            self.nomad.startup.wait()
+        if self.nomad.startup.is_up():
+            self._plan_mark.leave()
+            return self
+        without_cluster = copy(self)
+        without_cluster.nomad, without_cluster._kept = None, {}
+        return without_cluster
+
+    def await_cluster(self) -> None:
+        """Wait before a handler starts its own timeouts. Its first request reports a failure."""
+        if self.nomad:
+            with suppress(ProviderError):
+                self.nomad.startup.wait()
+
+    def begin_apply(self) -> None:
+        if self._plan_mark:
+            self._plan_mark.remove()
+        self.await_cluster()
 
     def kept(self, kind: Callable[[Nomad], T]) -> T | None:
         """Return this run's one object of a kind, such as a type's memory of Nomad's answers."""

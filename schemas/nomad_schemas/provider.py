@@ -1,4 +1,5 @@
-from nomad_schemas.core import Model, attr, block, matches
+from nomad_schemas.core import Duration, Model, attr, block, matches
+from nomad_schemas.operations.limits import not_negative
 
 
 class AuthJwt(Model):
@@ -23,8 +24,19 @@ class ProviderConfig(Model):
 
     address: str | None = attr(
         "URL of an agent: `http://`, `https://` or `unix://`. Falls back to `NOMAD_ADDR`; "
-        "one of the two is required.",
+        "one of the two is required. A path after the host is ignored: use `path_prefix`.",
         default=None,
+    )
+    path_prefix: str | None = attr(
+        "The path under which a reverse proxy serves Nomad, such as `/nomad`. It goes before "
+        "`/v1/` in every request. Falls back to `NOMAD_PATH_PREFIX`.",
+        default=None,
+    )
+    wait_for_cluster: Duration | None = attr(
+        "How long to wait for a cluster that is still starting, such as `5m`. A plan that only "
+        "creates does not wait. See [Building a cluster](guides/cluster.md).",
+        default=None,
+        check=not_negative,
     )
     region: str | None = attr(
         "Region of every request. Falls back to `NOMAD_REGION`.", default=None

@@ -60,6 +60,8 @@ def test_only_nomads_own_404_means_that_an_object_is_gone(text, headers, is_gone
     ("status", "text", "worth_retrying", "may_have_happened"),
     [
         (500, "rpc error: No cluster leader", True, False),
+        (500, "variable error: encrypt: keyring has not been initialized yet", True, False),
+        (500, "scheduler config not initialized yet", True, False),
         (500, "leadership lost while committing log", True, True),
         (500, "job exists with conflicting job modify index", False, False),
         (400, "No cluster leader", False, False),
@@ -70,6 +72,25 @@ def test_only_nomads_own_404_means_that_an_object_is_gone(text, headers, is_gone
 def test_which_failures_pass(status, text, worth_retrying, may_have_happened):
     found = error(status, text)
     assert (found.transient, found.ambiguous) == (worth_retrying, may_have_happened)
+
+
+@pytest.mark.parametrize(
+    ("status", "text", "may_be"),
+    [
+        (404, "404 page not found", True),
+        (404, "", True),
+        (200, "<html>", True),
+        (302, "", True),
+        (403, "Forbidden", True),
+        (502, "Bad Gateway", True),
+        (404, "job not found", False),
+        (403, "Permission denied", False),
+        (400, "invalid job", False),
+        (429, "", False),
+    ],
+)
+def test_which_failures_a_wrong_path_may_cause(status, text, may_be):
+    assert error(status, text).may_be_from_a_proxy == may_be
 
 
 def test_no_credential_is_quoted():

@@ -22,6 +22,10 @@ _NOT_STARTED = (
     "no servers",
     "rpc error: failed to get conn",
     "rpc error: lead thread",
+    # The leader of a new cluster makes these in its first seconds.
+    "keyring has not been initialized yet",
+    "scheduler config not initialized yet",
+    "cluster ID not ready yet",
 )
 # These may have struck before or after a write was committed.
 _INTERRUPTED = (
@@ -64,6 +68,10 @@ class UnreachableError(RequestError):
         self.transient, self.ambiguous = transient, ambiguous
 
 
+class TlsError(UnreachableError):
+    """The port is open, but the two sides do not agree on TLS."""
+
+
 class NomadError(RequestError):
     """Nomad, or something in front of it, refused a request."""
 
@@ -77,6 +85,17 @@ class NomadError(RequestError):
             self.ambiguous or status == 429 or (status == 500 and self.says(*_NOT_STARTED))
         )
 
+    @property
+    def refuses_token(self) -> bool:
+        return _refuses_token(self.status, self.text)
+
+    @property
+    def may_be_from_a_proxy(self) -> bool:
+        """Tell whether a proxy may answer like this when a path does not lead to Nomad."""
+        is_nomads = self.status in (400, 409, 500, 501) and self.text
+        is_understood = self.refuses_token or isinstance(self, MissingError | RateLimitError)
+        return not (is_nomads or is_understood)
+
     def says(self, *fragments: str) -> bool:
         """Tell whether the reply holds any of these. Nomad prefixes its messages freely."""
         return any(fragment.lower() in self.text.lower() for fragment in fragments)
@@ -84,6 +103,22 @@ class NomadError(RequestError):
 
 class MissingError(NomadError, NotFoundError):
     """Nomad itself says that the object does not exist."""
+
+
+class NotBootstrappedError(NomadError):
+    """A refused token, on a cluster that has no tokens at all."""
+
+    def __init__(self, refusal: NomadError) -> None:
+        reply = refusal.detail.partition("\n\n")[0]
+        detail = (
+            f"{reply}\n\nNo token works until the ACLs are bootstrapped. If they were before, the "
+            "servers have lost their data, and the bootstrap is gone. The state is kept.\n\n"
+            "Bootstrap the cluster first, then apply again. If the configuration has a "
+            "nomad_acl_bootstrap, the other resources need depends_on for it, and this command "
+            "applies it alone. Replace NAME with its name.\n\n"
+            "  terraform apply -target=nomad_acl_bootstrap.NAME"
+        )
+        super().__init__("The cluster is not bootstrapped", detail, refusal.status, refusal.text)
 
 
 class RateLimitError(NomadError):
@@ -157,11 +192,15 @@ def _shorten(text: str, length: int) -> str:
     return text if len(text) <= length else f"{text[:length].rpartition(' ')[0]} ..."
 
 
+def _refuses_token(status: int, text: str) -> bool:
+    return status in (403, 500) and text.endswith(_BAD_TOKEN)
+
+
 def _diagnose(request: Request, status: int, text: str) -> tuple[str, str]:
     endpoint = endpoint_of(request)
     if status == 401:
         return "The credentials were refused", "Check http_auth (or NOMAD_HTTP_AUTH) and headers."
-    if status in (403, 500) and text.endswith(_BAD_TOKEN):
+    if _refuses_token(status, text):
         return "Nomad refused the credentials", (
             f"To {endpoint.operation}, Nomad wants {endpoint.needs(request)}. "
             "Check secret_id (or NOMAD_TOKEN) and the token's policies."

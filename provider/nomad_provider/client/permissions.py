@@ -1,7 +1,8 @@
 """What Nomad wants of a token, in the words of its ACL policies.
 
 Each need is a function of the request. Where Nomad accepts several capabilities, it names the
-narrowest that every supported version knows.
+narrowest. A token that is refused can rarely read the servers' version, so a capability that only
+newer versions know is named together with what the older ones want.
 """
 
 from collections.abc import Callable
@@ -27,6 +28,20 @@ def rule(block: str, policy: str) -> Need:
 
 def capability(name: str) -> Need:
     return lambda request: f"the capability {name} in {namespace_of(request)}"
+
+
+def since(version: str, need: Need, *, before: str) -> Need:
+    return lambda request: f"{need(request)} (before Nomad {version}: {before})"
+
+
+def job_capability(name: str) -> Need:
+    """One of the parts into which Nomad has split submit-job."""
+    return since("1.11.2", capability(name), before="submit-job")
+
+
+def on_sentinel(name: str) -> Need:
+    need = token(f'sentinel {{ capabilities = ["{name}"] }}')
+    return since("1.11.3", need, before="a management token")
 
 
 def both(first: Need, second: Need) -> Need:
@@ -59,14 +74,23 @@ VALID_TOKEN = token("a token that it knows")
 PLUGIN_READ = rule("plugin", "read")
 
 
-def to_submit(request: Request) -> str:
+def _to_submit(name: str, request: Request) -> str:
     overrides = (request.body or {}).get("PolicyOverride")
-    return capability("submit-job with sentinel-override" if overrides else "submit-job")(request)
+    return job_capability(name)(request) + (", and sentinel-override there" if overrides else "")
+
+
+def to_plan(request: Request) -> str:
+    return _to_submit("plan-job", request)
+
+
+def to_stop(request: Request) -> str:
+    purges = request.query.get("purge") == "true"
+    return job_capability("purge-job" if purges else "deregister-job")(request)
 
 
 def to_register(request: Request) -> str:
     """A job needs more for each volume that it mounts, and for a CSI plugin that it runs."""
-    needs = [to_submit(request)]
+    needs = [_to_submit("register-job", request)]
     for group in request.body["Job"].get("TaskGroups") or ():
         for volume in (group.get("Volumes") or {}).values():
             if volume.get("Type") == "csi":

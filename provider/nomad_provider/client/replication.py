@@ -8,7 +8,7 @@ Indexes differ from region to region, but an object's hash is the same in all.
 from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
-from urllib.parse import parse_qsl, quote
+from urllib.parse import quote
 
 from nomad_provider.client.endpoints import endpoint_of
 from nomad_provider.client.errors import MissingError, NomadError, RequestError
@@ -95,10 +95,9 @@ class Replication:
         ours = _hashes(self._find(path)) if len(matches) > 1 else None
         return next((found[r] for r in matches if _hashes(found[r]) != ours), None)
 
-    def _find(self, target: str, region: str = _OWN_REGION) -> Any:
-        path, _, query = target.partition("?")
+    def _find(self, path: str, region: str = _OWN_REGION) -> Any:
         try:
-            return self._read(Request("GET", path, dict(parse_qsl(query))), region)
+            return self._read(Request("GET", path, {}), region)
         except MissingError:
             return None
 
@@ -119,4 +118,6 @@ def _fill(template: str, document: dict[str, Any]) -> str:
 def _hashes(found: Any) -> set[tuple[str, str]]:
     """Describe an object, a list or nothing, in the same way in every region."""
     documents = found if isinstance(found, list) else filter(None, [found])
-    return {(each.get("AccessorID") or each.get("ID", ""), each.get("Hash")) for each in documents}
+    # Local tokens are never copied, and the HTTP API cannot list only the global ones.
+    copied = (each for each in documents if each.get("Global") is not False)
+    return {(each.get("AccessorID") or each.get("ID", ""), each.get("Hash")) for each in copied}

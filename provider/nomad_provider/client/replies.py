@@ -55,6 +55,7 @@ def many(*keys: str) -> Decoder:
 NAMES = _decoder(
     lambda names, _: isinstance(names, list) and names != [] and all(type(n) is str for n in names)
 )
+STRING = _decoder(lambda document, _: isinstance(document, str))
 #: For a write whose reply nobody reads. Some that were empty have a body in newer versions.
 DONE = _decoder(
     lambda document, reply: (

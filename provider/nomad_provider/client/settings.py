@@ -3,7 +3,7 @@
 import base64
 from collections.abc import Mapping
 from typing import NamedTuple
-from urllib.parse import unquote, urlsplit
+from urllib.parse import quote, unquote, urlsplit
 
 from nomad_provider.errors import Path, ProviderError
 from nomad_schemas.core import replace_named
@@ -11,6 +11,7 @@ from nomad_schemas.provider import ProviderConfig
 
 _VARIABLES = {
     "address": "NOMAD_ADDR",
+    "path_prefix": "NOMAD_PATH_PREFIX",
     "region": "NOMAD_REGION",
     "secret_id": "NOMAD_TOKEN",
     "http_auth": "NOMAD_HTTP_AUTH",
@@ -19,10 +20,12 @@ _VARIABLES = {
     "key_file": "NOMAD_CLIENT_KEY",
     "tls_server_name": "NOMAD_TLS_SERVER_NAME",
 }
-# As in the original, "" for one of these means none. For the others it means unset.
-_CLEARABLE = ("secret_id", "ca_file", "cert_file", "key_file")
+# For these, "" means none. For the others it means unset, as in the Go provider.
+_CLEARABLE = ("path_prefix", "secret_id", "ca_file", "cert_file", "key_file")
 _IGNORABLE = ("NOMAD_REGION", "NOMAD_NAMESPACE")
 _TRUE, _FALSE = ("1", "t", "true"), ("", "0", "f", "false")
+# With "%", so that a path that is escaped already stays as it is.
+_SAFE_IN_PATH = "%:@!$&'()*+,;="
 TOKEN_HEADER = "X-Nomad-Token"
 
 
@@ -31,6 +34,10 @@ class Settings(NamedTuple):
     config: ProviderConfig
     #: Without credentials or a trailing slash, so it can be shown.
     address: str
+    #: Empty, or escaped and with a slash at its start only.
+    path_prefix: str
+    #: The path that followed the host in `address`, if any.
+    ignored_path: str
     #: The `headers` blocks. Names may repeat.
     headers: list[tuple[str, str]]
     #: The headers that carry the token and basic authentication.
@@ -40,6 +47,21 @@ class Settings(NamedTuple):
     sources: dict[str, str]
     #: For the data sources that name no namespace. It never moves a resource.
     namespace: str
+
+    @property
+    def path_advice(self) -> str:
+        """Return what to add to an error that a wrong path may have caused."""
+        if self.path_prefix:
+            return (
+                f'Check path_prefix (or NOMAD_PATH_PREFIX) too: "{self.path_prefix}/v1/" must lead '
+                "to Nomad's /v1/."
+            )
+        if self.ignored_path:
+            return (
+                f'The path "{self.ignored_path}" in the address is ignored. If a proxy serves '
+                "Nomad under that path, put it in path_prefix (or NOMAD_PATH_PREFIX)."
+            )
+        return ""
 
     @property
     def names_certificates(self) -> bool:
@@ -62,7 +84,7 @@ def resolve(config: ProviderConfig, environment: Mapping[str, str]) -> Settings:
     trimmed = {name: _trim(text) for name, text in given.items()}
     config = replace_named(config, {**trimmed, "skip_verify": _skip_verify(config, variables)})
     _check_client_certificate(config)
-    address, basic_auth = _split_address(config.address or "")
+    address, ignored_path, basic_auth = _split_address(config.address or "")
     headers = [
         (header.name, _header_value(header.value, ("headers", index, "value")))
         for index, header in enumerate(config.headers)
@@ -70,6 +92,8 @@ def resolve(config: ProviderConfig, environment: Mapping[str, str]) -> Settings:
     return Settings(
         config,
         address,
+        _path_prefix(config.path_prefix or ""),
+        ignored_path,
         headers,
         _credentials(config.secret_id or "", basic_auth or config.http_auth or ""),
         variables.get("NOMAD_CAPATH", ""),
@@ -109,19 +133,19 @@ def _skip_verify(config: ProviderConfig, variables: Mapping[str, str]) -> bool:
     return text in _TRUE
 
 
-def _split_address(text: str) -> tuple[str, str]:
-    """Return the address and the `user:password` that it may carry."""
+def _split_address(text: str) -> tuple[str, str, str]:
+    """Return the address, and the path and the `user:password` that it may carry."""
     if not text.strip():
         raise ProviderError("No Nomad address", "Set address in the provider block, or NOMAD_ADDR.")
     try:
         url = urlsplit(text.strip())
         if url.scheme == "unix" and url.path:
-            return f"unix://{url.netloc}{url.path}", ""
+            return f"unix://{url.netloc}{url.path}", "", ""
         host_is_one_word = len((url.hostname or "").split()) == 1
         if url.scheme in ("http", "https") and host_is_one_word and url.port != 0:
             credentials, _, host = url.netloc.rpartition("@")
             # As in Nomad's own client, a path in the address plays no part.
-            return f"{url.scheme}://{host}", unquote(credentials)
+            return f"{url.scheme}://{host}", url.path.rstrip("/"), unquote(credentials)
     except ValueError:
         pass
     raise ProviderError(
@@ -130,6 +154,18 @@ def _split_address(text: str) -> tuple[str, str]:
         "unix:///PATH.",
         ("address",),
     )
+
+
+def _path_prefix(text: str) -> str:
+    steps = [step for step in text.strip().split("/") if step]
+    if "://" in text or "?" in text or "#" in text or {".", ".."} & set(steps):
+        raise ProviderError(
+            "Invalid path_prefix",
+            "path_prefix (or NOMAD_PATH_PREFIX) must be only a path, such as /nomad. It cannot "
+            'have a host, "?", "#", "." or "..".',
+            ("path_prefix",),
+        )
+    return "".join(f"/{quote(step, safe=_SAFE_IN_PATH)}" for step in steps)
 
 
 def _credentials(secret_id: str, basic_auth: str) -> dict[str, str]:

@@ -15,7 +15,7 @@ from urllib3.connection import HTTPConnection
 from urllib3.util import parse_url
 
 from nomad_provider import __version__
-from nomad_provider.client.errors import UnreachableError
+from nomad_provider.client.errors import TlsError, UnreachableError
 from nomad_provider.client.proxies import proxy_for
 from nomad_provider.client.request import Reply
 from nomad_provider.client.settings import Settings
@@ -104,7 +104,7 @@ class Transport:
             try:
                 response = connections.urlopen(
                     method,
-                    origin + target,
+                    origin + self._settings.path_prefix + target,
                     # As a file it goes in pieces, and a slow upload is not taken for a hang.
                     body=body and io.BytesIO(body),
                     headers=fields,
@@ -152,19 +152,19 @@ def _explain(address: str, error: exceptions.HTTPError, elapsed: float) -> Unrea
     while deeper := root.__cause__ or root.__context__:
         root = deeper
     cause = (root.strerror or str(root)) if isinstance(root, OSError) else type(root).__name__
-    transient, ambiguous = False, False
+    kind, transient, ambiguous = UnreachableError, False, False
     if isinstance(error, exceptions.NewConnectionError | exceptions.ProxyError):
         transient = isinstance(root, ConnectionError | BlockingIOError)
     elif isinstance(error, exceptions.TimeoutError):
         cause = f"no answer within {elapsed:.0f} s"
         ambiguous = isinstance(error, exceptions.ReadTimeoutError)
     elif isinstance(root, ssl.SSLError) and not isinstance(root, ssl.SSLEOFError):
-        cause = _explain_handshake(root)
+        kind, cause = TlsError, _explain_handshake(root)
     else:
         cause, transient, ambiguous = f"the connection broke ({cause})", True, True
     if proxy := proxy_for(address):
         address += f" (through the proxy {parse_url(proxy).netloc})"
-    return UnreachableError(address, cause, transient=transient, ambiguous=ambiguous)
+    return kind(address, cause, transient=transient, ambiguous=ambiguous)
 
 
 def _explain_handshake(error: ssl.SSLError) -> str:

@@ -1,16 +1,22 @@
 from base64 import urlsafe_b64decode
 
 from nomad_provider.base import DataSource
+from nomad_provider.client import Deadline
 from nomad_provider.data_sources.listing import opaque_id
 from nomad_provider.errors import ProviderError
 from nomad_schemas.core import from_api
 from nomad_schemas.jwks import Jwks, Key
 
+# The leader of a new cluster makes the first key shortly after its election.
+_SECONDS_TO_MAKE_KEYS = 20
+
 
 class JwksReader(DataSource[Jwks], name="nomad_jwks"):
     def read(self, config: Jwks) -> Jwks:
-        documents = self.nomad.get("/.well-known/jwks.json")["keys"]
-        if not documents:
+        for _ in self.nomad.poll(Deadline(_SECONDS_TO_MAKE_KEYS)):
+            if documents := self.nomad.get("/.well-known/jwks.json")["keys"]:
+                break
+        else:
             raise ProviderError("Nomad has no signing keys", "Its keyring is not ready yet.")
         keys = sorted((from_api(Key, each) for each in documents), key=lambda key: key.key_id)
         return Jwks(id=opaque_id(), keys=keys, pem_keys=[to_pem(key) for key in keys])

@@ -105,6 +105,8 @@ class Call:
     def plan(
         self, request: pb.PlanResourceChange.Request, reply: pb.PlanResourceChange.Response
     ) -> None:
+        if wire.is_null(request.prior_state):
+            self.session = self.session.for_new_object()
         handler = self._handler(Resource, request.type_name, request.prior_private)
         prior = self._decode(handler.model, request.prior_state)
         config = self._decode(handler.model, request.config)
@@ -124,6 +126,7 @@ class Call:
         self, request: pb.ApplyResourceChange.Request, reply: pb.ApplyResourceChange.Response
     ) -> None:
         reply.new_state.CopyFrom(request.prior_state)
+        self.session.begin_apply()
         handler = self._handler(Resource, request.type_name, request.planned_private)
         values = (request.prior_state, request.planned_state, request.config)
         result = apply(
@@ -138,6 +141,7 @@ class Call:
     def _read(
         self, handler: DataSource[Any] | Ephemeral[Any], config: pb.DynamicValue
     ) -> pb.DynamicValue:
+        self.session.await_cluster()
         return wire.encode(state.look_up(handler, self._decode(handler.model, config)))
 
     def read_data_source(

@@ -24,6 +24,10 @@ def decode(model: type[M], value: pb.DynamicValue) -> Any:
         raise ProviderError(f"Too many {error} blocks", "At most one is allowed.") from error
 
 
+def is_null(value: pb.DynamicValue) -> bool:
+    return value.msgpack in (b"", msgpack.packb(None))
+
+
 def encode(value: Model | None) -> pb.DynamicValue:
     wire = None if value is None else type_of(type(value)).encode(value)
     return pb.DynamicValue(msgpack=msgpack.packb(wire, default=_pack_unknown))

@@ -1,17 +1,20 @@
 from contextlib import suppress
 
 from nomad_provider.base import Resource
-from nomad_provider.client import Json, NomadError, UnreachableError
+from nomad_provider.client import Deadline, Json, NomadError, UnreachableError
+from nomad_provider.client.bootstrap import ALREADY_DONE
+from nomad_provider.client.errors import NotBootstrappedError
 from nomad_provider.client.settings import TOKEN_HEADER
 from nomad_provider.errors import NotFoundError, ProviderError
 from nomad_provider.lifecycle.change import Change
-from nomad_schemas.acl.bootstrap import AclBootstrap
+from nomad_schemas.acl.bootstrap import CREATE_LIMIT, AclBootstrap
 from nomad_schemas.core import UNKNOWN, from_api, known
+from nomad_schemas.timeouts import seconds_allowed
 
 _BOOTSTRAP = "/v1/acl/bootstrap"
 _TOKEN = "/v1/acl/token/{}"
-_ALREADY_DONE = ("ACL bootstrap already done", "Invalid bootstrap reset index")
 _TOKEN_REFUSED = ("ACL token not found", "ACL token expired", "Permission denied")
+_SECONDS_TO_SPREAD = 5
 
 
 def _secret(bootstrap: AclBootstrap) -> str:
@@ -32,9 +35,10 @@ class AclBootstraps(Resource[AclBootstrap], name="nomad_acl_bootstrap"):
         if not change.writes:
             return
         change.set(id=UNKNOWN)
-        if known(change.config.secret_id_wo):
-            with suppress(NomadError, UnreachableError):  # the same apply may make the cluster
-                if not self._management_token(change.config) and self._is_bootstrapped():
+        # The same apply may make the cluster.
+        if known(change.config.secret_id_wo) and self.nomad.startup.is_up():
+            with suppress(NomadError, UnreachableError):
+                if not self._management_token(change.config) and self.nomad.is_bootstrapped():
                     raise _too_late()
 
     def read(self, state: AclBootstrap) -> AclBootstrap:
@@ -44,12 +48,32 @@ class AclBootstraps(Resource[AclBootstrap], name="nomad_acl_bootstrap"):
         except NomadError as error:
             if not error.says(*_TOKEN_REFUSED):
                 raise
-            if not self._is_bootstrapped():
+            if not self.nomad.is_bootstrapped():
                 raise NotFoundError("The cluster is not bootstrapped") from error
         return state
 
     def imported(self, stub: AclBootstrap) -> AclBootstrap:
         return from_api(AclBootstrap, self.nomad.get(_TOKEN, stub.id))
+
+    def create(self, plan: AclBootstrap) -> AclBootstrap:
+        startup = self.nomad.startup
+        startup.wait()
+        limit = seconds_allowed(plan.timeouts, "create", CREATE_LIMIT)
+        startup.wait_until(Deadline(limit), "create in the timeouts block")
+        written = self.write(plan)
+        self._await_token(plan)
+        return written
+
+    def _await_token(self, bootstrap: AclBootstrap) -> None:
+        """An agent checks some requests itself, and learns of the token after the leader does."""
+        with suppress(ProviderError):  # the write is done, so nothing may fail it now
+            self.nomad.retry(
+                lambda: self.nomad.get(
+                    "/v1/agent/self", headers={TOKEN_HEADER: _secret(bootstrap)}
+                ),
+                on=_TOKEN_REFUSED,
+                until=Deadline(_SECONDS_TO_SPREAD),
+            )
 
     def write(self, plan: AclBootstrap) -> AclBootstrap:
         secret = _secret(plan)
@@ -57,7 +81,7 @@ class AclBootstraps(Resource[AclBootstrap], name="nomad_acl_bootstrap"):
         try:
             token = self.nomad.put(_BOOTSTRAP, body={"BootstrapSecret": secret})
         except NomadError as error:
-            if not error.says(*_ALREADY_DONE):
+            if not error.says(*ALREADY_DONE):
                 raise
             if not (token := self._management_token(plan)):
                 raise _too_late() from error
@@ -70,18 +94,7 @@ class AclBootstraps(Resource[AclBootstrap], name="nomad_acl_bootstrap"):
         try:
             token: Json = self.nomad.get(_TOKEN, "self", headers={TOKEN_HEADER: _secret(bootstrap)})
         except NomadError as error:
-            if not error.says(*_TOKEN_REFUSED):
+            if isinstance(error, NotBootstrappedError) or not error.says(*_TOKEN_REFUSED):
                 raise
             return None
         return token if token["Type"] == "management" else None
-
-    def _is_bootstrapped(self) -> bool:
-        """No read tells. A bootstrap with a malformed token always fails, and says which way."""
-        try:
-            self.nomad.ask(_BOOTSTRAP, body={"BootstrapSecret": "only-asking"})
-        except NomadError as error:
-            if error.says("invalid acl token"):
-                return False
-            if not error.says(*_ALREADY_DONE):
-                raise
-        return True

@@ -1,4 +1,6 @@
-from nomad_schemas.core import Model, TrimmedText, attr, matches, output
+from nomad_schemas.core import Duration, Model, TrimmedText, attr, block, matches, output
+
+CREATE_LIMIT = "5m"
 
 _is_uuid = matches(
     r"(?i)\ufeff?\s*[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}\s*",
@@ -6,12 +8,24 @@ _is_uuid = matches(
 )
 
 
+class BootstrapTimeouts(Model):
+    create: Duration | None = attr(
+        f"How long to wait for the cluster to come up. The default is `{CREATE_LIMIT}`. If the "
+        "provider block sets `wait_for_cluster`, that is the limit instead.",
+        default=None,
+    )
+
+
 class AclBootstrap(Model, identity=("accessor_id",)):
     """Bootstraps a cluster's ACL system with a management token that you supply.
 
-    It is safe to repeat: a cluster on which the token already works is left as it is, and one
-    that was rebuilt is bootstrapped again. Nomad cannot undo a bootstrap, so destroying this
+    It waits for a cluster that is still starting. It is safe to repeat: a cluster on which the
+    token already works is left as it is. Nomad cannot undo a bootstrap, so destroying this
     resource only forgets it, and the token keeps working.
+
+    If the servers lose their data, apply this resource alone first, with `-target`. Until then no
+    token works, so no other resource can be refreshed. [Building a cluster](../guides/cluster.md)
+    has the steps.
     """
 
     id: str = output("Same as `accessor_id`.", api="AccessorID")
@@ -25,4 +39,7 @@ class AclBootstrap(Model, identity=("accessor_id",)):
         "Change it to apply a new `secret_id_wo`. Unset, the provider notices changes itself.",
         default=None,
         version_of="secret_id_wo",
+    )
+    timeouts: BootstrapTimeouts | None = block(
+        "Time limits.", default=None, local=True, single=True
     )
