@@ -2,12 +2,14 @@ import os
 import re
 import shutil
 import uuid
+from contextlib import nullcontext
 
 import pytest
 
 from acceptance.support import CREATE, REPLACE, UPDATE
 from acceptance.support.running_provider import RunningProvider
 from acceptance.support.workspace import Workspace
+from acceptance.windows.wine import Wine
 from tools import ROOT, mirror
 from tools.dev_agent import IS_ROOT, Agent
 from tools.fault_proxy import FaultProxy
@@ -18,6 +20,8 @@ REQUIRED = (
 )
 # These folders test the process and its channel, so they launch it exactly as a user does.
 LAUNCHING_FOLDERS = ("faults", "packaging", "shipping")
+#: The CLIs and `export` then run the zip for Windows.
+UNDER_WINE = bool(os.environ.get("UNDER_WINE"))
 # Collecting garbage is a fifth of a short command's CPU time, and other workers need the cores.
 THRIFTY_GO = {"GOGC": "off", "GOMEMLIMIT": "512MiB", "GOMAXPROCS": "1"}
 
@@ -54,9 +58,18 @@ def cli_name():
 
 
 @pytest.fixture(scope="session")
-def cli_configuration(tmp_path_factory):
+def wine(tmp_path_factory):
+    """None, unless the tests run under Wine."""
+    with Wine(tmp_path_factory.mktemp("wine")) if UNDER_WINE else nullcontext() as wine:
+        yield wine
+
+
+@pytest.fixture(scope="session")
+def cli_configuration(tmp_path_factory, wine):
     fill = mirror.write_source_launcher if os.environ.get("FROM_SOURCE") else mirror.unpack
-    return mirror.make_mirror(tmp_path_factory.mktemp("mirror"), fill=fill)
+    return mirror.make_mirror(
+        tmp_path_factory.mktemp("mirror"), fill=wine.write_wrapper if wine else fill
+    )
 
 
 @pytest.fixture(scope="session")
@@ -123,9 +136,8 @@ def terraform(request, tmp_path, cli_name, new_workspace):
     workspace = new_workspace(cli_name, tmp_path / "workspace")
     # The version matrix chooses each CLI in turn, and so launches the core tests under both.
     is_chosen = cli_name == os.environ.get("ACCEPTANCE_CLI", "terraform")
-    if not request.node.get_closest_marker("launched") and (
-        request.path.parent.name not in LAUNCHING_FOLDERS
-    ):
+    launches = UNDER_WINE or request.node.get_closest_marker("launched")
+    if not launches and request.path.parent.name not in LAUNCHING_FOLDERS:
         is_core = is_chosen and request.node.get_closest_marker("core")
         workspace.attach(request.getfixturevalue("running_provider"), only_checks=bool(is_core))
     yield workspace

@@ -72,7 +72,7 @@ def test_a_rival_under_one_source_stops_the_install_under_both(tmp_path):
 
 def test_without_a_home_folder_nothing_lands_in_the_working_directory(tmp_path, monkeypatch):
     monkeypatch.setenv("HOME", "nowhere")
-    with pytest.raises(ProviderError, match="choose a --mirror"):
+    with pytest.raises(ProviderError, match="name a folder with --mirror"):
         mirror.install(mirror.default_folder(), [LOCAL_SOURCE], "1.0.0")
     assert names_in(tmp_path) == []
 

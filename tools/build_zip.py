@@ -8,14 +8,15 @@ from tempfile import TemporaryDirectory
 from zipfile import ZipFile, is_zipfile
 
 from nomad_provider import __version__
-from nomad_provider.install.names import EXECUTABLE, NAME, PLATFORM
+from nomad_provider.install.names import NAME, PLATFORM
 from nomad_provider.jobspec import grammar
 from nomad_provider.plugin import prebuilt
 from tools import ROOT
-from tools.bundle import MODULES, PREFIX, PYTHON, RUNTIME_PINS, SOURCES, notices
+from tools.bundle import MODULES, PREFIX, RUNTIME_PINS, SOURCES, notices
 from tools.bundle.archive import add_files
 from tools.bundle.grammar import store_grammar
-from tools.bundle.modules import compile_in_place
+from tools.bundle.launchers import write_launcher
+from tools.bundle.modules import compile_in_place, copy_modules
 from tools.bundle.runtime import runtime_zip
 from tools.bundle.targets import TARGETS, Target
 
@@ -61,18 +62,14 @@ def build(target: Target, file: Path) -> None:
 def _add_provider(bundle: Path, target: Target) -> None:
     modules = bundle / MODULES
     for source in SOURCES:
-        ignore = shutil.ignore_patterns("__pycache__", ".*", "*.pyi", "*.proto", "py.typed")
-        shutil.copytree(source, modules, ignore=ignore, dirs_exist_ok=True)
+        copy_modules(source, modules, target)
     prebuilt.store(modules / Path(prebuilt.FILE).relative_to(SOURCES[0]))
     store_grammar(modules / Path(grammar.FILE).relative_to(SOURCES[0]))
     compile_in_place(modules)
     shutil.copyfile(_RECIPE / "start.py", bundle / PREFIX / "start.py")
     compile_in_place(bundle / PREFIX)
 
-    script = (_RECIPE / "launcher.sh").read_text()
-    launcher = bundle / EXECUTABLE
-    launcher.write_text(script.replace("@LOADER@", target.loader).replace("@PYTHON@", PYTHON))
-    launcher.chmod(0o755)
+    write_launcher(bundle / target.executable, target)
     for licence in ROOT.glob("LICENSE*"):
         (bundle / notices.FOLDER / NAME).mkdir(parents=True, exist_ok=True)
         shutil.copy(licence, bundle / notices.FOLDER / NAME)

@@ -18,7 +18,9 @@ def cluster():
 
 
 @pytest.fixture
-def start_export(tmp_path):
+def start_export(tmp_path, wine):
+    provider = wine.command(wine.executable) if wine else [sys.executable, "-m", "nomad_provider"]
+
     def start(agent, *options, token=None, **streams):
         environment = clean_environment(
             PYTHONPATH=os.pathsep.join(map(str, SOURCES)),
@@ -26,7 +28,7 @@ def start_export(tmp_path):
             NOMAD_TOKEN=agent.token if token is None else token,
         )
         return subprocess.Popen(
-            [sys.executable, "-m", "nomad_provider", "export", *options],
+            [*provider, "export", *options],
             cwd=tmp_path,
             env=environment,
             text=True,

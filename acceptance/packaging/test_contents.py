@@ -4,6 +4,7 @@ import os
 import posixpath
 import re
 import stat
+import subprocess
 from io import BytesIO
 from zipfile import ZipFile
 
@@ -12,14 +13,19 @@ from elftools.elf.elffile import ELFFile
 from macholib import mach_o
 from macholib.MachO import MachO
 
-from nomad_provider.install.names import EXECUTABLE, NAME, PLATFORM
+from nomad_provider.install.names import NAME, PLATFORM
 from tools import build_zip
-from tools.bundle import PREFIX
+from tools.bundle import PREFIX, downloads
 from tools.bundle.targets import OLDEST_GLIBC, OLDEST_MACOS, TARGETS
 
 pytestmark = pytest.mark.skipif(bool(os.environ.get("FROM_SOURCE")), reason="needs the zip")
 
-BINARY = re.compile(r"\.(so|dylib)(\.\d+)?$|/bin/|/glibc/")
+BINARY = re.compile(r"\.(so|dylib|dll|pyd|exe)(\.\d+)?$|/bin/python3\.\d+$|/glibc/")
+# Wine has more than these, such as msvcp140, so a run under it would not show a missing one.
+IN_WINDOWS_10 = re.compile(
+    "api-ms-win-.*|advapi32|bcrypt|bcryptprimitives|crypt32|dbghelp|iphlpapi|kernel32|msvcrt|ntdll"
+    "|ole32|oleaut32|rpcrt4|user32|version|ws2_32"
+)
 
 
 @pytest.fixture(scope="module", params=TARGETS if os.environ.get("ALL_PLATFORMS") else [PLATFORM])
@@ -38,9 +44,9 @@ def test_it_is_current_and_small_and_holds_only_plain_files(archive, target):
     assert os.path.getsize(archive.filename) <= 35e6
     assert all(stat.S_ISREG(m.external_attr >> 16) and not m.is_dir() for m in archive.infolist())
     names = archive.namelist()
-    assert len({name.lower() for name in names}) == len(names)  # as macOS compares them
+    assert len({name.lower() for name in names}) == len(names)  # as macOS and Windows compare them
     # The CLIs run the first file that is named after the provider.
-    assert [name for name in names if name.startswith(NAME)] == [EXECUTABLE]
+    assert [name for name in names if name.startswith(NAME)] == [target.executable]
 
 
 def test_it_carries_the_notices_of_what_it_bundles(archive, target):
@@ -50,6 +56,7 @@ def test_it_carries_the_notices_of_what_it_bundles(archive, target):
         *("cffi", "cryptography", "grpcio", "msgpack", "protobuf", "pysocks", "urllib3"),
         *("lark", "python-hcl2"),
         *(("glibc", "libgcc", "libstdcxx") if target.is_linux else ()),
+        *(("vc14_runtime", "mingw-w64-ucrt-x86_64-crt-git") if target.is_windows else ()),
     }
     if target.is_linux:
         assert b"LESSER GENERAL PUBLIC" in archive.read("licenses/glibc-2.28/COPYING.LIB")
@@ -58,10 +65,12 @@ def test_it_carries_the_notices_of_what_it_bundles(archive, target):
 
 def test_every_binary_suits_the_platform_and_finds_its_libraries(archive, target, tmp_path):
     binaries = set(filter(BINARY.search, archive.namelist()))
-    assert len(binaries) > 40
+    assert len(binaries) > (20 if target.is_windows else 40)
     for name in binaries:
         if target.is_linux:
             check_elf(name, ELFFile(BytesIO(archive.read(name))), target, binaries)
+        elif target.is_windows:
+            check_pe(name, archive.extract(name, tmp_path), binaries)
         else:
             check_mach_o(name, MachO(archive.extract(name, tmp_path)), target, binaries)
 
@@ -74,6 +83,15 @@ def check_elf(name, elf, target, bundled):
     for _, versions in needs.iter_versions() if needs and "/glibc/" not in name else ():
         for version in (v.name for v in versions if v.name.startswith("GLIBC_")):
             assert int(re.match(r"GLIBC_2\.(\d+)", version)[1]) <= OLDEST_GLIBC, name
+
+
+def check_pe(name, file, bundled):
+    objdump = downloads.windows_compiler().with_name("x86_64-w64-mingw32-objdump")
+    headers = subprocess.run([objdump, "-p", file], check=True, capture_output=True).stdout.decode()
+    assert "file format pei-x86-64" in headers, name
+    for library in re.findall(r"DLL Name: (\S+)\.dll", headers, re.IGNORECASE):
+        is_bundled = f"{PREFIX}/bin/{library.lower()}.dll" in bundled
+        assert is_bundled or IN_WINDOWS_10.fullmatch(library.lower()), (name, library)
 
 
 def check_mach_o(name, binary, target, bundled):

@@ -11,8 +11,8 @@ import pytest
 from acceptance.packaging.launch import SECONDS, launched
 from nomad_provider import catalog
 from nomad_provider.base import Resource
+from nomad_provider.install.names import EXECUTABLE
 from tools import mirror
-from tools.build_zip import EXECUTABLE
 from tools.dev_agent import wait_for
 
 NEVER_AT_START = {

@@ -14,9 +14,11 @@ from acceptance.support import CREATE
 from acceptance.support.jobspecs import idle
 from nomad_provider import __version__, catalog
 from nomad_provider.base import Action, DataSource, Ephemeral, Resource
-from nomad_provider.install.names import EXECUTABLE
+from nomad_provider.install.names import EXECUTABLE, PLATFORM
 from nomad_provider.plugin.schema import identity_schemas, provider_schema
 from tools.bundle import MODULES, PREFIX, PYTHON, SOURCES
+from tools.bundle.modules import is_left_out, module_name
+from tools.bundle.targets import TARGETS
 
 VALIDATIONS = {
     Resource: "ValidateResourceConfig",
@@ -60,14 +62,25 @@ def imported_by(file):
             yield node.module
 
 
-def failed_imports(unpacked, *python):
-    named = {name for source in SOURCES for f in source.rglob("*.py") for name in imported_by(f)}
+def modules_to_import(unpacked, target):
+    """Name all that the zip holds, and all that our part of it imports."""
+    named = {
+        name
+        for source in SOURCES
+        for file in source.rglob("*.py")
+        if not is_left_out(module_name(file.relative_to(source)), target)
+        for name in imported_by(file)
+    }
     assert {"grpc", "ssl"} <= named
     with ZipFile(next(unpacked.glob(f"{PREFIX}/lib/python*.zip"))) as standard:
         files = [*map(Path, standard.namelist())]
     files += (file.relative_to(unpacked / MODULES) for file in (unpacked / MODULES).rglob("*.pyc"))
     bundled = {".".join(f.with_suffix("").parts).removesuffix(".__init__") for f in files}
-    names = sorted({*named, *bundled, *STAPLES} - {"nomad_provider.__main__"})
+    return sorted({*named, *bundled, *STAPLES})
+
+
+def failed_imports(unpacked, *python):
+    names = modules_to_import(unpacked, TARGETS[PLATFORM])
     command = [*python, "-I", "-S", "-B", "-c", IMPORT_EACH, *names]
     return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
 

@@ -18,7 +18,8 @@ def shrink(files: list[Path], target: Target) -> None:
         strip = binutils / "bin" / f"{target.machine}-conda-linux-gnu-strip"
         libraries = {"LD_LIBRARY_PATH": str(binutils.with_name("zstd") / "lib")}
         subprocess.run([strip, *_UNNEEDED, *files], check=True, env=libraries)
-    else:  # stripping would void the signatures, without which an Apple processor runs nothing
+    elif not target.is_windows:
+        # Stripping would void the signatures, without which an Apple processor runs nothing.
         for file in files:
             file.write_bytes(_one_architecture(file.read_bytes(), target.machine))
 

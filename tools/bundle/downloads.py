@@ -10,8 +10,8 @@ from packaging.requirements import Requirement
 
 from nomad_provider.install.names import PLATFORM
 from tools.bundle import PYTHON, RUNTIME_PINS
-from tools.bundle.targets import TARGETS, Target
-from tools.conda_forge import extract
+from tools.bundle.targets import MINGW_RUNTIME, TARGETS, Target
+from tools.conda_forge import extract, install
 from tools.programs import fetched
 
 
@@ -24,6 +24,13 @@ def binutils(target: Target) -> Path:
     """Return the package of tools that run on this machine and handle the target's files."""
     name = f"binutils_impl_{target.conda_subdir}"
     return _extracted([f"{name}==2.45.1", "zstd==1.5.7"], TARGETS[PLATFORM].conda_subdir) / name
+
+
+def windows_compiler() -> Path:
+    """Return a C compiler that runs on this machine and makes programs for Windows."""
+    specs = ["gcc_impl_win-64==15.2.0", "binutils_impl_win-64==2.45.1", MINGW_RUNTIME]
+    prefix = fetched(named_after("mingw", specs), lambda folder: install(specs, folder))
+    return prefix / "bin" / "x86_64-w64-mingw32-gcc"
 
 
 def wheels(target: Target) -> Path:
@@ -45,7 +52,7 @@ def wheels(target: Target) -> Path:
 
 def wheel_pins(target: Target) -> list[str]:
     """pip would judge the markers by this machine, whatever --platform says."""
-    machine = {"sys_platform": target.name.partition("_")[0], "platform_machine": target.machine}
+    machine = {"sys_platform": target.sys_platform, "platform_machine": target.machine}
     lines = (line.partition("#")[0].strip() for line in RUNTIME_PINS.read_text().splitlines())
     return [
         f"{pin.name}{pin.specifier}"

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from nomad_provider.install.names import PLATFORM
 from tools.bundle import PYTHON, downloads
-from tools.bundle.targets import TARGETS
+from tools.bundle.targets import TARGETS, Target
 
 # Each is a module or a package, with all that is in it.
 _LEFT_OUT = """
@@ -25,27 +25,37 @@ _LEFT_OUT = """
     _pydatetime _pydecimal _pyio _uuid _multibytecodec _codecs_*
     encodings.big5* encodings.cp932 encodings.cp949 encodings.cp950 encodings.euc_* encodings.gb*
     encodings.hz encodings.iso2022_* encodings.johab encodings.shift_* encodings.mac_*
-    encodings.bz2_codec encodings.mbcs encodings.oem asyncio.windows_* *.__main__
+    encodings.bz2_codec *.__main__
 
     bin cffi pycparser tf.tests grpc.beta grpc.framework urllib3.contrib.emscripten
     urllib3.contrib.pyopenssl urllib3.http2.connection google.protobuf.internal._parameterized
     google.protobuf.internal.testing_refleaks
     hcl2 lark.tools lark.__pyinstaller lark.ast_utils lark.reconstruct lark.tree_*
 """.split()  # noqa: SIM905
+_NOT_ON_POSIX = [
+    *("encodings.mbcs", "encodings.oem", "asyncio.windows_*", "nomad_provider.host.windows*"),
+]
+_NOT_ON_WINDOWS = [
+    *("asyncio.unix_events", "pty", "tty", "winsound", "nomad_provider.host.posix"),
+    "_wmi",  # the `platform` module would use it for a slow query, and does well without
+]
 
 
-def is_kept(file: Path) -> bool:
-    """Judge a file by its path below a folder of sys.path."""
+def is_left_out(name: str, target: Target) -> bool:
+    patterns = _LEFT_OUT + (_NOT_ON_WINDOWS if target.is_windows else _NOT_ON_POSIX)
+    return any(fnmatchcase(name, each) or fnmatchcase(name, f"{each}.*") for each in patterns)
+
+
+def module_name(file: Path) -> str:
+    """Name a file's module by its path below a folder of sys.path."""
     parts = [*file.parent.parts, file.name.partition(".")[0]]
-    name = ".".join(part for part in parts if part != "lib-dynload")
-    return file.suffix in (".py", ".so") and not any(
-        fnmatchcase(name, pattern) or fnmatchcase(name, f"{pattern}.*") for pattern in _LEFT_OUT
-    )
+    return ".".join(part for part in parts if part != "lib-dynload")
 
 
-def copy_modules(source: Path, folder: Path) -> None:
+def copy_modules(source: Path, folder: Path, target: Target) -> None:
     for file in source.rglob("*"):
-        if is_kept(relative := file.relative_to(source)):
+        relative = file.relative_to(source)
+        if file.suffix in (".py", ".so", ".pyd") and not is_left_out(module_name(relative), target):
             (folder / relative).parent.mkdir(parents=True, exist_ok=True)
             shutil.copyfile(file, folder / relative)
 

@@ -1,4 +1,4 @@
-"""What launcher.sh has the zip's Python run."""
+"""What the launcher has the zip's Python run."""
 
 import os
 import sys

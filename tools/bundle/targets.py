@@ -2,8 +2,13 @@
 
 from typing import NamedTuple
 
+from nomad_provider import __version__
+from nomad_provider.install.names import NAME
+
 OLDEST_GLIBC = 28  # 2.28, as in RHEL 8: what the wheels need, and what launcher.sh asks of a host
 OLDEST_MACOS = 11
+#: The start-up code that the compiler links into launcher.c.
+MINGW_RUNTIME = "mingw-w64-ucrt-x86_64-crt-git ==12.0.0.r4.gg4f2fc60ca h707e725_10"
 
 
 class Target(NamedTuple):
@@ -20,7 +25,21 @@ class Target(NamedTuple):
         return self.name.startswith("linux")
 
     @property
+    def is_windows(self) -> bool:
+        return self.name.startswith("windows")
+
+    @property
+    def sys_platform(self) -> str:
+        return "win32" if self.is_windows else self.name.partition("_")[0]
+
+    @property
+    def executable(self) -> str:
+        return f"{NAME}_v{__version__}{'.exe' if self.is_windows else ''}"
+
+    @property
     def wheel_tags(self) -> list[str]:
+        if self.is_windows:
+            return ["win_amd64"]
         if not self.is_linux:
             return [f"macosx_{OLDEST_MACOS}_0_{self.machine}"]  # pip adds the older ones
         tags = [f"manylinux_2_{minor}_{self.machine}" for minor in range(OLDEST_GLIBC, 16, -1)]
@@ -82,6 +101,20 @@ _ALL = (
             "libmpdec ==4.0.0 h84a0fba_1",
             "libzlib ==1.3.2 h8088a28_2",
             "openssl ==3.6.2 hd24854e_0",
+        ),
+    ),
+    Target(
+        "windows_amd64",
+        "win-64",
+        "AMD64",
+        (
+            "python ==3.13.15 h254dcb4_101_cp313",
+            "libffi ==3.7.0 h3d046cb_1",
+            "libmpdec ==4.0.0 hfd05255_2",
+            "libzlib ==1.3.2 hfd05255_3",
+            "openssl ==3.6.4 hf411b9b_0",
+            "vc14_runtime ==14.51.36247 habf1de7_41",
+            MINGW_RUNTIME,
         ),
     ),
 )

@@ -11,6 +11,7 @@ from pathlib import Path
 from nomad_provider import __version__
 from nomad_provider.commands import export
 from nomad_provider.errors import ProviderError
+from nomad_provider.host import host
 from nomad_provider.install import advice, mirror
 from nomad_provider.install.names import HASHICORP_SOURCES, LOCAL_SOURCE, NAME
 from nomad_provider.plugin.handshake import PROTOCOL
@@ -57,7 +58,8 @@ def _parser() -> ArgumentParser:
             type=lambda text: Path(os.path.abspath(os.path.expanduser(text))),
             default=mirror.default_folder(),
             metavar="FOLDER",
-            help="the filesystem mirror (default: %(default)s, which both CLIs search unasked)",
+            help="the folder that holds the installed provider (default: %(default)s, where "
+            "both CLIs look by themselves)",
         )
         return subparser
 
@@ -65,10 +67,10 @@ def _parser() -> ArgumentParser:
         "--as-hashicorp",
         type=_version,
         metavar="VERSION",
-        help="stand in for hashicorp/nomad at this version, such as 2.6.1, so that existing "
+        help="install it as hashicorp/nomad with this version, such as 2.6.1, so that existing "
         "configurations and modules run unchanged",
     )
-    command("uninstall", "remove all that `install` put in the mirror, and nothing else")
+    command("uninstall", "remove every file that `install` wrote, and nothing else")
     export.add_arguments(
         commands.add_parser("export", help=export.PURPOSE, description=export.DESCRIPTION)
     )
@@ -92,6 +94,12 @@ def _install(folder: Path, stand_in_version: str | None) -> None:
 
 
 def _debug(sources: list[str]) -> None:
+    if not host.HAS_UNIX_SOCKETS:
+        raise ProviderError(
+            "--debug does not work on Windows",
+            "Every user of this computer could then use the provider and its Nomad token. "
+            "To see the provider's log, set TF_LOG_PROVIDER to debug and run the CLI as usual.",
+        )
     from nomad_provider.plugin.server import serve_for_debugging
 
     def announce(socket_path: str) -> None:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from nomad_provider import __version__
+from nomad_provider.host import host
 from nomad_provider.install.cli_configuration import files_with_installation_block
 from nomad_provider.install.mirror import default_folder
 from nomad_provider.install.names import HASHICORP_SOURCES, LOCAL_SOURCE
@@ -26,13 +27,13 @@ def after_standing_in(mirror: Path, version: str) -> str:
     return f"""\
 Installed version {__version__} as hashicorp/nomad {version} in {mirror}.
 
-Until you run `uninstall`, `init` offers it in place of every version in the public registries.
-It serves each configuration whose constraints admit {version}, such as:
+Until you run `uninstall`, `init` takes hashicorp/nomad from this folder, and not from a registry.
+It works in every configuration that allows version {version}, such as:
 
 {_requirement("hashicorp/nomad", version)}
 
-A lock file that already lists hashicorp/nomad pins HashiCorp's build: that build keeps
-running if it has been downloaded, and `init` fails if not. In each such configuration:
+A lock file that already lists hashicorp/nomad holds the checksum of HashiCorp's build. If that
+build has been downloaded, it keeps running. If not, `init` fails. So, in each such configuration:
 
   1. Delete the `provider ".../hashicorp/nomad" {{ ... }}` block from .terraform.lock.hcl.
   2. Run `terraform init` or `tofu init`.{_settings(mirror, HASHICORP_SOURCES)}"""
@@ -44,9 +45,14 @@ def after_uninstall(mirror: Path, removed: Sequence[Path]) -> str:
     listing = "".join(f"Removed {folder}\n" for folder in removed)
     return f"""\
 {listing}
-In each configuration that used it, delete the nomad provider's block from .terraform.lock.hcl
-and the folder .terraform/providers, then run `init`. If you added this mirror to a
-provider_installation block, take it out again, along with the `exclude`."""
+In each configuration that used the provider:
+
+  1. Delete the nomad provider's block from .terraform.lock.hcl.
+  2. Delete the folder .terraform/providers.
+  3. Run `terraform init` or `tofu init`.
+
+If you added this folder to a provider_installation block in your CLI configuration, remove that
+filesystem_mirror and the `exclude` that came with it."""
 
 
 def _requirement(source: str, version: str) -> str:
@@ -62,15 +68,16 @@ terraform {{
 
 
 def _settings(mirror: Path, sources: Sequence[str]) -> str:
-    """Return what the CLI configuration needs, if the CLIs will not find the mirror unasked."""
+    """Return what the CLI configuration needs, if the CLIs would not find the mirror."""
     if files := files_with_installation_block():
         reason = (
-            f"`init` looks only where the provider_installation block in "
-            f"{' and '.join(map(str, files))} says.\nUnless it is there already, add this "
-            "filesystem_mirror to the block, and this `exclude` to each other method in it:"
+            f"There is a provider_installation block in {' and '.join(map(str, files))}.\n"
+            "`init` looks only where that block says. Add this filesystem_mirror to it, and add "
+            "this\n`exclude` to each of its other methods, unless they are there already:"
         )
     elif mirror != default_folder():
-        reason = "To make `init` look there, add this to your CLI configuration (~/.terraformrc):"
+        file = Path(host.cli_home(), host.TERRAFORM_RC)
+        reason = f"To make `init` look in that folder, add this to your CLI configuration, {file}:"
     else:
         return ""
     path = json.dumps(str(mirror), ensure_ascii=False)

@@ -5,13 +5,10 @@ import re
 from contextlib import suppress
 from pathlib import Path
 
+from nomad_provider.host import host
+
 # In HCL or JSON, on a line that is not a comment.
 _BLOCK = re.compile(rb"^(?:(?!#|//).)*\bprovider_installation\b", re.MULTILINE)
-
-
-def home() -> Path:
-    """Return the home folder, or just `~` for a user without one, as in some containers."""
-    return Path(os.path.expanduser("~"))
 
 
 def files_with_installation_block() -> list[Path]:
@@ -27,7 +24,8 @@ def files_with_installation_block() -> list[Path]:
 def _files() -> list[Path]:
     if chosen := os.environ.get("TF_CLI_CONFIG_FILE") or os.environ.get("TERRAFORM_CONFIG"):
         return [Path(chosen)]
-    files, folders = [home() / ".terraformrc", home() / ".tofurc"], [home() / ".terraform.d"]
+    home = Path(host.cli_home())
+    files, folders = [home / host.TERRAFORM_RC, home / host.TOFU_RC], [home / host.TERRAFORM_D]
     if settings := os.environ.get("XDG_CONFIG_HOME"):
         files.append(Path(settings, "opentofu/tofurc"))
         folders.append(Path(settings, "opentofu"))

@@ -1,15 +1,13 @@
 """Adding the provider to a filesystem mirror, and taking it out again."""
 
-import os
-import sys
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from nomad_provider.errors import ProviderError
+from nomad_provider.host import host
 from nomad_provider.install import package
-from nomad_provider.install.cli_configuration import home
 from nomad_provider.install.names import HASHICORP_SOURCES, LOCAL_SOURCE, NAME, PLATFORM
 
 #: In SOURCE/VERSION: the files that `install` wrote there, one to a line.
@@ -17,22 +15,16 @@ _RECEIPT = "receipt"
 
 
 def default_folder() -> Path:
-    """Return a mirror that both CLIs search unless they are configured otherwise.
-
-    They search ~/.terraform.d/plugins too, but once ~/.terraform.d exists, OpenTofu stops
-    reading the credentials that it keeps under XDG_CONFIG_HOME.
-    """
-    if sys.platform == "darwin":
-        return home() / "Library/Application Support/io.terraform/plugins"
-    chosen = Path(os.environ.get("XDG_DATA_HOME", ""))
-    return (chosen if chosen.is_absolute() else home() / ".local/share") / "terraform/plugins"
+    return Path(host.default_mirror())
 
 
 def install(mirror: Path, sources: Sequence[str], version: str) -> None:
-    if os.name != "posix":
-        raise ProviderError("Windows is not supported", "install the provider under WSL.")
+    package.check_installable()
     if not mirror.is_absolute():
-        raise ProviderError("There is no home folder", "set HOME, or choose a --mirror.")
+        raise ProviderError(
+            "There is no home folder to install in",
+            f"Set the variable {host.HOME_VARIABLE}, or name a folder with --mirror.",
+        )
     for source in sources:
         _refuse_rivals(mirror, source, version)
     for source in sources:
@@ -64,17 +56,17 @@ def uninstall(mirror: Path) -> list[Path]:
 
 def _refuse_rivals(mirror: Path, source: str, version: str) -> None:
     """Refuse to overwrite another package of this version, or to be hidden behind one."""
-    searched_first = [home() / ".terraform.d/plugins"] if mirror == default_folder() else []
-    for place in (*searched_first, mirror):
+    searched_first = Path(host.cli_home(), host.TERRAFORM_D, "plugins")
+    for place in (searched_first, mirror) if mirror == default_folder() else (mirror,):
         folder = place / source / version
         ours = _written(folder) if place == mirror else set()
         packed = place / source / f"{NAME}_{version}_{PLATFORM}.zip"
         for file in (packed, *sorted((folder / PLATFORM).glob("*"))):
             if file.is_file() and file not in ours:
                 raise ProviderError(
-                    f"There is already a {source} {version}",
-                    f"move {file if file == packed else file.parent} away, "
-                    "or choose another version.",
+                    f"There is already a build of {source} {version} from somewhere else",
+                    f"Move {file if file == packed else file.parent} to another folder, "
+                    "and run `install` again.",
                 )
 
 
@@ -86,9 +78,18 @@ def _written(folder: Path) -> set[Path]:
 
 def _remove(mirror: Path, folder: Path) -> None:
     """Delete the files on a receipt, the receipt, and the folders that this leaves empty."""
-    files = [*_written(folder), folder / _RECEIPT]
+    # Windows cannot delete a program that runs. It goes first, so that a refusal leaves it whole.
+    files = [*sorted(_written(folder), key=lambda file: len(file.parts)), folder / _RECEIPT]
     for file in files:
-        file.unlink(missing_ok=True)
+        try:
+            file.unlink(missing_ok=True)
+        except PermissionError as error:
+            raise ProviderError(
+                f"Cannot delete {file}",
+                "Check that you may change its folder. On Windows the file must also not be in "
+                "use: let Terraform and OpenTofu finish, and run this command from another copy "
+                "of the program, such as the zip that you downloaded.",
+            ) from error
     # The mirror itself stays: `init` fails if a CLI configuration names one that is missing.
     parents = {parent for file in files for parent in file.parents if mirror in parent.parents}
     for parent in sorted(parents, reverse=True):

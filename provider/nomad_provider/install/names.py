@@ -3,10 +3,11 @@
 import platform
 
 from nomad_provider import __version__
+from nomad_provider.host import host
 
 NAME = "terraform-provider-nomad"
 #: What the CLIs run in the zip.
-EXECUTABLE = f"{NAME}_v{__version__}"
+EXECUTABLE = f"{NAME}_v{__version__}{host.PROGRAM_SUFFIX}"
 #: Under `localhost`, so that it is nobody's namespace and no public registry is asked for it.
 LOCAL_SOURCE = "localhost/local/nomad"
 #: What `hashicorp/nomad` means to Terraform and to OpenTofu.

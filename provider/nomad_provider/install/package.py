@@ -5,6 +5,8 @@ import shutil
 import sys
 from pathlib import Path
 
+from nomad_provider.errors import ProviderError
+from nomad_provider.host import host
 from nomad_provider.install.names import EXECUTABLE, NAME, PLATFORM
 
 # A lock file holds the package's checksum. Python's path lies outside the package, so that one
@@ -22,6 +24,14 @@ exec "$python" -P -m nomad_provider "$@"
 """
 
 
+def check_installable() -> None:
+    if "launcher" not in sys._xoptions and not host.RUNS_SHELL_SCRIPTS:
+        raise ProviderError(
+            "A copy from pip cannot be installed on Windows",
+            f"Download the zip for {PLATFORM}, unpack it, and run `install` with its .exe file.",
+        )
+
+
 def write(version_folder: Path) -> None:
     """Fill an empty folder with what belongs in a mirror's SOURCE/VERSION."""
     package = version_folder / PLATFORM
@@ -35,7 +45,8 @@ def write(version_folder: Path) -> None:
 
 
 def _copy_zip(launcher: Path, package: Path) -> None:
-    _write_script(package / EXECUTABLE, launcher.read_text())
+    shutil.copyfile(launcher, package / EXECUTABLE)
+    (package / EXECUTABLE).chmod(0o755)
     # The zip may have been unpacked among other files, so its folder is not copied whole. Nor are
     # the folders' modes: a copy of a read-only one could not be moved or uninstalled.
     for folder in ("_internal", "licenses"):

@@ -1,0 +1,105 @@
+"""The process on Windows: what it loads, whom it serves and how it ends."""
+
+import shutil
+import subprocess
+import sys
+
+import pytest
+
+from acceptance.packaging import ports
+from acceptance.packaging.launch import SECONDS
+from acceptance.packaging.test_zip import IMPORT_EACH, modules_to_import
+from acceptance.windows.wine import TARGET
+from nomad_provider import __version__
+from tools import ROOT
+from tools.dev_agent import wait_for
+
+pytestmark = pytest.mark.core
+
+IDENTITY = ports.cli_identity()
+# A parent that outlives Ctrl-C, as a CLI does. It sends that event to its whole console.
+INTERRUPTING_PARENT = """
+import _winapi, os, signal, subprocess, sys, time
+os.environ["TF_PLUGIN_MAGIC_COOKIE"] = sys.argv[2]
+provider = subprocess.Popen(sys.argv[1], stdout=subprocess.PIPE)
+assert provider.stdout.readline().startswith(b"1|6|tcp|")
+program = "import time; print(flush=True); time.sleep(300)"
+ordinary = subprocess.Popen(
+    [sys.executable, "-B", "-c", program], stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
+)
+ordinary.stdout.readline()
+signal.signal(signal.SIGINT, lambda *_: None)
+os.kill(0, signal.CTRL_C_EVENT)
+ordinary.wait(120)
+try:
+    print("ended with", provider.wait(3))
+except subprocess.TimeoutExpired:
+    print("still runs")
+"""
+
+
+@pytest.fixture
+def provider(wine):
+    wait_for(lambda: not ports.listening_ports(wine.server.pid), "earlier providers to end")
+    with ports.launched(wine.command(wine.executable), IDENTITY[0]) as launched:
+        yield launched
+
+
+def test_every_port_refuses_all_but_the_cli(wine, provider):
+    ports.assert_serves_only_its_cli(provider[1], ports.listening_ports(wine.server.pid), IDENTITY)
+
+
+def test_a_cli_without_a_certificate_is_told_why_it_is_refused(terraform):
+    terraform.declare("data", "nomad_regions", "all")
+    terraform.environment["TF_DISABLE_PLUGIN_TLS"] = "1"
+    terraform.try_plan().failed("Remove the variable TF_DISABLE_PLUGIN_TLS")
+
+
+def test_it_outlives_ctrl_c(wine):
+    arguments = (wine.path(wine.executable), ports.COOKIE)
+    output = wine.python(INTERRUPTING_PARENT, *arguments, PLUGIN_CLIENT_CERT=IDENTITY[0])
+    assert output == "still runs\n"
+
+
+def test_it_ends_with_its_parent(wine, provider):
+    parent, line = provider
+    assert ports.is_served(ports.announced_port(line), IDENTITY)
+    parent.kill()
+    assert parent.communicate(timeout=SECONDS)[0] == ""  # the pipe closes when it has gone
+    wait_for(lambda: not ports.listening_ports(wine.server.pid), "its ports to close")
+
+
+def test_it_lacks_no_module(wine):
+    (wine.drive_c / "names").write_text("\n".join(modules_to_import(wine.unpacked, TARGET)))
+    script = f"import sys; sys.argv[1:] = open('names').read().split()\n{IMPORT_EACH}"
+    assert wine.python(script) == ""
+
+
+def test_it_ignores_the_users_python_and_leaves_its_folder_alone(wine, tmp_path):
+    for name in ("argparse.py", "sitecustomize.py", "python313.dll", "zlib.dll"):
+        (tmp_path / name).write_text("raise SystemExit('this belongs to the user')")
+    variables = dict.fromkeys(("PYTHONHOME", "PYTHONPATH", "PYTHONEXECUTABLE"), wine.path(tmp_path))
+    before = set(wine.unpacked.rglob("*"))
+    output = wine.run("--version", cwd=tmp_path, PYTHONIOENCODING="utf-16", **variables)
+    assert output == f"terraform-provider-nomad {__version__}\n"
+    assert set(wine.unpacked.rglob("*")) == before
+
+
+def test_it_does_not_run_apart_from_its_zip(wine, tmp_path):
+    alone = tmp_path / TARGET.executable
+    shutil.copy(wine.executable, alone)
+    assert "Keep this file with the rest of its zip" in wine.run(program=alone, status=1)
+
+
+def test_what_needs_a_unix_socket_is_refused_plainly(wine):
+    assert "--debug does not work on Windows" in wine.run("--debug", status=1)
+    output = wine.run("export", "unused", status=1, NOMAD_ADDR="unix:///agent.sock")
+    assert "A unix:// address does not work on Windows" in output
+
+
+def test_the_source_calls_nothing_that_windows_lacks(tmp_path):
+    command = [sys.executable, "-m", "mypy", "--platform=win32", f"--cache-dir={tmp_path}"]
+    report = subprocess.run(command, cwd=ROOT, capture_output=True, text=True).stdout
+    assert "source files" in report
+    # Each use of a Unix socket comes after a look at HAS_UNIX_SOCKETS.
+    assert [line for line in report.splitlines()[:-1] if '"AF_UNIX"' not in line] == []
