@@ -1,4 +1,8 @@
-from nomad_schemas.core import UNMAPPED, Model, attr, output
+from nomad_schemas.core import UNMAPPED, Duration, Model, attr, block, matches, output
+
+#: How long to wait for a node that is given by its name.
+JOIN_LIMIT = "10m"
+is_node_name = matches(r"(?s).+", "not be empty")
 
 
 class Driver(Model):
@@ -79,10 +83,28 @@ class NodeSummary(Model):
     reserved_resources: list[Reserved] = output("What is kept from jobs.")
 
 
-class Node(NodeSummary):
-    """Reads one client node."""
+class NodeTimeouts(Model):
+    read: Duration | None = attr(
+        f"How long to wait for `node_name` to be ready. The default is `{JOIN_LIMIT}`.",
+        default=None,
+    )
 
-    node_id: str = attr("The node's full ID.", api="ID")
+
+class Node(NodeSummary):
+    """Reads one client node. Given a name, it waits until that node has joined and is ready."""
+
+    node_id: str = attr(
+        "The node's full ID. Set this or `node_name`.", default=None, api="ID", computed=True
+    )
+    node_name: str | None = attr(
+        "The node's name. A node of that name that is down is ignored, and two that are not down "
+        "are an error.",
+        default=None,
+        local=True,
+        conflicts=("node_id",),
+        check=is_node_name,
+    )
+    timeouts: NodeTimeouts | None = block("Time limits.", default=None, local=True, single=True)
     http_addr: str = output("The address of its HTTP API.", api="HTTPAddr")
     meta: dict[str, str] = output("Its metadata.")
     host_volumes: list[HostVolume] = output("Its host volumes, sorted by name.", api=UNMAPPED)

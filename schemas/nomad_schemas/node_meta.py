@@ -1,7 +1,8 @@
 import re
 from collections.abc import Mapping
 
-from nomad_schemas.core import UNMAPPED, Model, attr, matches, output
+from nomad_schemas.core import UNMAPPED, Duration, Model, attr, block, matches, output
+from nomad_schemas.node import JOIN_LIMIT, is_node_name
 
 _IDENTIFIER = r"[^\W\d][\w-]*"
 
@@ -10,6 +11,13 @@ def _dotted_identifiers(meta: Mapping[str, str]) -> None:
     for key in meta:
         if not all(re.fullmatch(_IDENTIFIER, part) for part in key.split(".")):
             raise ValueError(f'cannot have the key "{key}": keys are identifiers, joined by dots')
+
+
+class NodeMetaTimeouts(Model):
+    create: Duration | None = attr(
+        f"How long to wait for `node_name` to be ready. The default is `{JOIN_LIMIT}`.",
+        default=None,
+    )
 
 
 class NodeMeta(Model, identity=("node_id",)):
@@ -22,9 +30,21 @@ class NodeMeta(Model, identity=("node_id",)):
 
     id: str = output("Same as `node_id`.", mirrors="node_id")
     node_id: str = attr(
-        "The node's ID.",
+        "The node's ID. Set this or `node_name`.",
+        default=None,
         api=UNMAPPED,
+        computed=True,
         replace=True,
         check=matches("[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}", "be a node's full ID"),
     )
+    node_name: str | None = attr(
+        "The node's name. The create waits until that node has joined and is ready. Naming another "
+        "node replaces the resource. If the node goes down and a new one takes its name, the next "
+        "apply gives the metadata to the new one.",
+        default=None,
+        local=True,
+        conflicts=("node_id",),
+        check=is_node_name,
+    )
     meta: dict[str, str] = attr("The keys and their values.", check=_dotted_identifiers)
+    timeouts: NodeMetaTimeouts | None = block("Time limits.", default=None, local=True, single=True)

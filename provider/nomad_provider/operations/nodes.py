@@ -8,12 +8,24 @@ from nomad_provider.errors import ProviderError
 _ARGUMENT = ("node_name",)
 
 
+def require_id_or_name(node_id: str | None, node_name: str | None) -> None:
+    if node_id is None and node_name is None:
+        raise ProviderError("Missing node", "Set node_id or node_name.", ("node_id",))
+
+
 def await_node(nomad: Nomad, name: str, until: Deadline) -> str:
     """Wait until the node of this name is ready, and return its ID."""
     for nodes in nomad.watch("/v1/nodes", until=until, filter=_name_filter(name)):
         if node_id := ready_node(nodes, name):
             return node_id
     raise not_ready(nodes, name, until.seconds)
+
+
+def find_node(nomad: Nomad, name: str) -> str | None:
+    """Return the ID of the node of this name if it is ready now, and is the only one."""
+    nodes = _named(nomad.get("/v1/nodes", filter=_name_filter(name)), name)
+    ready = [node["ID"] for node in nodes if node["Status"] == "ready"]
+    return ready[0] if len(ready) == 1 else None
 
 
 def ready_node(nodes: list[Json] | None, name: str) -> str | None:
