@@ -1,6 +1,8 @@
 """The Linux zip on other systems: read-only, with an empty PATH, under an awkward path."""
 
 import platform
+import shutil
+import subprocess
 import sys
 
 import pytest
@@ -12,6 +14,8 @@ from acceptance.packaging.name_server import NameServer
 from acceptance.support import CREATE
 from acceptance.support.jobspecs import idle
 from nomad_provider import __version__
+from nomad_provider.install.names import EXECUTABLE
+from tools.bundle import PREFIX
 from tools.dev_agent import Agent
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="runs the Linux zip")
@@ -110,6 +114,33 @@ def test_it_takes_the_hosts_glibc_only_if_that_is_new_enough(root, reply, chosen
     root.path(LOADER).write_text(f"#!/bin/sh\necho {reply}\n")
     root.path(LOADER).chmod(0o755)
     assert root.run_provider("--version").stdout.endswith(f"{reply if chosen else __version__}\n")
+
+
+@pytest.fixture
+def without_modes(tmp_path, unpacked):
+    """The zip as a CI artifact gives it back, after `chmod +x` on the provider alone."""
+    folder = shutil.copytree(unpacked, tmp_path / "artifact", copy_function=shutil.copyfile)
+    (folder / EXECUTABLE).chmod(0o755)
+    return folder
+
+
+def test_without_its_modes_it_runs_or_names_the_file(tmp_path, without_modes):
+    on_this_host = subprocess.check_output([without_modes / EXECUTABLE, "--version"], text=True)
+    assert __version__ in on_this_host
+
+    root = BareRoot(tmp_path, without_modes)
+    loader = f"glibc/{LOADER.rpartition('/')[2]}"
+    refusal = root.run_provider("--version")
+    assert refusal.returncode == 1
+    assert f"{loader} is missing or not executable" in refusal.stdout.splitlines()[0]
+    (without_modes / PREFIX / loader).chmod(0o755)
+    assert __version__ in root.run_provider("--version").stdout
+
+
+def test_without_glibc_it_restores_the_loaders_mode_if_it_can(without_modes):
+    launcher = without_modes / EXECUTABLE
+    launcher.write_text(launcher.read_text().replace(LOADER, f"/no-glibc{LOADER}"))
+    assert __version__ in subprocess.check_output([launcher, "--version"], text=True)
 
 
 def test_it_preloads_nothing_that_was_built_for_musl(root):

@@ -20,12 +20,20 @@ if [ ! -d "$prefix" ]; then
   exit 1
 fi
 
+# A CI artifact or a copy can lose its files' modes, and people then restore only this file's.
+run() {
+  [ -x "$1" ] || chmod +x "$1" 2>/dev/null
+  [ -x "$1" ] && exec "$@"
+  echo "$1 is missing or not executable. Run chmod +x on it, or unpack the zip again."
+  exit 1
+}
+
 # Python heeds these two even with -I. The host's OpenSSL settings are not for our OpenSSL.
 unset PYTHONEXECUTABLE __PYVENV_LAUNCHER__
 export OPENSSL_CONF=
 set -- "$prefix/bin/python@PYTHON@" -I -S -B -X utf8 -X pinned_libraries -X "launcher=$launcher" \
   "$prefix/start.pyc" "$@"
-[ -n "$host_loader" ] || exec "$@"
+[ -n "$host_loader" ] || run "$@"
 
 # Prefer the host's glibc, which has the host's fixes and name services. The loader is asked, since
 # Alpine and NixOS may have a stand-in at its path.
@@ -36,4 +44,4 @@ esac
 unset LD_PRELOAD # whatever it names was built for another C library
 # The loader splits this at colons, as in a registry's host:port, before it fills in $ORIGIN.
 # shellcheck disable=SC2016
-exec "$prefix/glibc/${host_loader##*/}" --library-path '$ORIGIN/../glibc' "$@"
+run "$prefix/glibc/${host_loader##*/}" --library-path '$ORIGIN/../glibc' "$@"
