@@ -2,6 +2,7 @@ import json
 
 import pytest
 
+from acceptance.support.jobspecs import NO_RETRIES, jobspec
 from tools.dev_agent import Agent, wait_for
 from tools.dev_agent.second_client import second_client
 from tools.fault_proxy import FaultProxy
@@ -41,3 +42,24 @@ def needs_actions(terraform, cli_name):
     version = json.loads(terraform.run("version", "-json").output)["terraform_version"]
     if cli_name == "tofu" or tuple(map(int, version.split(".")[:2])) < (1, 14):
         pytest.skip("actions came with Terraform 1.14")
+
+
+@pytest.fixture
+def backup(name, tmp_path):
+    """A parameterized job that logs its `who` and its payload, and then runs the payload."""
+
+    (log := tmp_path / "runs").touch()
+
+    def text(rules='meta_required = ["who"]', block="", top=""):
+        return jobspec(
+            name,
+            type="batch",
+            script=f"echo $NOMAD_META_who >> {tmp_path}/runs; . $NOMAD_TASK_DIR/input",
+            job=f"parameterized {{\n{rules}\n}}\n{block}",
+            top=top,
+            group=NO_RETRIES,
+            task='dispatch_payload {\nfile = "input"\n}',
+        ).replace("disabled = true", "max_files = 1")
+
+    text.runs = lambda: log.read_text().split()
+    return text

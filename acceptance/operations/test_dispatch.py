@@ -2,30 +2,12 @@ import pytest
 
 from acceptance.operations import actions
 from acceptance.support import CREATE, DELETE, NO_CHANGE, REPLACE, UPDATE, Expression, late
-from acceptance.support.jobspecs import NO_RETRIES, idle, jobspec
+from acceptance.support.jobspecs import idle, jobspec
 from tools.dev_agent import wait_for
 from tools.fault_proxy import LOSE_REPLY
 
 DISPATCH, FORCE = "nomad_job_dispatch", "nomad_job_periodic_force"
 WAIT = r"GET /v1/job/.*dispatch.*/allocations\?.*index=.*"
-
-
-@pytest.fixture
-def backup(name, tmp_path):
-    """A parameterized job that logs its `who` and its payload, and then runs the payload."""
-
-    def text(rules='meta_required = ["who"]'):
-        return jobspec(
-            name,
-            type="batch",
-            script=f"echo $NOMAD_META_who >> {tmp_path}/runs; . $NOMAD_TASK_DIR/input",
-            job=f"parameterized {{\n{rules}\n}}",
-            group=NO_RETRIES,
-            task='dispatch_payload {\nfile = "input"\n}',
-        ).replace("disabled = true", "max_files = 1")
-
-    text.runs = lambda: (tmp_path / "runs").read_text().split()
-    return text
 
 
 @pytest.mark.both_clis

@@ -31,4 +31,5 @@ def kill_provider(terraform, once):
     for member, group in (map(int, line.split()) for line in table.splitlines()):
         if group == process.pid != member:
             os.kill(member, signal.SIGKILL)
-    assert "Plugin did not respond" in process.communicate()[0]
+    output = "".join(process.communicate())
+    assert process.returncode == 1, output

@@ -128,7 +128,10 @@ class Job(JobOutputs, identity=("id", "namespace")):
     deployment_id: str | None = output(
         "The last deployment that was waited for. Empty if the job had none.", api=UNMAPPED
     )
-    deployment_status: str | None = output("Its status when the wait ended.", api=UNMAPPED)
+    deployment_status: str | None = output(
+        "Its status when the wait ended, or `unfinished` if a `run_once` job's create failed.",
+        api=UNMAPPED,
+    )
     file_digests: dict[str, str] | None = output(
         "A digest of each file that the jobspec read when it was registered. It makes the apply "
         "of a saved plan fail if a file has changed since.",

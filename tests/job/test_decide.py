@@ -3,9 +3,16 @@
 import pytest
 
 from nomad_provider.resources.job import marker, refusals
-from nomad_provider.resources.job.decide import Step, Way, last_register, must_run_again, way_for
+from nomad_provider.resources.job.decide import (
+    Step,
+    Way,
+    keeps_id,
+    last_register,
+    must_run_again,
+    way_for,
+)
 from nomad_schemas.core import UNKNOWN
-from nomad_schemas.job import Hcl2
+from nomad_schemas.job import Hcl2, Job
 from tests.job.situations import AUTOSCALED, PERIODIC, Story, completed, failed_update, job
 
 LEAVE, FOLLOW, RESTART, STOP = Step.LEAVE, Step.FOLLOW, Step.RESTART, Step.STOP
@@ -166,6 +173,19 @@ def test_waits(story, expected):
 def test_when_an_identical_job_needs_a_new_version(story, expected):
     assert must_run_again(story.live, story.record, story.config) is expected
 # fmt: on
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ('job "web" { meta { node = "${node.unique.id}", client_id = var.client } }', True),
+        ('job "web" { id = var.name }', False),
+        ('{"job": {"web": {"id": "${var.name}"}}}', False),
+    ],
+)
+def test_an_unknown_variable_can_change_the_id_only_through_its_attribute(text, expected):
+    assert keeps_id(Job(jobspec=text), Job(jobspec=text)) is expected
+    assert not keeps_id(Job(jobspec=text), Job(jobspec=UNKNOWN))
 
 
 def test_a_decision_says_why():

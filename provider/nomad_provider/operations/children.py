@@ -1,41 +1,77 @@
 """Launching a child of a parameterized or periodic job, and following it to its end."""
 
 import base64
-import os
+from collections import defaultdict
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from threading import Lock
 
-from nomad_provider.client import Deadline, Json
+from nomad_provider.client import Deadline, Json, Nomad
 from nomad_provider.client.retries import IN_DOUBT
 from nomad_provider.errors import ProviderError
+from nomad_provider.jobspec.compare import same_job
 from nomad_provider.operations.address import Address
 from nomad_provider.operations.follower import Follower
 from nomad_provider.operations.progress import Progress, if_interrupted
 from nomad_provider.operations.verdicts import Outcome
 from nomad_schemas.operations.jobs import Dispatch
 
+#: An older Nomad ignores the priority of a dispatch.
+PRIORITY_SINCE = "1.10.1"
 
-def dispatch(parent: Address, config: Dispatch) -> Address:
+
+def dispatch(parent: Address, config: Dispatch, token: str) -> Address:
+    """Given the same token again, Nomad answers with the child that it has made already."""
+    payload = config.payload or config.payload_wo or ""
     body = {
         "Meta": {key: value for key, value in (config.meta or {}).items() if value is not None},
-        "Payload": base64.b64encode((config.payload or "").encode()).decode(),
+        "Payload": base64.b64encode(payload.encode()).decode(),
+        "Priority": config.priority or 0,
+        "IdPrefixTemplate": config.id_prefix or "",
     }
-    # Given the same token again, Nomad answers with the child that it has made already.
-    token = os.urandom(16).hex()
-    with _launching(parent):
-        reply = parent.nomad.put(
-            "/v1/job/{}/dispatch", parent.id, body=body, idempotency_token=token, **parent.scope
-        )
-    return parent._replace(id=reply["DispatchedJobID"])
+
+    def send() -> Address:
+        with _launching(parent):
+            reply = parent.nomad.put(
+                "/v1/job/{}/dispatch", parent.id, body=body, idempotency_token=token, **parent.scope
+            )
+        return parent._replace(id=reply["DispatchedJobID"])
+
+    child, was_dropped = send(), False
+    # Of two requests with one token that arrive together, Nomad stores one child and names two.
+    with suppress(ProviderError):  # the caller must still learn of the child
+        was_dropped = child.find() is None
+    return send() if was_dropped else child
 
 
-def force(parent: Address) -> Address:
+class PeriodicLaunches:
+    """Nomad names a periodic job's child after the second, and overwrites one of the same name."""
+
+    def __init__(self, _: Nomad) -> None:
+        self._locks: dict[Address, Lock] = defaultdict(Lock)
+        self._next_second: dict[Address, Deadline] = {}
+
+    def force(self, parent: Address) -> Address:
+        with self._locks[parent]:
+            if last := self._next_second.get(parent):
+                parent.nomad.sleep(last.remaining)
+            try:
+                return _force(parent)
+            finally:
+                self._next_second[parent] = Deadline(1)
+
+
+def periodic_children(parent: Address) -> list[Json]:
+    listed = parent.nomad.get_all("/v1/jobs", prefix=f"{parent.id}/periodic-", **parent.scope)
+    return [job for job in listed if job["ParentID"] == parent.id]
+
+
+def _force(parent: Address) -> Address:
     """This endpoint takes no idempotency token, so after a lost reply look for a new child."""
     nomad = parent.nomad
 
     def children() -> dict[int, Json]:
-        listed = nomad.get_all("/v1/jobs", prefix=f"{parent.id}/periodic-", **parent.scope)
-        return {job["JobModifyIndex"]: job for job in listed if job["ParentID"] == parent.id}
+        return {job["JobModifyIndex"]: job for job in periodic_children(parent)}
 
     def landed() -> Json | None:
         now = children()
@@ -60,7 +96,7 @@ def _launching(parent: Address) -> Iterator[None]:
         error.detail = error.detail.replace(
             IN_DOUBT,
             "\n\nNomad may have launched a child all the same. Look among the children of job "
-            f'"{parent.id}" before you apply again, which launches another.',
+            f'"{parent.id}" before you apply again, which may launch another.',
         )
         raise
 
@@ -72,10 +108,17 @@ def has_failed(address: Address, job: Json) -> bool:
 
 def follow(child: Address, until: Deadline, progress: Progress) -> None:
     with if_interrupted(f'Job "{child.id}" goes on in Nomad. Only the wait for it has ended.'):
-        job = child.get()
-        if job["Periodic"] is not None:
-            progress.say("It is periodic, so there is no completion to wait for.")
-            return
-        follower = Follower(child, job, until, progress)
-        follower.require(follower.await_completion())
+        job: Json | None = child.get()
+        while job:
+            follower = Follower(child, job, until, progress)
+            verdict = follower.await_completion()
+            job = _launched_again(child, job) if verdict.outcome is Outcome.FAILED else None
+        follower.require(verdict)
     progress.say(f'Job "{child.id}" has completed.')
+
+
+def _launched_again(child: Address, job: Json) -> Json | None:
+    """The schedule or another process may launch in the same second, which makes a new version."""
+    live: Json | None = child.find()
+    is_newer = live and not live["Stop"] and live["Version"] > job["Version"]
+    return live if live and is_newer and same_job(live, job) else None

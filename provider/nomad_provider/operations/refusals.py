@@ -66,11 +66,13 @@ def of_dispatch(job: Json, config: Dispatch) -> None:
         if extra := {key for key in given - permitted if known(meta[key])}:
             allowed = quoted(permitted) or "no keys"
             raise _unfit(job, f"does not permit {quoted(extra)} in meta, but {allowed}", "meta")
-    if config.payload is not UNKNOWN:
-        if rules["Payload"] == "required" and not config.payload:
-            raise _unfit(job, "requires a payload", "payload")
-        if rules["Payload"] == "forbidden" and config.payload:
-            raise _unfit(job, "forbids a payload", "payload")
+    argument = "payload" if config.payload_wo is None else "payload_wo"
+    if known([config.payload, config.payload_wo]):
+        has_payload = config.payload or config.payload_wo
+        if rules["Payload"] == "required" and not has_payload:
+            raise _unfit(job, "requires a payload", argument)
+        if rules["Payload"] == "forbidden" and has_payload:
+            raise _unfit(job, "forbids a payload", argument)
 
 
 def of_periodic_force(job: Json, _: JobOperation) -> None:

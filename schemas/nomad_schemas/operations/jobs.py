@@ -4,6 +4,7 @@ from nomad_schemas.core import Duration, Model, SetOf, at_least, attr, matches, 
 from nomad_schemas.core.meanings import Namespace
 from nomad_schemas.operations.limits import not_negative, positive
 
+DispatchStatus = Literal["complete", "detached", "scheduled", "unfinished", "unconfirmed"]
 _LARGEST_PAYLOAD = 16 * 1024
 
 
@@ -51,14 +52,36 @@ class Dispatch(Launch):
         replace=True,
         check=_fits,
     )
+    payload_wo: str | None = attr(
+        "Like `payload`, for a secret or an ephemeral value. It reaches neither the state nor the "
+        "plan, but whoever may read the child job in Nomad can see it.",
+        default=None,
+        write_only=True,
+        check=_fits,
+        conflicts=("payload",),
+    )
+    priority: int | None = attr(
+        "The child job's priority, if it is not to be the job's own. Needs Nomad 1.10.1.",
+        default=None,
+        local=True,
+        check=at_least(1),
+    )
+    id_prefix: str | None = attr(
+        "A word for the child job's ID, which becomes `JOB/dispatch-PREFIX-TIME-RANDOM`.",
+        default=None,
+        local=True,
+        check=matches(r"[^\s\x00]*", "have no spaces"),
+    )
 
 
 class DispatchedJob(Dispatch, identity=("id", "namespace")):
     """Dispatches a parameterized job once, and waits until the child job has completed.
 
-    It dispatches again only when it is replaced, even once Nomad has collected the child. A
-    destroy only forgets the child. A rename without a `moved` block makes a new resource, which
-    dispatches. [Day-two operations](../guides/operations.md) says more.
+    It dispatches again when `job_id`, `namespace`, `meta`, `payload`, `payload_wo_version` or
+    `triggers` changes, but not when Nomad has collected the child. A destroy only forgets the
+    child, unless the job is also periodic: that child is a schedule, and is stopped. A rename
+    without a `moved` block makes a new resource, which dispatches.
+    [Day-two operations](../guides/operations.md) says more.
     """
 
     id: str = output("The child job's ID.")
@@ -67,8 +90,15 @@ class DispatchedJob(Dispatch, identity=("id", "namespace")):
         default=None,
         replace=True,
     )
-    status: Literal["complete", "detached", "unfinished"] = output(
-        "How the wait ended: `complete`, `detached`, or `unfinished` in a tainted resource.",
+    payload_wo_version: int | None = attr(
+        "Change this to dispatch again with a new `payload_wo`. A change of `payload_wo` alone "
+        "dispatches nothing, since an ephemeral value may be new in every run.",
+        default=None,
+        replace=True,
+    )
+    status: DispatchStatus = output(
+        "`complete`, `detached`, or `scheduled` if the job is also periodic. After a wait that "
+        "failed, it is `unfinished` in a tainted resource and `unconfirmed` in an updated one.",
         stable=True,
     )
 

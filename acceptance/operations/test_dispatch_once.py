@@ -1,0 +1,188 @@
+"""A dispatch or a forced launch does its work once, whatever comes between."""
+
+import base64
+import shutil
+
+import pytest
+
+from acceptance.operations import actions
+from acceptance.support import CREATE, DELETE, REPLACE, UPDATE, Expression, late
+from acceptance.support.jobspecs import jobspec
+from acceptance.support.kills import kill_provider, kill_terraform
+from tools.dev_agent import wait_for
+from tools.fault_proxy import ALWAYS, Answer, Edited
+
+DISPATCH, FORCE = "nomad_job_dispatch", "nomad_job_periodic_force"
+YEARLY = 'periodic {\ncron = "0 3 1 1 *"\nprohibit_overlap = true\n}'
+
+
+def children(cluster, parent):
+    return [job for job in cluster.get("/v1/jobs") if job["ParentID"] == parent]
+
+
+def await_children(cluster, parent):
+    wait_for(lambda: {job["Status"] for job in children(cluster, parent)} == {"dead"}, "their end")
+
+
+def until(path):
+    return f"until test -e {path}; do sleep 0.1; done"
+
+
+@pytest.mark.both_clis
+def test_an_unknown_argument_dispatches_only_if_it_has_changed(
+    terraform, cluster, backup, tmp_path
+):
+    job = terraform.resource("nomad_job", jobspec=backup(top='variable "tag" {}'))
+    script = f"test $NOMAD_META_who != two || test -e {tmp_path}/mended"
+    by_id = terraform.resource(DISPATCH, "by_id", job_id=Expression("nomad_job.this.id"))
+    other = terraform.resource(
+        DISPATCH,
+        "other",
+        job_id=Expression("nomad_job.this.name"),
+        namespace=Expression("nomad_job.this.namespace"),
+        payload=script,
+    )
+    job.configure(hcl2={"vars": {"tag": "1"}})
+    by_id.configure(meta={"who": "id"}, payload="true")
+    other.configure(meta={"who": "one"})
+    terraform.try_apply().succeeded()
+
+    job.configure(hcl2={"vars": {"tag": late("2")}})
+    terraform.apply({job.address: UPDATE, other.address: UPDATE})
+    assert sorted(backup.runs()) == ["id", "one"]
+
+    other.apply_fails(UPDATE, "exit code 1", meta={"who": late("two")})
+    assert (other.tainted, other.state["status"]) == (False, "unconfirmed")
+    (tmp_path / "mended").touch()
+    other.apply(UPDATE)
+    assert sorted(backup.runs()) == ["id", "one", "two", "two"]
+
+
+@pytest.mark.slow
+@pytest.mark.both_clis
+def test_a_job_that_is_also_periodic_has_one_schedule(terraform, cluster, backup, name):
+    def schedules():
+        running = (job for job in children(cluster, name) if not job["Stop"])
+        return [cluster.get("/v1/job/{}", job["ID"])["Meta"]["who"] for job in running]
+
+    cluster.run_job(backup(block=YEARLY))
+    run = terraform.resource(DISPATCH, job_id=name)
+    run.apply(CREATE, meta={"who": "one"})
+    assert (run.state["status"], schedules()) == ("scheduled", ["one"])
+    run.apply(REPLACE, meta={"who": "two"})
+    assert schedules() == ["two"]
+    run.apply(UPDATE, meta={"who": late("three")})
+    assert schedules() == ["three"]
+    cluster.delete("/v1/job/{}", run.state["id"])
+    run.apply(CREATE)
+
+    run.remove()
+    cluster.inject(Answer(403, "Permission denied"), "DELETE .*", times=ALWAYS)
+    terraform.try_apply().failed("submit-job")
+    cluster.heal()
+    terraform.seed_state(run.address, {**run.state, "status": "complete"})  # as 3.1.0 stored it
+    terraform.apply({run.address: DELETE})
+    assert schedules() == []
+
+
+@pytest.mark.slow
+@pytest.mark.launched
+@pytest.mark.parametrize("kill", [kill_provider, kill_terraform])
+def test_the_apply_after_a_kill_follows_the_same_children(
+    terraform, cluster, backup, name, tmp_path, kill
+):
+    def declare(who, count):
+        arguments = {"job_id": name, "meta": {"who": who}, "payload": until(tmp_path / who)}
+        terraform.declare("resource", DISPATCH, who, count=count, **arguments)
+
+    cluster.run_job(backup())
+    declare("completed", 3)
+    kill(terraform, lambda: len(backup.runs()) == 3)
+    (tmp_path / "completed").touch()
+    await_children(cluster, name)
+    declare("completed", 4)
+    terraform.try_apply("-parallelism=1").succeeded()
+    assert backup.runs() == ["completed"] * 4
+
+    # Another machine has only Nomad to go by.
+    declare("running", 2)
+    kill(terraform, lambda: backup.runs().count("running") == 2)
+    shutil.rmtree(terraform.folder / ".terraform/nomad-notes")
+    cluster.requests.clear()
+    apply = terraform.start("apply", "-json", "-auto-approve")
+    wait_for(lambda: len(cluster.seen("PUT .*/dispatch")) == 2, "both resources")
+    (tmp_path / "running").touch()
+    terraform.finish(apply).succeeded()
+    assert len(children(cluster, name)) == 6
+
+    terraform.destroy()
+    terraform.try_apply().succeeded()
+    assert len(backup.runs()) == 12
+
+
+@pytest.mark.slow
+def test_a_timeout_under_create_before_destroy(terraform, cluster, backup, name, tmp_path):
+    cluster.run_job(backup())
+    run = terraform.resource(
+        DISPATCH,
+        job_id=name,
+        meta={"who": "one"},
+        payload=until(tmp_path / "go"),
+        lifecycle={"create_before_destroy": True},
+    )
+    run.apply_fails(CREATE, "did not complete", timeout="1s")
+    (tmp_path / "go").touch()
+    await_children(cluster, name)
+    run.apply(REPLACE, timeout="3m")
+    assert backup.runs() == ["one"]
+    run.apply(REPLACE, f"-replace={run.address}")
+    assert backup.runs() == ["one"] * 2
+
+
+@pytest.mark.usefixtures("needs_actions")
+def test_an_ephemeral_payload_a_priority_and_a_prefix(terraform, cluster, backup, name, tmp_path):
+    secret = "true; : a secret payload"
+    cluster.run_job(backup())
+    terraform.write('variable "secret" {\n  ephemeral = true\n}')
+    terraform.environment["TF_VAR_secret"] = secret
+    arguments = {"job_id": name, "payload_wo": Expression("var.secret"), "priority": 71}
+    run = terraform.resource(DISPATCH, **arguments, meta={"who": "resource"}, id_prefix="é/1")
+    run.configure()
+    action = actions.declare(terraform, DISPATCH, **arguments, meta={"who": "it"}, id_prefix="a")
+    # The reply that Nomad gives to the second of two requests that arrive together.
+    dropped = Edited(lambda reply: reply.update(DispatchedJobID=f"{name}/dispatch-dropped"))
+    overtaken = cluster.inject(dropped, "PUT .*/dispatch")
+    run.apply(CREATE)
+    terraform.try_apply(f"-invoke={action}").succeeded()
+    jobs = [cluster.get("/v1/job/{}", job["ID"]) for job in children(cluster, name)]
+    assert [(job["ID"].split("-")[-3], job["Priority"]) for job in jobs] == [("a", 71), ("é/1", 71)]
+    assert {base64.b64decode(job["Payload"]).decode() for job in jobs} == {secret}
+    assert (overtaken.hits, run.state["id"]) == (1, jobs[1]["ID"])
+    assert "secret payload" not in terraform.state_file.read_text()
+
+    terraform.environment["TF_VAR_secret"] = "true"
+    terraform.assert_settled()
+    run.plan(REPLACE, payload_wo_version=2)
+    terraform.remove("action", DISPATCH, "this")
+
+
+@pytest.mark.slow
+@pytest.mark.usefixtures("needs_actions")
+def test_launches_in_the_same_second_each_run(terraform, cluster, tmp_path):
+    script = f"echo run >> {tmp_path}/runs; {until(tmp_path / 'go')}"
+    cluster.run_job(jobspec("nightly", type="batch", script=script, job=YEARLY))
+    actions.trigger(terraform, *[actions.declare(terraform, FORCE, job_id="nightly")] * 4)
+    apply = terraform.start("apply", "-json", "-auto-approve")
+    log = tmp_path / "runs"
+    wait_for(
+        lambda: apply.poll() is not None or (log.exists() and log.read_text().count("run") == 4),
+        "four runs",
+    )
+    # Like a launch by another process in the same second, this makes an identical new version.
+    child = children(cluster, "nightly")[0]
+    cluster.put("/v1/job/{}/scale", child["ID"], body={"Count": 1, "Target": {"Group": "main"}})
+    wait_for(lambda: cluster.get("/v1/job/{}/allocations", child["ID"])[0]["JobVersion"], "it")
+    (tmp_path / "go").touch()
+    run = terraform.finish(apply).succeeded()
+    assert actions.progress(run).count("has completed") == log.read_text().count("run") == 4
+    assert "prohibit_overlap" in run.warnings
