@@ -47,7 +47,8 @@ def export(start_export):
         summary, error = process.communicate(timeout=300)
         assert process.returncode == status, error
         assert "Traceback" not in error
-        assert not (summary if status else error)
-        return error if status else summary
+        fails = status not in (0, 3)
+        assert not (summary if fails else error)
+        return error if fails else summary
 
     return run

@@ -36,6 +36,6 @@ def reference(expression):
     return re.fullmatch(r"\$\{(.*)}", expression)[1]
 
 
-def files(folder):
-    found = (file for file in folder.rglob("*") if file.is_file())
+def files(folder, *patterns):
+    found = (f for pattern in patterns or ["**/*"] for f in folder.glob(pattern) if f.is_file())
     return {str(file.relative_to(folder)): file.read_bytes().decode() for file in found}

@@ -68,7 +68,7 @@ def test_a_failure_leaves_nothing(nomad, namespace, proxy, export, start_export,
     process = start_export(proxy, *narrowed, stderr=its_end)
     os.close(its_end)
     wait_for(lambda: hang.hits, "the read")
-    process.send_signal(signal.SIGTERM)
+    process.send_signal(signal.SIGHUP)
     shown = b""
     with suppress(OSError):  # how a terminal ends
         while chunk := os.read(terminal, 1000):

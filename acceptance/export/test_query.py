@@ -88,6 +88,18 @@ def test_lists_are_narrowed_by_nomad_and_read_no_further_than_the_limit(terrafor
     assert len(proxy.requests) == len(lists)
     assert sorted(r.query["per_page"] for r in proxy.seen("GET /v1/jobs")) == ["100", "100", "2"]
 
+    accessor = cluster.get("/v1/acl/token/self")["AccessorID"]
+    prefixes = {"odd": accessor[:3].upper(), "dashed": accessor[:10], "no_digits": "xyz"}
+    lists = [block("nomad_acl_token", name, prefix=f'"{p}"') for name, p in prefixes.items()]
+    # No other list may fail on a prefix that is neither whole bytes nor digits.
+    others = [name for name in LISTS if LISTS[name].prefix and name not in ENTERPRISE]
+    lists += [block(name, name, prefix='"0-x"') for name in others]
+    terraform.write("".join(lists), "some.tfquery.hcl")
+    results = found(terraform.run("query", "-json").succeeded())
+    assert {name: [r["identity"] for r in rs] for name, rs in results.items()} == {
+        name: [{"accessor_id": accessor}] for name in ("odd", "dashed")
+    }
+
     terraform.write(block("nomad_job", "bad", filter='"Stop =="'), "some.tfquery.hcl")
     terraform.run("query", "-json").failed("filter")
     terraform.write(block("nomad_job", "bad", namespace='"a b"'), "some.tfquery.hcl")

@@ -70,7 +70,8 @@ def test_what_is_written_and_what_is_left_out(cluster, export, tmp_path):
         *("web@team", "stateful@team"),
     }
     for line in (
-        "17 jobs in jobs.tf",
+        "15 jobs in jobs.tf",
+        "2 jobs in jobs-team.tf",
         "1 namespace: built into Nomad (default)",
         "2 node pools: built into Nomad (all, default)",
         "1 job: stopped (stopped@default)",
@@ -80,7 +81,10 @@ def test_what_is_written_and_what_is_left_out(cluster, export, tmp_path):
         "1 ACL token: secret",
         "quotas, Sentinel policies: this needs Nomad Enterprise",
         "as Nomad holds them",
-        "the job: nomad_job.fragile, nomad_job.scaled.",
+        "the job: nomad_job.fragile.",
+        "the counts that run now: nomad_job.scaled.",
+        "1 scheduler configuration: has Nomad's defaults",
+        "CSI snapshots, node drains: not looked for",
         "uncomment `deletion_protection = true`",
         "nomad_acl_auth_method.sso needs its oidc_client_secret",
         "cd deep/module\n  terraform init\n  terraform plan",
@@ -99,7 +103,8 @@ def check_jobs(files, resources):
     (var_file,) = resources["nomad_job.filed"]["hcl2"][0]["var_files"]
     assert reference(var_file) == 'file("${path.module}/jobs/filed.vars.hcl")'
     assert files["jobs/filed.vars.hcl"] == VAR_FILE
-    assert json.loads(files["jobs/scaled.nomad.json"])["TaskGroups"][0]["Count"] == 3
+    assert "count = 3" in files["jobs/scaled.nomad.hcl"]
+    assert text(resources["nomad_job.scaled"]["hcl2"][0]["vars"]["value"]) == "x"
     posted = json.loads(files["jobs/posted.nomad.json"])
     assert list(posted) == ["ID", "Priority", "TaskGroups"]
     group = posted["TaskGroups"][0]

@@ -9,17 +9,16 @@ from hypothesis import strategies as st
 from nomad_provider import catalog
 from nomad_provider.base import Resource
 from nomad_provider.commands.export.draft import Draft
-from nomad_provider.commands.export.folder import File, new_folder, write
 from nomad_provider.commands.export.links import link
 from nomad_provider.commands.export.names import resource_names
-from nomad_provider.commands.export.scope import scope_of
+from nomad_provider.commands.export.scope import NEVER_EXPORTED, NOUNS, matches, scope_of
 from nomad_provider.listing import LISTS, Entry
 from nomad_schemas.core import blank
 from nomad_schemas.job import Job
 
 
 def job(key, namespace="default", **stub):
-    return Entry("nomad_job", key, namespace, key, stub)
+    return Entry("nomad_job", key, namespace, key, stub, bool(stub.get("ParentID")))
 
 
 def test_every_listed_type_can_be_imported():
@@ -35,6 +34,9 @@ def test_every_listed_type_can_be_imported():
         (job("9lives"), "job_9lives"),
         (job("../../etc/passwd"), "etc_passwd"),
         (job("日本語"), "job"),
+        (job("NUL"), "job_nul"),
+        (job("com¹"), "job_com1"),
+        (job("console"), "console"),
     ],
 )
 def test_names_stay_recognisable(entry, name):
@@ -96,13 +98,40 @@ def test_dependencies_never_form_a_cycle():
         Draft(job(name), name, blank(Job), offers={(name,)}, needs={(needed,)})
         for name, needed in ("ab", "bc", "ca")
     )
-    link([a, b, c])
+    link([a, b, c], {})
     assert [a.depends_on, b.depends_on, c.depends_on] == [["nomad_job.b"], ["nomad_job.c"], []]
 
 
-@pytest.mark.parametrize("folder", [".", "new/module"])
-def test_a_write_that_fails_leaves_the_folder_as_it_was(tmp_path, folder):
-    files = [File("a.tf", ""), File("jobs/b", ""), File("a.tf/impossible", "")]
-    with pytest.raises(NotADirectoryError), new_folder(tmp_path / folder):
-        write(tmp_path / folder, files)
-    assert not list(tmp_path.iterdir())
+def test_every_importable_type_is_written_or_listed_as_left_out():
+    handlers = catalog.everything(Resource)
+    found = {handlers[type_name].kind for type_name in NOUNS}
+    others = {name for name, each in handlers.items() if each.import_id and each.kind not in found}
+    assert others == NEVER_EXPORTED.keys()
+
+
+@pytest.mark.parametrize(
+    ("pattern", "matched"),
+    [
+        ("web*", ["web@default", "web-2@team"]),
+        ("*t", []),  # not the namespace "default"
+        ("*@team", ["web-2@team", "data[0]@team"]),
+        ("data[0]", ["data[0]@team"]),
+        ("WEB", []),
+    ],
+)
+def test_what_a_pattern_matches(pattern, matched):
+    entries = [job("web"), job("web-2", "team"), job("data[0]", "team")]
+    assert [entry.import_id for entry in entries if matches(pattern, entry)] == matched
+
+
+def test_exclude_beats_include():
+    scope = scope_of([], [], with_variables=False)._replace(include=["a*"], exclude=["ab"])
+    pools = [Entry("nomad_node_pool", name, "", name, {}) for name in ("aa", "ab", "b")]
+    reasons = ["", "matched by --exclude", "not matched by --include"]
+    assert list(map(scope.reason_to_skip, pools)) == reasons
+
+
+def test_names_avoid_those_in_use_and_differ_in_more_than_case():
+    names = resource_names([job("web"), job("Web"), job("api")], in_use={"web"})
+    assert [re.sub("_[0-9a-f]{6}$", "_*", name) for name in names] == ["web_*", "web_*", "api"]
+    assert len({name.casefold() for name in names}) == 3

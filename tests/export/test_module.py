@@ -6,11 +6,16 @@ from types import SimpleNamespace
 
 import pytest
 
+from nomad_provider import __version__
 from nomad_provider.commands.export import summary
 from nomad_provider.commands.export.draft import Draft
+from nomad_provider.commands.export.existing import Existing
+from nomad_provider.commands.export.layout import layout_of
 from nomad_provider.commands.export.links import link
 from nomad_provider.commands.export.module import files_of
-from nomad_provider.commands.export.particulars import add_particulars
+from nomad_provider.commands.export.scope import scope_of
+from nomad_provider.commands.export.special_cases import add_special_cases
+from nomad_provider.commands.export.states import States
 from nomad_provider.errors import ProviderError
 from nomad_provider.lifecycle.configuration import configuration_of
 from nomad_provider.listing import Entry
@@ -31,19 +36,22 @@ def entry(kind, name, namespace="", **stub):
 
 
 def draft(kind, name, state, namespace="", **details):
-    return Draft(entry(kind, name, namespace), name, configuration_of(state), **details)
+    offers = {(f"nomad_{kind}", name)}
+    return Draft(
+        entry(kind, name, namespace), name, configuration_of(state), offers=offers, **details
+    )
 
 
 def job(**hcl2):
     block = blank(block_model(fields(Job)["hcl2"]), **hcl2)
     state = blank(Job, jobspec=JOBSPEC, task_groups=[], hcl2=block)
-    add_particulars(None, found := draft("job", "web", state, "default"), state)
+    add_special_cases(None, found := draft("job", "web", state, "default"), state)
     return found
 
 
-def files(*drafts, source="localhost/local/nomad"):
-    link(drafts)
-    return {file.path: file for file in files_of(drafts, source)}
+def files(*drafts, source="localhost/local/nomad", **existing):
+    link(drafts, {})
+    return {file.path: file for file in files_of(layout_of(drafts, Existing(**existing)), source)}
 
 
 def test_a_resource_refers_to_what_it_needs_and_is_imported():
@@ -84,7 +92,7 @@ def test_a_job_with_secret_variables_is_left_out():
 def test_a_job_depends_on_each_volume_that_it_mounts_per_allocation():
     state, web = from_api(HostVolume, {"Name": "data[0]", "Namespace": "default"}), job()
     volume = Draft(entry("dynamic_host_volume", "data[0]", "default"), "d", configuration_of(state))
-    add_particulars(None, volume, state)
+    add_special_cases(None, volume, state)
     web.needs.add(("host", "default", "data"))
     found = files(web, volume)
     assert "depends_on = [nomad_dynamic_host_volume.d]" in found["jobs.tf"].text
@@ -103,11 +111,62 @@ def test_only_the_file_of_variables_is_secret():
     assert [path for path, file in found.items() if file.secret] == ["nomad_variables.tf"]
 
 
-def summary_of(*drafts, **findings):
-    usual = {"skipped": {}, "unlisted": {}, "saw_everything": True}
-    address = SimpleNamespace(address="http://nomad.test")
-    survey = SimpleNamespace(nomad=address, drafts=drafts, **usual | findings)
-    return [line.strip() for line in summary.text(survey, Path("my module")).splitlines()]
+def test_jobs_get_a_file_for_each_namespace_if_there_are_several():
+    def names(*namespaces):
+        drafts = (draft("job", each.lower(), blank(Job), each) for each in namespaces)
+        return sorted(files(*drafts).keys() - {"imports.tf", "providers.tf"})
+
+    assert names("team") == ["jobs.tf"]
+    assert names("default", "Team", "team", "override") == [
+        "jobs-override.tf",
+        "jobs-team.tf",
+        "jobs.tf",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("folder", "providers"),
+    [({}, ["providers.tf"]), ({"has_terraform_block": True}, []), ({"uses_nomad": True}, [])],
+)
+def test_appending_repeats_no_file_and_no_terraform_block(folder, providers):
+    folder = {"has_configuration": True, "file_stems": {"imports", "jobs", "jobs_2"}, **folder}
+    assert list(files(job(), **folder)) == [
+        *("imports_2.tf", *providers, "jobs/web.nomad.hcl", "jobs_3.tf")
+    ]
+    assert files(**folder) == {}
+
+
+@pytest.mark.parametrize(
+    ("source", "version"),
+    [("localhost/local/nomad", __version__), ("HashiCorp/nomad", "1.4"), ("a.test/b/nomad", "3.0")],
+)
+def test_the_provider_has_a_version_constraint(source, version):
+    assert f'      version = ">= {version}"' in files(source=source)["providers.tf"].text
+
+
+def summary_of(*drafts, existing=None, **findings):
+    usual = {"skipped": {}, "unlisted": {}, "managed": {}, "unmatched_patterns": []}
+    inventory = SimpleNamespace(
+        nomad=SimpleNamespace(address="http://nomad.test"),
+        scope=scope_of(["job"], [], with_variables=False),
+        states=States(),
+        **usual | {"saw_everything": True} | findings,
+    )
+    existing = existing or Existing()
+    text = summary.text(inventory, layout_of(drafts, existing), existing, Path("my module"))
+    return [line.strip() for line in text.splitlines()]
+
+
+@pytest.mark.parametrize(
+    ("folder", "words"),
+    [
+        ({"has_terraform_block": True}, "Add the provider `nomad`"),
+        ({"resources": {"nomad_job.mine"}}, "no --state holds: nomad_job.mine."),
+    ],
+)
+def test_the_summary_says_what_the_folder_lacks(folder, words):
+    assert words in "\n".join(summary_of(job(), existing=Existing(**folder)))
+    assert words not in "\n".join(summary_of(job()))
 
 
 def test_the_summary_of_an_empty_cluster():

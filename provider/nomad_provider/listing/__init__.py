@@ -1,5 +1,6 @@
 """Finding the objects of a resource type in Nomad, for `export` and for `terraform query`."""
 
+import re
 from collections.abc import Iterator
 from itertools import chain
 from typing import NamedTuple
@@ -24,6 +25,7 @@ class Entry(NamedTuple):
     #: What people call it.
     name: str
     stub: Json
+    made_by_nomad: bool = False
 
     @property
     def import_id(self) -> str:
@@ -32,10 +34,6 @@ class Entry(NamedTuple):
     @property
     def display_name(self) -> str:
         return (self.name or self.key) + (f"@{self.namespace}" if self.namespace else "")
-
-    @property
-    def made_by_nomad(self) -> bool:
-        return LISTS[self.type_name].made_by_nomad(self.stub)
 
 
 def entries(
@@ -49,15 +47,17 @@ def entries(
 ) -> Iterator[Entry]:
     """Yield the objects that the token may see, fetching each page when it is reached."""
     listed = LISTS[type_name]
+    prefix, start = _split_prefix(listed, prefix or "")
     query = Query(prefix=prefix, filter=filter, type=listed.volume_type)
     if listed.namespaced:
         query["namespace"] = namespace or "*"
 
     try:
         for stub in _stubs(nomad, listed, query, page_size):
-            if listed.includes(stub):
+            if listed.includes(stub) and stub[listed.key].startswith(start):
                 home = stub["Namespace"] if listed.namespaced else ""
-                yield Entry(type_name, stub[listed.key], home, listed.name(stub), stub)
+                built_in = listed.made_by_nomad(stub)
+                yield Entry(type_name, stub[listed.key], home, listed.name(stub), stub, built_in)
     except NomadError as error:
         if listed.volume_type != "host" or error.status != 200:
             raise
@@ -65,6 +65,14 @@ def entries(
         nomad.get("/v1/status/leader")
         detail = "Dynamic host volumes came with Nomad 1.10."
         raise NomadError("This needs a newer Nomad", detail, 501, detail) from None
+
+
+def _split_prefix(listed: List, prefix: str) -> tuple[str, str]:
+    """Return the prefix to send to Nomad, and the one to compare each key with here."""
+    if not listed.prefix_in_bytes:
+        return prefix, ""
+    whole_bytes = re.match("([0-9a-f]{2})*", prefix.lower())
+    return whole_bytes[0] if whole_bytes else "", prefix.lower()
 
 
 def _stubs(nomad: Nomad, listed: List, query: Query, page_size: int) -> Iterator[Json]:

@@ -24,8 +24,13 @@ def config_model(type_name: str) -> type[Model]:
         arguments["prefix"] = attr(
             f"Only those whose {listed.prefix} starts with this.", default=None
         )
-    if listed.filters:
-        arguments["filter"] = attr("A Nomad filter expression that they must match.", default=None)
+    if listed.filter_example:
+        arguments["filter"] = attr(
+            f"A Nomad filter expression that they must match, such as `{listed.filter_example}`. "
+            "It uses the names of the fields as Nomad stores them, which can differ from the "
+            "names in Nomad's lists.",
+            default=None,
+        )
     members = {
         "__doc__": f"Lists {listed.noun} for `terraform query`.\n\n{listed.remark}".strip(),
         "__annotations__": dict.fromkeys(arguments, str | None),

@@ -17,8 +17,10 @@ class List(NamedTuple):
     namespaced: bool = False
     #: What Nomad compares `prefix` with. Empty if this list takes none.
     prefix: str = "name"
-    #: Whether Nomad applies a filter expression to this list. The others ignore one.
-    filters: bool = False
+    #: Nomad reads the prefix as hexadecimal bytes, and fails on anything else.
+    prefix_in_bytes: bool = False
+    #: A filter expression that works on this list. Empty if Nomad ignores filters here.
+    filter_example: str = ""
     volume_type: str | None = None
     #: Tells this type's objects from those of another type in the same list.
     includes: Callable[[Json], bool] = lambda _: True
@@ -31,10 +33,19 @@ def _rule_name(rule: Json) -> str:
     return " ".join(filter(None, (rule["AuthMethod"], rule["Description"])))
 
 
-_NAMESPACED = List("", "", "ID", itemgetter("ID"), namespaced=True, prefix="ID", filters=True)
-_CSI = _NAMESPACED._replace(path="/v1/volumes", noun="CSI volumes", volume_type="csi")
+_NAMESPACED = List("", "", "ID", itemgetter("ID"), namespaced=True, prefix="ID")
+_CSI = _NAMESPACED._replace(
+    path="/v1/volumes",
+    noun="CSI volumes",
+    volume_type="csi",
+    filter_example='PluginID == "hostpath"',
+)
 _HOST = _CSI._replace(
-    noun="dynamic host volumes", name=itemgetter("Name"), prefix="name or ID", volume_type="host"
+    noun="dynamic host volumes",
+    name=itemgetter("Name"),
+    prefix="name or ID",
+    volume_type="host",
+    filter_example='State == "ready"',
 )
 
 LISTS = {
@@ -47,13 +58,14 @@ LISTS = {
     "nomad_node_pool": List(
         "/v1/node/pools",
         "node pools",
-        filters=True,
+        filter_example='Name matches "^gpu"',
         made_by_nomad=lambda stub: stub["Name"] in ("all", "default"),
         remark="The built-in `all` and `default` are left out.",
     ),
     "nomad_job": _NAMESPACED._replace(
         path="/v1/jobs",
         noun="jobs",
+        filter_example='Type == "service" and Stop == false',
         made_by_nomad=lambda stub: bool(stub["ParentID"]),
         remark="Jobs that a periodic or parameterized job launched are left out. To leave out "
         'stopped and finished ones too, use the filter `Status != "dead"`.',
@@ -77,6 +89,7 @@ LISTS = {
         key="Path",
         name=itemgetter("Path"),
         prefix="path",
+        filter_example='VariableMetadata.Path contains "/jobs/"',
         remark="Their items are secret, so results leave them out. Fill in `items` or `items_wo`.",
     ),
     "nomad_acl_policy": List("/v1/acl/policies", "ACL policies"),
@@ -86,7 +99,12 @@ LISTS = {
         "/v1/acl/binding-rules", "ACL binding rules", "ID", _rule_name, prefix=""
     ),
     "nomad_acl_token": List(
-        "/v1/acl/tokens", "ACL tokens", "AccessorID", prefix="accessor ID", filters=True
+        "/v1/acl/tokens",
+        "ACL tokens",
+        "AccessorID",
+        prefix="accessor ID",
+        prefix_in_bytes=True,
+        filter_example='Type == "management"',
     ),
     "nomad_quota_specification": List("/v1/quotas", "quotas"),
     "nomad_sentinel_policy": List("/v1/sentinel/policies", "Sentinel policies"),

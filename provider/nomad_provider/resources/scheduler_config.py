@@ -14,6 +14,14 @@ def fetch(nomad: Nomad) -> Json:
     return settings | {"SchedulerAlgorithm": settings["SchedulerAlgorithm"] or "binpack"}
 
 
+def id_of_region(nomad: Nomad) -> str:
+    try:
+        region: str = nomad.get("/v1/agent/self")["config"]["Region"]
+    except NomadError:  # an operator's token need not be allowed to read the agent
+        region = nomad.settings.config.region or nomad.get("/v1/regions")[0]
+    return _ID_PREFIX + region
+
+
 class SchedulerConfigs(Resource[SchedulerConfig], name="nomad_scheduler_config"):
     import_id = f"{_ID_PREFIX}REGION"
 
@@ -26,7 +34,7 @@ class SchedulerConfigs(Resource[SchedulerConfig], name="nomad_scheduler_config")
         return replace(found, preemption_config=followed)
 
     def imported(self, stub: SchedulerConfig) -> SchedulerConfig:
-        return self.read(replace(stub, id=self._id()))
+        return self.read(replace(stub, id=id_of_region(self.nomad)))
 
     def plan(self, change: Change[SchedulerConfig]) -> None:
         wanted = change.config.preemption_config
@@ -37,7 +45,7 @@ class SchedulerConfigs(Resource[SchedulerConfig], name="nomad_scheduler_config")
             change.keep("preemption_config")
 
     def create(self, plan: SchedulerConfig) -> SchedulerConfig:
-        named = replace(plan, id=self._id())
+        named = replace(plan, id=id_of_region(self.nomad))
         self.write(plan)
         return named
 
@@ -56,10 +64,3 @@ class SchedulerConfigs(Resource[SchedulerConfig], name="nomad_scheduler_config")
 
     def removes_object(self, state: SchedulerConfig) -> bool:
         return False  # a region always has these settings, and nothing says what to return to
-
-    def _id(self) -> str:
-        try:
-            region: str = self.nomad.get("/v1/agent/self")["config"]["Region"]
-        except NomadError:  # an operator's token need not be allowed to read the agent
-            region = self.nomad.settings.config.region or self.nomad.get("/v1/regions")[0]
-        return _ID_PREFIX + region

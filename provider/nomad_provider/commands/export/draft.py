@@ -7,6 +7,9 @@ from nomad_provider.errors import Path
 from nomad_provider.listing import Entry
 from nomad_schemas.core import Model
 
+#: Something that one resource has and another can need, such as a namespace of some name.
+Offer = tuple[str, ...]
+
 
 @dataclass(eq=False)
 class Draft:
@@ -21,9 +24,9 @@ class Draft:
     files: dict[str, str] = field(default_factory=dict)
     #: Comments for the end of a block, by its path.
     comments: dict[Path, list[str]] = field(default_factory=dict)
-    #: What it needs, and what it offers to others, beyond what its arguments show.
-    needs: set[tuple[str, ...]] = field(default_factory=set)
-    offers: set[tuple[str, ...]] = field(default_factory=set)
+    #: What it needs beyond what its arguments name, and what it offers to others.
+    needs: set[Offer] = field(default_factory=set)
+    offers: set[Offer] = field(default_factory=set)
     depends_on: list[str] = field(default_factory=list)
     #: For `ignore_changes`.
     ignored: list[str] = field(default_factory=list)
@@ -31,6 +34,8 @@ class Draft:
     missing_secrets: list[str] = field(default_factory=list)
     #: Nomad's source of this job no longer gives the job.
     outgrew_source: bool = False
+    #: The job's source was given the counts that it has in Nomad.
+    was_scaled: bool = False
     #: Why the provider would refuse it as it is. It is then written as a comment.
     flaw: str = ""
 

@@ -1,5 +1,6 @@
 """The folder of an export, which ends up whole or as it was."""
 
+import re
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
@@ -7,6 +8,9 @@ from typing import NamedTuple
 
 from nomad_provider.errors import ProviderError
 from nomad_provider.host import host
+
+#: What a new repository starts with.
+_HARMLESS = r"(?i)\.git\w*|\.DS_Store|(readme|licen[cs]e)(\.(?!tf|tofu)\w+)?"
 
 
 class File(NamedTuple):
@@ -17,10 +21,13 @@ class File(NamedTuple):
 
 
 @contextmanager
-def new_folder(folder: Path) -> Iterator[None]:
-    """Make sure of an empty folder. If the block fails, remove those that were made for it."""
-    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
-        raise ProviderError(f"{folder} is not an empty folder", "Name a new or empty one.")
+def usable_folder(folder: Path, *, append: bool = False) -> Iterator[None]:
+    """Make the folder if it is missing. If the block fails, remove the folders that were made."""
+    if folder.exists() and not folder.is_dir():
+        raise ProviderError(f"{folder} is not a folder", "Name a folder for the module.")
+    if not append and any(not re.fullmatch(_HARMLESS, path.name) for path in folder.glob("*")):
+        advice = "Name a new or empty one, or add to this one with --append and --state."
+        raise ProviderError(f"{folder} is not an empty folder", advice)
     with ExitStack() as undo:
         _make_folders(folder, undo)
         yield

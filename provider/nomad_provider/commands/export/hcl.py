@@ -43,10 +43,15 @@ def commented_out(item: Item) -> Comment:
 
 
 def quoted(text: str) -> str:
-    # HCL reads "$${" as an escape, so a sign before that one needs an escape of another kind.
     text = "".join(_ESCAPES.get(c) or _visible(c) for c in text)
-    text = re.sub(r"[$%](?=[$%]+\{)", lambda sign: _by_number(sign[0]), text)
+    text = re.sub(r"([$%]+)(\{?)", _with_one_sign_before_a_brace, text)
     return f'"{_without_templates(text)}"'
+
+
+def _with_one_sign_before_a_brace(match: re.Match[str]) -> str:
+    """HCL reads `$${` as an escape, so a sign before that one needs an escape of another kind."""
+    signs, brace = match.groups()
+    return "".join(map(_by_number, signs[:-1])) + signs[-1] + brace if brace else signs
 
 
 def printable(text: str) -> str:

@@ -1,9 +1,9 @@
 """References and `depends_on` between resources, so that a destroy runs in the right order."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
 
-from nomad_provider.commands.export.draft import Draft
+from nomad_provider.commands.export.draft import Draft, Offer
 from nomad_provider.commands.export.hcl import Expression
 from nomad_provider.lifecycle.walk import arguments, spell
 from nomad_schemas.core import Model
@@ -20,20 +20,23 @@ _REFERENCES = {
 }
 
 
-def link(drafts: Sequence[Draft]) -> None:
-    """Link the resources that are written. A name of anything else stays text."""
-    written = [draft for draft in drafts if not draft.flaw]
-    offering: dict[tuple[str, ...], list[Draft]] = defaultdict(list)
-    for draft in written:
-        for offer in {(draft.entry.type_name, draft.entry.name), *draft.offers}:
-            offering[offer].append(draft)
-    edges: dict[Draft, set[Draft]] = defaultdict(set)
+def link(drafts: Sequence[Draft], existing: Mapping[str, Collection[Offer]]) -> None:
+    """Link the written resources to each other, and to those that the folder has, by address.
 
-    def connect(draft: Draft, target: Draft) -> bool:
+    A name of anything else stays text.
+    """
+    written = [draft for draft in drafts if not draft.flaw]
+    offering: dict[Offer, list[str]] = defaultdict(list)
+    for address, offers in {**existing, **{d.address: d.offers for d in written}}.items():
+        for offer in offers:
+            offering[offer].append(address)
+    edges: dict[str, set[str]] = defaultdict(set)
+
+    def connect(draft: Draft, target: str) -> bool:
         """Add an edge, unless it would close a cycle, as a plugin that uses a volume can."""
-        if _reaches(edges, target, draft):
+        if _reaches(edges, target, draft.address):
             return False
-        edges[draft].add(target)
+        edges[draft.address].add(target)
         return True
 
     for draft in written:
@@ -41,10 +44,10 @@ def link(drafts: Sequence[Draft]) -> None:
             target_type = _referred_type(spell(path), holder)
             targets = offering[target_type, getattr(holder, field.name)] if target_type else []
             if targets and connect(draft, targets[0]):
-                draft.expressions[path] = Expression(f"{targets[0].address}.name")
+                draft.expressions[path] = Expression(f"{targets[0]}.name")
     for draft in written:
-        needed = {target.address: target for need in draft.needs for target in offering[need]}
-        draft.depends_on = [name for name in sorted(needed) if connect(draft, needed[name])]
+        needed = {target for need in draft.needs for target in offering[need]}
+        draft.depends_on = [target for target in sorted(needed) if connect(draft, target)]
 
 
 def _referred_type(argument: str, holder: Model) -> str | None:
@@ -53,7 +56,7 @@ def _referred_type(argument: str, holder: Model) -> str | None:
     return _REFERENCES.get(argument)
 
 
-def _reaches(edges: dict[Draft, set[Draft]], start: Draft, goal: Draft) -> bool:
+def _reaches(edges: dict[str, set[str]], start: str, goal: str) -> bool:
     seen, waiting = {start}, [start]
     while waiting:
         found = edges[waiting.pop()] - seen

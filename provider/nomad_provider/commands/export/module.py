@@ -1,52 +1,54 @@
 """The files of the root module."""
 
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from nomad_provider import __version__
 from nomad_provider.commands.export import hcl
 from nomad_provider.commands.export.draft import Draft
 from nomad_provider.commands.export.folder import File
 from nomad_provider.commands.export.hcl import Attribute, Block, Comment, Expression, Item
+from nomad_provider.commands.export.layout import Layout
 from nomad_provider.commands.export.scope import VARIABLE
 from nomad_provider.errors import Path
 from nomad_provider.install.names import LOCAL_SOURCE
 from nomad_provider.lifecycle.walk import blocks_in
-from nomad_provider.listing import LISTS
 from nomad_schemas.core import Field, Model, fields
 
-IMPORTS = "imports.tf"
+#: A stand-in for hashicorp/nomad has the version number that its user chose.
+_OLDEST_STAND_IN = "1.4"
 
 
-def file_name(type_name: str) -> str:
-    if type_name == VARIABLE:  # by custom, variables.tf holds Terraform's own
-        return "nomad_variables.tf"
-    return LISTS[type_name].noun.lower().replace(" ", "_") + ".tf"
-
-
-def files_of(drafts: Sequence[Draft], source: str) -> Iterator[File]:
-    drafts = sorted(drafts, key=lambda draft: (draft.entry.type_name, draft.name))
+def files_of(layout: Layout, source: str) -> Iterator[File]:
     # First, so that a module whose writing was killed fails to plan, rather than plans creates.
-    note = Comment(["Delete this file after the first apply."])
-    yield File(IMPORTS, hcl.document([note, *(_unless_flawed(d, _import(d)) for d in drafts)]))
-    yield File("providers.tf", hcl.document(_requirements(source)))
-    by_file: dict[str, list[Item]] = defaultdict(list)
-    for draft in drafts:
-        by_file[file_name(draft.entry.type_name)].append(_unless_flawed(draft, _resource(draft)))
+    if layout.imports:
+        note = Comment(["Delete this file after the first apply."])
+        imports = (_unless_flawed(draft, _import(draft)) for draft in layout.drafts)
+        yield File(layout.imports, hcl.document([note, *imports]))
+    if layout.providers:
+        yield File(layout.providers, hcl.document(_requirements(source)))
+    for draft in layout.drafts:
         yield from (File(path, text) for path, text in draft.files.items())
-    for name, resources in by_file.items():
-        yield File(name, hcl.document(resources), secret=name == file_name(VARIABLE))
+    for name, drafts in layout.resources.items():
+        resources = (_unless_flawed(draft, _resource(draft)) for draft in drafts)
+        yield File(name, hcl.document(resources), secret=drafts[0].entry.type_name == VARIABLE)
 
 
 def _requirements(source: str) -> list[Item]:
-    # Under another address, the provider may have any version number.
-    version = {"version": f">= {__version__}"} if source == LOCAL_SOURCE else {}
-    providers = Block("required_providers", [Attribute("nomad", {"source": source, **version})])
+    nomad = {"source": source, "version": f">= {_oldest_version(source)}"}
+    providers = Block("required_providers", [Attribute("nomad", nomad)])
     note = Comment(["It connects as the export did: with NOMAD_ADDR, NOMAD_TOKEN and the like."])
     return [
         Block("terraform", [Attribute("required_version", ">= 1.5"), providers]),
         Block('provider "nomad"', [note]),
     ]
+
+
+def _oldest_version(source: str) -> str:
+    if source == LOCAL_SOURCE:
+        return __version__
+    if source.lower().split("/")[-2:] == ["hashicorp", "nomad"]:
+        return _OLDEST_STAND_IN
+    return __version__.partition(".")[0] + ".0"  # a registry may lag behind this program
 
 
 def _unless_flawed(draft: Draft, block: Block) -> Item:

@@ -3,20 +3,22 @@
 import hashlib
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from nomad_provider.listing import Entry
 
 _LONGEST = 80
+#: Windows takes a file of such a name for a device, whatever its extension.
+_DEVICES = "con|prn|aux|nul|(com|lpt)[0-9]"
 
 
-def resource_names(entries: Sequence[Entry]) -> list[str]:
+def resource_names(entries: Sequence[Entry], in_use: Collection[str] = ()) -> list[str]:
     """Name each of one type's objects.
 
-    Of several that would get one name the oldest has it, so a new object renames no other.
+    If several would get one name, the oldest has it. So a new object renames no other.
     """
     names: dict[str, str] = {}
-    taken = set[str]()
+    taken = set(in_use)
     for entry in sorted(entries, key=lambda e: (e.stub.get("CreateIndex", 0), e.import_id)):
         name = _plain_name(entry)
         while name in taken:
@@ -33,4 +35,5 @@ def _plain_name(entry: Entry) -> str:
     unaccented = "".join(c for c in letters if not unicodedata.combining(c))
     name = re.sub("[^a-z0-9-]+", "_", unaccented)[:_LONGEST].strip("_-")
     kind = entry.type_name.removeprefix("nomad_")
-    return name if name[:1].isalpha() else f"{kind}_{name}".rstrip("_")
+    is_usable = name[:1].isalpha() and not re.fullmatch(_DEVICES, name)
+    return name if is_usable else f"{kind}_{name}".rstrip("_")

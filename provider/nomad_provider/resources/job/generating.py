@@ -1,22 +1,53 @@
-"""The arguments that `-generate-config-out` writes for a job."""
+"""The arguments that describe a running job, for `export` and `-generate-config-out`."""
 
+from nomad_provider.client import Json, Nomad
+from nomad_provider.jobspec.counts import with_counts
 from nomad_provider.jobspec.parse import Parser
 from nomad_provider.jobspec.readable import readable_json
 from nomad_provider.lifecycle.report import Report
-from nomad_provider.resources.job import marker
+from nomad_provider.resources.job import marker, traits
 from nomad_provider.resources.job.address import Address
+from nomad_provider.resources.job.facts import differences, parse_stored
+from nomad_provider.resources.job.memo import Memo
+from nomad_provider.resources.job.record import JobRecord, has_secrets
 from nomad_schemas.core import replace
 from nomad_schemas.job import Job
 
 
 def describe(address: Address, job: Job, report: Report) -> Job:
-    """A source that the job has outgrown would undo those changes at its first edit."""
-    if job.hcl2 and job.hcl2.vars_wo_version is not None:  # its JSON would hold the secrets
+    """A source that no longer gives the job would undo the later changes at its first edit."""
+    if has_secrets(job):  # its JSON would hold them
         report.warn(
             "The generated configuration is incomplete",
             f'Job "{job.id}" was run with write-only variables. Fill in hcl2.vars_wo.',
         )
         return replace(job, jobspec=marker.unmarked(job.jobspec))
-    if marker.unmarked(job.jobspec) == job.jobspec:
+    if matches_source(job):
         return job
-    return replace(job, jobspec=readable_json(Parser(address.nomad), address.get()), json=True)
+    live = address.get()
+    return with_live_counts(address.nomad, job, live) or as_json(address.nomad, job, live)
+
+
+def matches_source(job: Job) -> bool:
+    return marker.unmarked(job.jobspec) == job.jobspec
+
+
+def as_json(nomad: Nomad, job: Job, live: Json) -> Job:
+    return replace(job, jobspec=readable_json(Parser(nomad), live), json=True)
+
+
+def with_live_counts(nomad: Nomad, job: Job, live: Json) -> Job | None:
+    """Write the live counts into the author's text. Return None unless that gives the live job."""
+    memo = Memo(nomad)
+    if job.json or (job.hcl2 and job.hcl2.allow_fs) or not (written := parse_stored(memo, job)):
+        return None
+    # An autoscaler's count is no difference, and the written one may be its lower limit.
+    before, autoscaled = traits.counts(written.canonical), traits.autoscaled(live)
+    scaled = {
+        name: count or 0
+        for name, count in traits.counts(live).items()
+        if count != before.get(name) and name not in autoscaled
+    }
+    edited = replace(job, jobspec=with_counts(marker.unmarked(job.jobspec), scaled))
+    wanted = parse_stored(memo, edited) if scaled else None
+    return edited if wanted and not differences(nomad, wanted, live, JobRecord(), job) else None

@@ -2,59 +2,97 @@
 
 import re
 
-from nomad_provider.client import Json, Nomad
-from nomad_provider.commands.export.draft import Draft
+from nomad_provider.client import Json, Nomad, NomadError
+from nomad_provider.commands.export.draft import Draft, Offer
+from nomad_provider.commands.export.existing import JOBSPECS
 from nomad_provider.commands.export.hcl import Expression
 from nomad_provider.errors import Path, ProviderError
-from nomad_provider.jobspec.parse import Parser
-from nomad_provider.jobspec.readable import readable_json
 from nomad_provider.jobspec.walk import blocks
 from nomad_provider.lifecycle.configuration import configuration_of
 from nomad_provider.lifecycle.walk import arguments, spell
-from nomad_provider.resources.job import marker
+from nomad_provider.resources.job import generating
 from nomad_schemas.acl.auth_method import AclAuthMethod
 from nomad_schemas.core import Model, from_api, replace
 from nomad_schemas.job import Job
 from nomad_schemas.volumes.base import Volume
 from nomad_schemas.volumes.csi import CsiBase
 
-JOBSPECS = "jobs"
 _PLUGIN = "CSI plugin"
 
 
-def add_particulars(nomad: Nomad, draft: Draft, state: Model) -> None:
+def add_special_cases(nomad: Nomad, draft: Draft, state: Model) -> None:
     if isinstance(state, Job):
-        _job(nomad, draft, state)
+        state = _job(nomad, draft, state)
     elif isinstance(state, Volume):
         _volume(nomad, draft, state)
     elif isinstance(state, AclAuthMethod):
         _auth_method(nomad, draft, state)
+    draft.offers = offers_of(nomad, draft.entry.type_name, state)
 
 
-def _job(nomad: Nomad, draft: Draft, job: Job) -> None:
-    def live() -> Json:
-        document: Json = nomad.get("/v1/job/{}", job.id, namespace=job.namespace)
-        return document
+def offers_of(nomad: Nomad, type_name: str, state: Model) -> set[Offer]:
+    """Return what other resources may need this one for. It reads only text attributes."""
+    if isinstance(state, Job):
+        return {(_PLUGIN, plugin_id) for plugin_id in _plugins_run_by(nomad, state)}
+    if isinstance(state, Volume):
+        kind, name = (
+            ("csi", state.volume_id) if isinstance(state, CsiBase) else ("host", state.name)
+        )
+        # With `per_alloc`, a job asks for `data` and gets `data[0]`, `data[1]` and so on.
+        names = (name, re.sub(r"\[[0-9]+]$", "", name or ""))
+        return {(kind, state.home, each) for each in names}
+    return {(type_name, name)} if (name := getattr(state, "name", "")) else set()
 
+
+def _plugins_run_by(nomad: Nomad, job: Job) -> list[str]:
+    if not re.search("(?i)csi_?plugin", job.jobspec or ""):
+        return []
+    try:
+        live = _live(nomad, job)
+    except NomadError as error:
+        if error.status not in (403, 404):  # a state may hold a job that is gone, or hidden
+            raise
+        return []
+    return [block["ID"] for name, block in blocks(live) if name == "CSIPluginConfig"]
+
+
+def _live(nomad: Nomad, job: Job) -> Json:
+    document: Json = nomad.get("/v1/job/{}", job.id, namespace=job.namespace or "default")
+    return document
+
+
+def _job(nomad: Nomad, draft: Draft, job: Job) -> Job:
+    """Return the job with the jobspec that is written."""
     if job.hcl2 and job.hcl2.vars_wo_version is not None:
         raise ProviderError("run with write-only variables, whose values are secret")
-    if marker.unmarked(job.jobspec) != job.jobspec or _has_fragile_variable(job):
-        text = readable_json(Parser(nomad), live())
-        draft.config = configuration_of(replace(job, jobspec=text, json=True, hcl2=None))
-        draft.outgrew_source = True
-        draft.comment("Nomad's source no longer gives this job, so this is the job itself.")
-        if job.hcl2:
-            draft.ignored.append("hcl2")
-            draft.comment("The import recovers its hcl2 block. Remove `lifecycle` after that.")
+    if _has_fragile_variable(job) or not generating.matches_source(job):
+        job = _with_jobspec_that_runs(nomad, draft, job)
+        draft.config = configuration_of(job)
     _move_texts_to_files(draft)
     draft.needs.add(("nomad_node_pool", draft.entry.stub.get("NodePool", "")))
     for group in job.task_groups:
         draft.needs.update(
             (v.type or "host", draft.entry.namespace, v.source) for v in group.volumes
         )
-    if draft.outgrew_source or re.search("(?i)csi_?plugin", job.jobspec):
-        plugins = (block for name, block in blocks(live()) if name == "CSIPluginConfig")
-        draft.offers.update((_PLUGIN, plugin["ID"]) for plugin in plugins)
+    return job
+
+
+def _with_jobspec_that_runs(nomad: Nomad, draft: Draft, job: Job) -> Job:
+    live = _live(nomad, job)
+    if not _has_fragile_variable(job) and (scaled := generating.with_live_counts(nomad, job, live)):
+        draft.was_scaled = True
+        draft.comment(
+            "The job was scaled in Nomad, so its jobspec was given the counts that run now.",
+            "To go on scaling it by hand, add this after the first apply:",
+            "preserve_counts = true",
+        )
+        return scaled
+    draft.outgrew_source = True
+    draft.comment("Nomad's source no longer gives this job, so this is the job itself.")
+    if job.hcl2:
+        draft.ignored.append("hcl2")
+        draft.comment("The import recovers its hcl2 block. Remove `lifecycle` after that.")
+    return replace(generating.as_json(nomad, job, live), hcl2=None)
 
 
 def _has_fragile_variable(job: Job) -> bool:
@@ -83,7 +121,6 @@ def _move_texts_to_files(draft: Draft) -> None:
 
 def _volume(nomad: Nomad, draft: Draft, volume: Volume) -> None:
     if isinstance(volume, CsiBase):
-        kind = "csi"
         draft.needs.add((_PLUGIN, volume.plugin_id))
         live = nomad.get("/v1/volume/csi/{}", volume.id, namespace=volume.home)
         if (live.get("MountOptions") or {}).get("MountFlags"):
@@ -99,11 +136,6 @@ def _volume(nomad: Nomad, draft: Draft, volume: Volume) -> None:
             "secrets_wo = { ... }",
             "",
         )
-    else:
-        kind = "host"
-    # With `per_alloc`, a job asks for `data` and gets `data[0]`, `data[1]` and so on.
-    names = (draft.entry.name, re.sub(r"\[[0-9]+]$", "", draft.entry.name))
-    draft.offers.update((kind, volume.home, name) for name in names)
     draft.comment(
         "Uncomment this after the first apply. Before, the plan would show an update.",
         "deletion_protection = true",

@@ -1,0 +1,62 @@
+"""The result of `export --check`: the objects that an export would write."""
+
+import json
+
+from nomad_provider.commands.export import summary
+from nomad_provider.commands.export.inventory import Inventory
+from nomad_provider.commands.export.scope import JOB, NOUNS, kind_of
+from nomad_provider.errors import ProviderError
+from nomad_provider.listing import Entry
+
+
+def require_sight(inventory: Inventory) -> None:
+    """A check must not pass because its token cannot see what it was asked about."""
+    asked = inventory.scope.kinds or [kind_of(JOB)]
+    if blind := next((t for t in inventory.forbidden if kind_of(t) in asked), None):
+        raise ProviderError(
+            f"The token may not list {NOUNS[blind]}",
+            "Use a token that may, or narrow the check with --type or --namespace.",
+        )
+
+
+def as_text(inventory: Inventory) -> str:
+    unmanaged, address = _unmanaged(inventory), inventory.nomad.address
+    width = max((len(entry.type_name) for entry in unmanaged), default=0)
+    sections = {
+        f"Not managed by Terraform at {address}:": [
+            f"{entry.type_name:{width}}  {_label(entry)}" for entry in unmanaged
+        ],
+        "Left out:": summary.left_out(inventory),
+        **summary.unmatched_patterns(inventory),
+    }
+    managed = f"{inventory.managed.total():,} managed"
+    if not unmanaged:
+        return summary.paragraphs(sections, f"Nothing to adopt at {address}: {managed}.")
+    advice = "To adopt them, run this command with `--append FOLDER` in place of --check."
+    return summary.paragraphs(sections, f"{len(unmanaged):,} not managed, {managed}. {advice}")
+
+
+def as_json(inventory: Inventory) -> str:
+    unmanaged = [
+        {
+            "type": entry.type_name,
+            "name": entry.name,
+            "namespace": entry.namespace or None,
+            "import_id": entry.import_id,
+        }
+        for entry in _unmanaged(inventory)
+    ]
+    result = {
+        "unmanaged": unmanaged,
+        "not_checked": summary.not_seen(inventory),
+        "unmatched_patterns": inventory.unmatched_patterns,
+    }
+    return json.dumps(result, indent=2)
+
+
+def _unmanaged(inventory: Inventory) -> list[Entry]:
+    return sorted(inventory.wanted, key=lambda e: (e.type_name, e.namespace, e.name, e.key))
+
+
+def _label(entry: Entry) -> str:
+    return entry.import_id if entry.name in ("", entry.key) else f"{entry.import_id} ({entry.name})"

@@ -1,0 +1,103 @@
+"""What a folder holds already, so that `--append` can keep clear of it."""
+
+import json
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from nomad_provider.errors import ProviderError
+from nomad_provider.jobspec.source import clean
+from nomad_provider.jobspec.syntax import Block, MalformedError, outline, position
+
+JOBSPECS = "jobs"
+_CONFIGURATION = r"[^.].*\.(tf|tofu)(\.json)?"
+_ADDRESS = r"(?<![\w.-])nomad_\w+\.[\w-]+"
+
+
+@dataclass
+class Existing:
+    #: File names up to the first dot, in lower case: Windows and macOS ignore letter case, and
+    #: OpenTofu skips `a.tf` if there is an `a.tofu`.
+    file_stems: set[str] = field(default_factory=set)
+    jobspec_stems: set[str] = field(default_factory=set)
+    has_configuration: bool = False
+    has_terraform_block: bool = False
+    #: It requires or configures the provider, or has a resource or data source of it.
+    uses_nomad: bool = False
+    #: The addresses of its `resource` blocks.
+    resources: set[str] = field(default_factory=set)
+    #: The addresses anywhere in its text, such as in a `moved` or `removed` block.
+    mentioned: set[str] = field(default_factory=set)
+    #: The address that each `import` block leads to, by its type and its ID as written.
+    imports: dict[tuple[str, str], str] = field(default_factory=dict)
+
+    def note_block(self, block_type: str, first: str = "", second: str = "", *_: str) -> None:
+        self.has_terraform_block |= block_type == "terraform"
+        if block_type in ("provider", "resource", "data", "ephemeral"):
+            self.uses_nomad |= first.partition("_")[0] == "nomad"
+        if block_type == "resource" and second:
+            self.resources.add(f"{first}.{second}")
+
+
+def read_existing(folder: Path) -> Existing:
+    existing = Existing(_stems(folder), _stems(folder / JOBSPECS))
+    for file in sorted(folder.iterdir()):
+        if re.fullmatch(_CONFIGURATION, file.name) and file.is_file():
+            _read_file(existing, file)
+    return existing
+
+
+def _stems(folder: Path) -> set[str]:
+    files = (path for path in folder.glob("*") if "." in path.name)
+    return {file.name.partition(".")[0].casefold() for file in files}
+
+
+def _read_file(existing: Existing, file: Path) -> None:
+    text = clean(file.read_text(encoding="utf-8", errors="replace"))
+    existing.has_configuration = True
+    existing.mentioned.update(re.findall(_ADDRESS, text))
+    try:
+        if file.suffix == ".json":
+            _read_json(existing, json.loads(text))
+        else:
+            for block in outline(text + "\n").blocks:
+                _read_block(existing, block, text)
+    except MalformedError as error:
+        raise _unreadable(file, position(text, error.offset)[0]) from None
+    except json.JSONDecodeError as error:
+        raise _unreadable(file, error.lineno) from None
+
+
+def _unreadable(file: Path, line: int) -> ProviderError:
+    return ProviderError(
+        f"Cannot tell which resource names {file} uses",
+        f"It has a syntax error at or before line {line}. `terraform validate` explains it.",
+    )
+
+
+def _read_block(existing: Existing, block: Block, text: str) -> None:
+    existing.note_block(block.type.text, *block.labels)
+    for requirements in block.body.blocks_of("required_providers"):
+        existing.uses_nomad |= any(name.text == "nomad" for name, _ in requirements.body.attributes)
+    if block.type.text == "import":
+        written = {name.text: text[v[0].start : v[-1].end] for name, v in block.body.attributes}
+        if re.fullmatch(_ADDRESS, address := written.get("to", "")):
+            existing.imports[address.partition(".")[0], written.get("id", "")] = address
+
+
+def _read_json(existing: Existing, document: Any) -> None:
+    for block_type, labelled in _members(document):
+        existing.note_block(block_type)
+        for first, named in _members(labelled):
+            existing.note_block(block_type, first)
+            for second, _ in _members(named):
+                existing.note_block(block_type, first, second)
+                existing.uses_nomad |= (first, second) == ("required_providers", "nomad")
+
+
+def _members(value: Any) -> Iterator[tuple[str, Any]]:
+    """In HCL's JSON syntax, a list of objects can stand for an object."""
+    for each in value if isinstance(value, list) else [value]:
+        yield from each.items() if isinstance(each, dict) else ()

@@ -1,0 +1,127 @@
+"""Listing a cluster's objects, and sorting them into those to export and those to leave out."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Collection, Iterable
+
+from nomad_provider.client import NomadError
+from nomad_provider.commands.export import settings
+from nomad_provider.commands.export.hcl import quoted
+from nomad_provider.commands.export.scope import (
+    NODE_META,
+    NOUNS,
+    SCHEDULER,
+    Scope,
+    is_namespaced,
+    matches,
+)
+from nomad_provider.commands.export.states import States
+from nomad_provider.errors import NotFoundError, ProviderError
+from nomad_provider.listing import Entry, entries
+from nomad_provider.session import Session
+
+FORBIDDEN = 403
+
+
+class Inventory:
+    """A list that Nomad refuses is noted. Any other failure is raised."""
+
+    def __init__(
+        self,
+        session: Session,
+        scope: Scope,
+        states: States,
+        imports: Collection[tuple[str, str]] = (),
+    ) -> None:
+        """imports: the type and the quoted ID of each import block that the folder has already."""
+        assert session.nomad
+        self.session, self.nomad = session, session.nomad
+        self.scope, self.states, self._imports = scope, states, imports
+        #: The objects that an export would write.
+        self.wanted: list[Entry] = []
+        #: How many objects of each type the states manage.
+        self.managed = Counter[str]()
+        #: The objects that are left out, by their type and the reason.
+        self.skipped: dict[tuple[str, str], list[Entry]] = defaultdict(list)
+        #: Why a kind of object could not be listed.
+        self.unlisted: dict[str, str] = {}
+        #: The types that the token may not list.
+        self.forbidden: list[str] = []
+        self.unmatched_patterns = list(dict.fromkeys([*scope.include, *scope.exclude]))
+        #: Nomad silently leaves out of its lists what a client token may not see.
+        self.saw_everything = True
+
+    def take(self, show_progress: Callable[[str], None]) -> None:
+        self._check_token()
+        self._check_namespaces()
+        for type_name in self.scope.types:
+            show_progress(f"Listing {NOUNS[type_name]}")
+            for namespace in (is_namespaced(type_name) and self.scope.namespaces) or [""]:
+                for entry in filter(self.scope.covers, self._try_to_list(type_name, namespace)):
+                    self._sort(entry)
+
+    def _sort(self, entry: Entry) -> None:
+        self.unmatched_patterns = [p for p in self.unmatched_patterns if not matches(p, entry)]
+        if self.states.manages(entry):
+            self.managed[entry.type_name] += 1
+        elif self._imports and (entry.type_name, quoted(entry.import_id)) in self._imports:
+            self.skipped[entry.type_name, "in an import block of the folder already"].append(entry)
+        elif reason := self.scope.reason_to_skip(entry):
+            self.skipped[entry.type_name, reason].append(entry)
+        else:
+            self.wanted.append(entry)
+
+    def _check_token(self) -> None:
+        """A wrong token must fail the export, rather than give an empty one."""
+        try:
+            token = self.nomad.get("/v1/acl/token/self")
+        except NomadError as error:
+            if is_failure(error) and not error.says("token not found", "Permission denied"):
+                raise
+            if not error.says("ACL support disabled"):
+                self.saw_everything = False
+                self.nomad.get("/v1/namespaces")  # a workload's identity is no ACL token, yet works
+        else:
+            self.saw_everything = token["Type"] == "management" or "disabled" in token["AccessorID"]
+            if token["AccessorID"] == "anonymous" and not self.nomad.get("/v1/namespaces"):
+                raise ProviderError("The cluster has ACLs on", "Set NOMAD_TOKEN.")
+
+    def _check_namespaces(self) -> None:
+        for name in self.scope.namespaces:
+            try:
+                self.nomad.get("/v1/namespace/{}", name)
+            except NotFoundError:
+                raise ProviderError(f'Nomad has no namespace "{name}"') from None
+            except NomadError as error:
+                if error.status != FORBIDDEN:
+                    raise
+
+    def _try_to_list(self, type_name: str, namespace: str) -> list[Entry]:
+        try:
+            return list(self._list(type_name, namespace))
+        except NomadError as error:
+            if is_failure(error):
+                raise
+            reason = error.summary[0].lower() + error.summary[1:]
+            if error.status == FORBIDDEN:
+                self.forbidden.append(type_name)
+                reason = "the token may not list them"
+            self.unlisted[NOUNS[type_name] + (f' in "{namespace}"' if namespace else "")] = reason
+            return []
+
+    def _list(self, type_name: str, namespace: str) -> Iterable[Entry]:
+        if type_name == SCHEDULER:
+            return [settings.scheduler_entry(self.nomad)]
+        if type_name != NODE_META:
+            return entries(self.nomad, type_name, namespace=namespace)
+        silent: list[str] = []
+        found = list(settings.metadata_entries(self.nomad, self.states.metadata_keys(), silent))
+        if silent:
+            self.unlisted[f"{NOUNS[NODE_META]} of {len(silent):,} of the nodes"] = "no answer"
+        return found
+
+
+def is_failure(error: NomadError) -> bool:
+    """Tell a cluster in trouble from one that answers no."""
+    if error.transient or not (error.text or error.status in (404, 405)):
+        return True
+    return error.status in (401, 500) and not error.says("ACL support disabled")
