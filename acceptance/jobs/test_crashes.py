@@ -62,11 +62,20 @@ def test_a_first_run_that_timed_out_is_not_repeated(jobs, terraform, migrations)
         jobs.change(key, timeouts={"create": "1s" if key == "running" else "3m"})
     assert terraform.try_apply().failed("-running").errors.count("Job ") == 1
     migrations.finish("running", "one")
-    jobs.apply(running=REPLACE)
+    assert "was not run again" in jobs.apply(running=REPLACE).warnings
     assert {key: len(migrations.runs(key)) for key in options} == {
         **dict.fromkeys(options, 1),
         "failed": 2,
     }
+
+
+@pytest.mark.slow
+def test_a_run_that_was_collected_unseen_is_warned_of(jobs, terraform, nomad, migrations):
+    migrations.declare("once", "one", timeouts={"create": "1s"})
+    terraform.try_apply().failed("did not complete")
+    migrations.finish("once", "one")
+    nomad.delete("/v1/job/{}", jobs.id("once"), purge=True)
+    assert "It may have completed" in jobs.plan(once=CREATE).warnings
 
 
 @pytest.mark.slow

@@ -62,7 +62,7 @@ def test_an_unfinished_run_is_followed_and_a_failed_one_repeated(
     run.remove()
     terraform.resource(DISPATCH, "renamed").configure(**arguments, detach=True)
     terraform.apply({run.address: DELETE, f"{DISPATCH}.renamed": CREATE})
-    assert len(cluster.seen("PUT .*/dispatch")) == 3
+    assert len(cluster.get("/v1/jobs", prefix=f"{name}/")) == 3
     terraform.witnessed.add((DISPATCH, "rename"))
 
 

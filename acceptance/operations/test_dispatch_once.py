@@ -139,6 +139,30 @@ def test_a_timeout_under_create_before_destroy(terraform, cluster, backup, name,
     assert backup.runs() == ["one"] * 2
 
 
+@pytest.mark.slow
+def test_another_resource_fails_between_the_two_halves_of_a_retry(
+    terraform, cluster, backup, name, tmp_path
+):
+    cluster.run_job(backup())
+    cluster.inject(Answer(403, "Permission denied"), "GET /v1/jobs", times=ALWAYS)  # no list-jobs
+    pool = terraform.resource("nomad_node_pool")
+    arguments = {"job_id": name, "meta": {"who": "one"}, "payload": until(tmp_path / "go")}
+    run = terraform.resource(DISPATCH, **arguments, depends_on=[pool.address])
+    pool.configure(name=name)
+    run.configure(timeout="1s")
+    terraform.try_apply().failed("did not complete")
+    (tmp_path / "go").touch()
+    await_children(cluster, name)
+    pool.configure(name=name, description="edited")
+    run.configure()
+    cluster.inject(Answer(400, "refused"), "PUT /v1/node/pool.*")
+    terraform.try_apply().failed("refused")
+    assert terraform.instance(run.address) is None
+    retry = terraform.apply({pool.address: UPDATE, run.address: CREATE})
+    assert "was not dispatched again" in retry.warnings
+    assert backup.runs() == ["one"]
+
+
 @pytest.mark.usefixtures("needs_actions")
 def test_an_ephemeral_payload_a_priority_and_a_prefix(terraform, cluster, backup, name, tmp_path):
     secret = "true; : a secret payload"

@@ -7,7 +7,7 @@ from nomad_schemas.core import UNKNOWN, replace
 from nomad_schemas.operations.jobs import DispatchedJob
 
 RUN = DispatchedJob(job_id="backup", meta={"who": "one"}, id="child", status="complete")
-PARENT = {"Namespace": "default", "ID": "backup", "CreateIndex": 7}
+PARENT = {"CreateIndex": 7}
 
 
 @pytest.mark.parametrize(

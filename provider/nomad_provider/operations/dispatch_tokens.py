@@ -14,20 +14,27 @@ from nomad_provider.client import Json, Nomad, NomadError
 from nomad_provider.lifecycle.write_only import slow_digest
 from nomad_provider.operations.address import Address
 from nomad_provider.operations.local_note import LocalNote
+from nomad_schemas.core import fields, known
 from nomad_schemas.operations.jobs import DispatchedJob
 
 
-def work_digest(parent: Json, plan: DispatchedJob) -> str:
+def _digest(value: object) -> str:
     import hashlib
 
+    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:32]
+
+
+def arguments_digest(model: DispatchedJob) -> str | None:
+    """Digest the arguments that say which work is wanted, if they are all known."""
+    arguments = [getattr(model, name) for name, f in fields(DispatchedJob).items() if f.replace]
+    return _digest([value or None for value in arguments]) if known(arguments) else None
+
+
+def work_digest(parent: Json, plan: DispatchedJob) -> str:
     # An ephemeral payload may be new in each apply. With a version, that is still the same work.
     secret = plan.payload_wo if plan.payload_wo_version is None else None
-    work = [
-        [parent["Namespace"], parent["ID"], parent["CreateIndex"]],
-        [plan.meta or {}, plan.triggers or {}, plan.payload or "", plan.payload_wo_version],
-        [secret and slow_digest(secret, parent["ID"]), plan.detach],
-    ]
-    return hashlib.sha256(json.dumps(work, sort_keys=True).encode()).hexdigest()[:32]
+    sealed = secret and slow_digest(secret, plan.job_id)
+    return _digest([parent["CreateIndex"], arguments_digest(plan), sealed, plan.detach])
 
 
 def work_of(token: str) -> str:
