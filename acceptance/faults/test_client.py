@@ -50,7 +50,7 @@ def test_passing_faults_are_retried_but_not_for_ever(client, proxy, name, fault)
         (Answer(200), "something other than JSON"),
         *((Answer(200, text), "not what was asked for") for text in FOREIGN_JSON),
         (Answer(404, PAGE), "answered 404 with HTML"),
-        (Answer(404), "a proxy does not pass it on"),
+        (Answer(404), "a proxy does not forward it"),
         (Answer(404, "404 page not found"), "404 page not found"),
         (Answer(404, '{"message": "no route"}' * 100), "no route"),
         (Answer(401, "Unauthorized"), "Check http_auth"),

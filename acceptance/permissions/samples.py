@@ -14,6 +14,7 @@ from acceptance.volumes.support import (
 _CSI_MODES = 'access_mode = "single-node-writer"\nattachment_mode = "file-system"'
 _JOB_PARTS = {
     "": {},
+    "from Nomad 1.11.2": {},
     "that mounts a CSI volume": {
         "group": f'volume "data" {{\ntype = "csi"\nsource = "data"\n{_CSI_MODES}\n}}'
     },

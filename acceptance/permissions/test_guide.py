@@ -1,6 +1,7 @@
 """Every row of the permissions guide is enough, and none of its capabilities is to spare."""
 
 import json
+import re
 from functools import cache
 from typing import NamedTuple
 
@@ -16,6 +17,8 @@ ROWS = list(guide.rows())
 # The guide to operations has their rules, and acceptance/operations tests them.
 OPERATIONS = {"nomad_job_dispatch", "nomad_node_drain"}
 UNTESTED = {"nomad_acl_bootstrap", "nomad_quota_specification", "nomad_sentinel_policy"}
+# An error names the part of this capability that the refused request needs.
+NARROWEST = {"host-volume-write": "host-volume-create"}
 
 
 class Subject(NamedTuple):
@@ -127,19 +130,24 @@ def test_a_run_without_any_one_capability_fails_with_its_name(terraform, declare
     refusals |= errors_by_address(terraform.try_plan())
     for subject in planning:
         declare(subject, (guide.MANAGEMENT,))
-    destroy = terraform.try_apply("-destroy")  # its errors have no address
-    for subject in applying:
-        lines = (line for line in destroy.errors.splitlines() if f'{subject.name}"' in line)
-        refusals.setdefault(subject.address, "".join(lines))
+    details = [error["detail"] for error in errors_of(terraform.try_apply("-destroy"))]
+    for subject in applying:  # the errors of a destroy have no address
+        if left := terraform.instance(subject.address):
+            its_name = re.compile(rf"({subject.name}|{left['attributes']['id']})\b")
+            refusals.setdefault(subject.address, "".join(filter(its_name.search, details)))
 
     unnamed = [
         (subject.address, lacking, refusals.get(subject.address))
         for subject, (_, lacking) in (planning | applying).items()
-        if lacking not in refusals.get(subject.address, "")
+        if NARROWEST.get(lacking, lacking) not in refusals.get(subject.address, "")
     ]
     assert unnamed == []
 
 
-def errors_by_address(run):
+def errors_of(run):
     found = (event["diagnostic"] for event in run.events if event["type"] == "diagnostic")
-    return {d.get("address"): d["detail"] for d in found if d["severity"] == "error"}
+    return [diagnostic for diagnostic in found if diagnostic["severity"] == "error"]
+
+
+def errors_by_address(run):
+    return {error.get("address"): error["detail"] for error in errors_of(run)}

@@ -10,10 +10,10 @@ from nomad_provider.errors import NotFoundError, ProviderError
 
 # Nomad explains at length with a 400 or a 500. With other statuses, a long text is a proxy's.
 _LONGEST_EXPLANATION, _LONGEST_QUOTE = 4000, 300
-# A placeholder such as "token" would blank out Nomad's own words.
+# Masking a short credential, such as "token", would also hide Nomad's own words.
 _SHORTEST_MASKED = 12
 
-# Nomad turned these away before doing anything.
+# With these errors, Nomad has refused the request before doing anything.
 _NOT_STARTED = (
     "No cluster leader",
     "node is not the leader",
@@ -27,7 +27,7 @@ _NOT_STARTED = (
     "scheduler config not initialized yet",
     "cluster ID not ready yet",
 )
-# These may have struck before or after a write was committed.
+# These errors can come before or after a write is committed.
 _INTERRUPTED = (
     "leadership lost",
     "leadership transfer",
@@ -155,13 +155,17 @@ def _explain(
     where = f"{request} at {address} answered {status}"
     if 300 <= status < 400:
         target = reply.headers.get("Location", "").partition("?")[0]
-        detail = f"{where}, a redirect to {target}. Credentials are not sent on: set the address."
+        detail = (
+            f"{where}, a redirect to {target}. The provider does not follow it, because that would "
+            "send your token there. If it leads to Nomad, set address to it."
+        )
         return NomadError("Nomad's address redirects elsewhere", detail, status, "")
     if status == 429:
         wait = reply.headers.get("Retry-After")
         detail = (
-            f"{where}{f' with Retry-After: {wait[:40]}' if wait else ''}, and slowing down did not "
-            "help in time. Raise the limit of the gateway in front of Nomad, or apply again later."
+            f"{where}{f' with Retry-After: {wait[:40]}' if wait else ''}. The provider slowed "
+            "down, but was still refused. Raise the limit of the gateway in front of Nomad, or "
+            "apply again later."
         )
         return RateLimitError("Too many requests", detail, status, "")
     if text.startswith("<") or status < 300:
@@ -207,16 +211,17 @@ def _diagnose(request: Request, status: int, text: str) -> tuple[str, str]:
         )
     if status == 403:
         return "The request was forbidden", (
-            f"To {endpoint.operation}, Nomad wants {endpoint.needs(request)}. But these are not "
-            "its words for a token that lacks that, so look at any gateway in front of it too."
+            f"To {endpoint.operation}, Nomad wants {endpoint.needs(request)}. But Nomad refuses "
+            "a token in other words than these, so also check any gateway in front of it."
         )
     if "ACL support disabled" in text:
-        return "This needs ACLs, which the cluster has off", "Enable them in its agents' acl block."
+        advice = "The cluster has ACLs turned off. Enable them in the acl block of each agent."
+        return "This needs ACLs", advice
     if status == 501:
         return "This needs Nomad Enterprise", ""
     if status == 405 or (status == 404 and not text):
-        advice = "The agent does not serve this endpoint, or a proxy does not pass it on."
+        advice = "The agent is too old to have this endpoint, or a proxy does not forward it."
         return "This needs a newer Nomad", advice
     if status in (502, 503, 504):
-        return "Nomad is unavailable", ""
+        return "Nomad is unavailable", "A gateway in front of Nomad probably cannot reach it."
     return "Nomad refused the request", ""

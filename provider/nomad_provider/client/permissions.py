@@ -105,7 +105,7 @@ def to_register(request: Request) -> str:
 
 def to_parse(request: Request) -> str:
     return (
-        f"{capability('parse-job')(request)}. The agent at this address parses the jobspec itself, "
-        "whatever the job's region, and does not know a token that is local to another region. "
-        "With such a token, set address to an agent of that region, or use a global token"
+        f"{capability('parse-job')(request)}. If the cluster has several regions, note that the "
+        "agent at this address parses every jobspec, and refuses a token that is local to another "
+        "region. With such a token, set address to an agent of that region, or use a global token"
     )

@@ -22,8 +22,8 @@ _FIRST_PAUSE, _LONGEST_PAUSE = 0.05, 1.0
 _OWN_REGION = ""
 STALLED = (
     "This region has not copied a write from the authoritative one",
-    "The write succeeded, but a refresh here would not see it, and would plan it again. Check the "
-    "servers' replication_token and their logs before the next run.",
+    "The write succeeded, but the provider's region does not have it yet, so the next plan would "
+    "repeat it. Check the servers' replication_token and their logs before you plan again.",
 )
 
 
@@ -73,8 +73,9 @@ class Replication:
         if not self._await(lambda: all(map(agrees, regions))):
             raise ProviderError(
                 "The regions do not agree",
-                f"The reply to {request} was lost, and this region has not caught up with the "
-                "others, so the result cannot be seen here. Check the servers' replication_token.",
+                f"The reply to {request} was lost. The provider cannot tell whether the write "
+                "happened, because its region has not copied the latest changes of the others. "
+                "Check the servers' replication_token and their logs.",
             )
 
     def is_federated(self) -> bool:

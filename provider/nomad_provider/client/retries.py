@@ -14,12 +14,12 @@ T = TypeVar("T")
 #: The pauses between tries: about 20 s in all, which outlasts an election.
 BACKOFF = (0.1, 0.2, 0.4, 0.8, 1.6, 3.0, 4.0, 5.0, 5.0)
 # A port that has never answered is more often a wrong address than a restart: about 3 s.
-_PAUSES_FOR_A_STRANGER = 5
-# For tries that are themselves slow to fail.
-_LONGEST_EFFORT = 60
+_RETRIES_BEFORE_FIRST_CONTACT = 5
+# The limit for all tries together, since a single one can be slow to fail.
+_MOST_SECONDS = 60
 IN_DOUBT = (
-    "\n\nNomad may have made the change all the same. Apply again to finish it; if that reports "
-    "that the object exists already, import it."
+    "\n\nThe reply was lost, so Nomad may have made the change. Apply again to finish it. If that "
+    "reports that the object exists already, import it."
 )
 
 
@@ -43,12 +43,12 @@ class Retries:
         while True:
             try:
                 return attempt()
-            except RateLimitError:  # no outage, and the pace has done the waiting
+            except RateLimitError:  # Nomad is up, and `Pace` has waited already
                 raise
             except RequestError as error:
                 if after_each_failure:
                     after_each_failure(error)
-                until = until or Deadline(_LONGEST_EFFORT)
+                until = until or Deadline(_MOST_SECONDS)
                 if not (until.remaining > error.retry_after and pauses < self._most_pauses(error)):
                     self.outage |= error.transient or isinstance(error, UnreachableError)
                     raise
@@ -61,10 +61,11 @@ class Retries:
         if self.outage or not error.transient:
             return 0
         refused = isinstance(error, UnreachableError) and not error.ambiguous
-        return _PAUSES_FOR_A_STRANGER if refused and not self._ever_answered else len(BACKOFF)
+        is_first_contact = refused and not self._ever_answered
+        return _RETRIES_BEFORE_FIRST_CONTACT if is_first_contact else len(BACKOFF)
 
     def write(self, send: Callable[[], T], landed: Callable[[], T | None] | None) -> T:
-        """Persist, but once a reply has been lost, look for the result around every try."""
+        """Retry a write. Once a reply has been lost, look for its result before each new try."""
         in_doubt = False
 
         def attempt() -> T:

@@ -184,6 +184,8 @@ def _header_value(text: str, path: Path) -> str:
     value = _trim(text).strip()
     if not value.replace("\t", " ").isprintable():
         raise ProviderError(
-            f"Invalid {path[0]}", "An HTTP header cannot hold a line break or control code.", path
+            f"Invalid {path[0]}",
+            "It is sent as an HTTP header, which cannot hold a line break or a control character.",
+            path,
         )
     return value.encode().decode("latin-1")
