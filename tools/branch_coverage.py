@@ -14,6 +14,8 @@ DECISIONS = [
     for name in (
         "actions/job_restart/decide",
         "lifecycle/conflicts",
+        "operations/drain/decide",
+        "operations/health",
         "operations/verdicts",
         "resources/_shared/volumes/csi_rules",
         "resources/_shared/volumes/decide",

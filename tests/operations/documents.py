@@ -1,5 +1,7 @@
 """As much of Nomad's documents as the verdicts read."""
 
+import pytest
+
 
 def job(type="batch", count=1, **more):
     group = {"Name": "main", "Count": count, "Update": {"MaxParallel": more.pop("parallel", 0)}}
@@ -50,3 +52,29 @@ def group(healthy, *, canaries=1, promoted=False, auto=False):
         "Promoted": promoted,
         "AutoPromote": auto,
     }
+
+
+SECOND = 10**9
+
+
+def service(*tasks, type="service", provider=None, **update):
+    """A job with the task `app`, and these other tasks. With a `provider`, it has a check."""
+    block = {"MinHealthyTime": 10 * SECOND, "HealthyDeadline": 60 * SECOND, "HealthCheck": "checks"}
+    main = {
+        "Name": "main",
+        "Update": block | update,
+        "Migrate": block | {"MinHealthyTime": 20 * SECOND},
+        "ReschedulePolicy": {"Attempts": 1, "Unlimited": False},
+        "Services": provider and [{"Provider": provider, "Checks": [{}]}],
+        "Tasks": [{"Name": "app"}, *tasks],
+    }
+    return job(type, TaskGroups=[main])
+
+
+def check(status="success", **more):
+    names = {"Check": "alive", "Service": "web", "Mode": "healthiness"}
+    return {**names, "Status": status, "Timestamp": 100, "Output": "", **more}
+
+
+def table(names, rows):
+    return pytest.mark.parametrize(names, rows.values(), ids=rows)

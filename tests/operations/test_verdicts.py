@@ -2,11 +2,7 @@ import pytest
 
 from nomad_provider.operations import verdicts
 from nomad_provider.operations.verdicts import PROMOTABLE, SUCCEEDED, failed, waiting
-from tests.operations.documents import allocation, deployment, evaluations, group, job, task
-
-
-def table(names, rows):
-    return pytest.mark.parametrize(names, rows.values(), ids=rows)
+from tests.operations.documents import allocation, deployment, evaluations, group, job, table, task
 
 
 def done(**more):

@@ -5,6 +5,11 @@ from nomad_schemas.operations.nodes import Drain
 
 
 class DrainNode(Action[Drain], name="nomad_node_drain"):
+    def plan(self, config: Drain) -> None:
+        drain.require_a_node(config)
+
     def invoke(self, config: Drain) -> None:
-        drain.start(self.nomad, config)
-        drain.await_empty(self.nomad, config, self.report, Progress(self.send_progress))
+        drain.require_a_node(config)
+        drainer = drain.Drainer(self.nomad, drain.node_id_for(self.nomad, config), config)
+        drainer.start()
+        drainer.wait(self.report, Progress(self.send_progress))

@@ -2,7 +2,7 @@
 
 import re
 
-from nomad_provider.client import Deadline, Json, Nomad
+from nomad_provider.client import Deadline, Json, Nomad, NomadError
 from nomad_provider.errors import ProviderError
 
 _ARGUMENT = ("node_name",)
@@ -16,6 +16,7 @@ def require_id_or_name(node_id: str | None, node_name: str | None) -> None:
 def await_node(nomad: Nomad, name: str, until: Deadline) -> str:
     """Wait until the node of this name is ready, and return its ID."""
     for nodes in nomad.watch("/v1/nodes", until=until, filter=_name_filter(name)):
+        nodes = [_with_true_status(nomad, node) for node in _named(nodes, name)]
         if node_id := ready_node(nodes, name):
             return node_id
     raise not_ready(nodes, name, until.seconds)
@@ -26,6 +27,17 @@ def find_node(nomad: Nomad, name: str) -> str | None:
     nodes = _named(nomad.get("/v1/nodes", filter=_name_filter(name)), name)
     ready = [node["ID"] for node in nodes if node["Status"] == "ready"]
     return ready[0] if len(ready) == 1 else None
+
+
+def _with_true_status(nomad: Nomad, node: Json) -> Json:
+    """A machine that was drained and destroyed counts as ready until it misses a heartbeat."""
+    if node["Status"] != "down" and node["SchedulingEligibility"] == "ineligible":
+        try:
+            nomad.get("/v1/client/metadata", node_id=node["ID"])
+        except NomadError as error:
+            if error.says("No path to node"):
+                return {**node, "Status": "down"}
+    return node
 
 
 def ready_node(nodes: list[Json] | None, name: str) -> str | None:

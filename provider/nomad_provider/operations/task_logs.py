@@ -5,12 +5,20 @@ import shlex
 
 from nomad_provider.client.errors import RequestError
 from nomad_provider.operations.address import Address
-from nomad_provider.operations.causes import TroubledTask
+from nomad_provider.operations.causes import TroubledTask, of_task
 
 _BYTES_READ = 8192
 _LINES_SHOWN = 20
 # Colours, and whatever else would steer the user's terminal.
 _CONTROLS = r"\x1b\[[0-9;?]*[ -/]*[@-~]|[\x00-\x08\x0b-\x1f\x7f-\x9f]"
+
+
+def explain(address: Address, tasks: list[TroubledTask]) -> list[str]:
+    """Say what went wrong with each task, and where its log is."""
+    lines = [line for task in tasks for line in (of_task(task), command(address, task))]
+    if address.nomad.settings.config.show_task_logs:
+        lines += (tail(address, task) for task in tasks if task.has_run)
+    return lines
 
 
 def command(address: Address, task: TroubledTask) -> str:
