@@ -1,6 +1,7 @@
 import pytest
 
 from acceptance.operations import actions
+from acceptance.operations.web import QUICK_MOVES
 from acceptance.support import CREATE, DELETE, REPLACE, UPDATE, late
 from acceptance.support.jobspecs import NO_RETRIES, jobspec
 from tools.dev_agent import Agent, wait_for
@@ -31,7 +32,7 @@ def jobs_on(cluster, node):
 
 @pytest.mark.covers(DRAIN, "lifecycle", "import", "deleted_outside", "rename", "replacement")
 def test_a_node_is_drained_while_the_resource_exists(terraform, cluster):
-    cluster.run_job(jobspec("web"))
+    cluster.run_job(jobspec("web", group=QUICK_MOVES % "2m"))
     node = place_of(cluster, "web")
     drain = terraform.resource(DRAIN, node_id=node)
     drain.apply(CREATE)
@@ -62,7 +63,7 @@ def test_a_node_is_drained_while_the_resource_exists(terraform, cluster):
 @pytest.mark.core
 def test_a_node_is_emptied_before_its_machine_goes(example, terraform, cluster):
     slow = "trap 'sleep 1; exit' TERM INT; while true; do sleep 0.1; done"
-    cluster.run_job(jobspec("web"))
+    cluster.run_job(jobspec("web", group=QUICK_MOVES % "2m"))
     cluster.run_job(jobspec("agent", type="system", script=slow))
     node = place_of(cluster, "web")
     example(node_id=node)

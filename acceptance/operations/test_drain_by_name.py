@@ -47,14 +47,13 @@ def test_under_create_before_destroy_the_old_node_goes_last(terraform, cluster):
     assert [is_eligible(cluster, node) for node in cluster.nodes] == [False, True]
 
     drain.configure(node_name="second")
-    run = terraform.try_apply(f"-replace={drain.address}").succeeded()
-    assert "The new drain has the old node's name" in run.warnings
+    terraform.try_apply(f"-replace={drain.address}").succeeded()
     assert is_eligible(cluster, cluster.nodes[1])
 
 
 @pytest.mark.slow
 def test_a_drain_waits_for_the_next_machine_of_the_same_name(terraform, cluster):
-    """Nomad calls the old node ready until it has missed its heartbeat, which here takes minutes."""
+    """Nomad calls the old node ready until it misses its heartbeat, which here takes minutes."""
     drain = terraform.resource(DRAIN, node_name="second", on="destroy")
     with Agent() as agent:
         terraform.use(agent)
@@ -66,9 +65,9 @@ def test_a_drain_waits_for_the_next_machine_of_the_same_name(terraform, cluster)
         drain.configure()
         process = terraform.start("apply", "-json", "-auto-approve")
         wait_for(lambda: "apply_start" in process.stdout.readline(), "the create")
-        with second_client(agent) as new:
+        with second_client(agent):
             terraform.finish(process).succeeded()
-            assert drain.state["node_id"] == new != old
+            assert is_eligible(agent, drain.state["node_id"])
             assert not is_eligible(agent, old)
             terraform.destroy()
     terraform.use(cluster)

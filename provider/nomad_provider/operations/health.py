@@ -149,7 +149,7 @@ def events_of(allocation: Json, task: str = "") -> list[Json]:
 
 def is_check_restart(event: Json) -> bool:
     reason = event.get("RestartReason", "")
-    return event["Type"] == "Restart Signaled" and reason.startswith("healthcheck:")
+    return bool(event["Type"] == "Restart Signaled" and reason.startswith("healthcheck:"))
 
 
 def _first(since: float | None, now: float) -> float:
@@ -187,7 +187,7 @@ def _fatal_fault(job: Json, group: Json, allocation: Json, terms: Terms) -> str:
 
 def _will_be_replaced(job: Json, group: Json, allocation: Json) -> bool:
     if allocation["ClientStatus"] != "failed":
-        return job["Type"] == "service"
+        return bool(job["Type"] == "service")
     policy = group.get("ReschedulePolicy") or {}
     tries = (allocation.get("RescheduleTracker") or {}).get("Events") or ()
     return bool(policy.get("Unlimited") or policy.get("Attempts", 0) > len(tries))

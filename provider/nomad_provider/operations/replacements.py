@@ -31,7 +31,7 @@ def replacement_of(old: Json, allocations: list[Json]) -> Json | None:
 
 def without_room(evaluations: list[Json]) -> Json:
     """Return the `FailedTGAllocs` of the groups for which Nomad is waiting for room."""
-    blocked = [e["FailedTGAllocs"] or {} for e in evaluations if e["Status"] == "blocked"]
+    blocked = [e.get("FailedTGAllocs") or {} for e in evaluations if e["Status"] == "blocked"]
     return {group: metrics for failed in blocked for group, metrics in failed.items()}
 
 

@@ -1,4 +1,4 @@
-"""Starting a drain, and giving a node back to the scheduler."""
+"""The requests that a drain sends about its node."""
 
 from nomad_provider.client import Json, Nomad, NomadError
 from nomad_provider.operations.drain.decide import FOR_DESTROY
@@ -26,6 +26,12 @@ def _send(nomad: Nomad, node_id: str, body: Json) -> None:
     except NomadError as error:
         if not error.says("node not found"):
             raise
+
+
+def allocations_on(nomad: Nomad, node_id: str) -> list[Json]:
+    """Unlike a job's list, this one has each allocation's job, and leaves out empty fields."""
+    empty: Json = {"ClientDescription": "", "DesiredTransition": {}, "TaskStates": None}
+    return [empty | each for each in nomad.get(f"{NODE}/allocations", node_id) or ()]
 
 
 def sees_every_namespace(nomad: Nomad) -> bool:
