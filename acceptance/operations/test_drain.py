@@ -1,13 +1,16 @@
+import os
+
 import pytest
 
 from acceptance.operations import actions
-from acceptance.operations.web import QUICK_MOVES
+from acceptance.operations.web import QUICK_MOVES, on_node
 from acceptance.support import CREATE, DELETE, REPLACE, UPDATE, late
 from acceptance.support.jobspecs import NO_RETRIES, jobspec
-from tools.dev_agent import Agent, wait_for
+from tools.dev_agent import Agent, processes, wait_for
 from tools.dev_agent.second_client import second_client
 
 DRAIN = "nomad_node_drain"
+SHORT_HEARTBEATS = 'server {\nheartbeat_grace = "1s"\nmin_heartbeat_ttl = "1s"\n}'
 NO_SUCH_NODE = "00000000-0000-0000-0000-000000000000"
 
 
@@ -126,7 +129,7 @@ def test_the_action_waits_for_batch_work_until_the_deadline(example, terraform, 
 
 
 def test_a_node_that_is_down_is_no_error(terraform, cluster):
-    with Agent(settings='server {\nheartbeat_grace = "1s"\nmin_heartbeat_ttl = "1s"\n}') as agent:
+    with Agent(settings=SHORT_HEARTBEATS) as agent:
         with second_client(agent) as node:
             terraform.use(agent)
             terraform.resource(DRAIN, node_id=node, on="destroy").configure()
@@ -134,4 +137,22 @@ def test_a_node_that_is_down_is_no_error(terraform, cluster):
         wait_for(lambda: agent.get("/v1/node/{}", node)["Status"] == "down", "the node's end")
         terraform.remove("resource", DRAIN, "this")
         assert 'Node "second" is down' in terraform.try_apply().succeeded().warnings
+    terraform.use(cluster)
+
+
+@pytest.mark.slow
+def test_a_node_that_is_disconnected_is_not_called_empty(terraform, cluster):
+    with Agent(settings=SHORT_HEARTBEATS) as agent, second_client(agent) as node:
+        terraform.use(agent)
+        terraform.resource(DRAIN, node_id=node, on="destroy").configure()
+        terraform.try_apply().succeeded()
+        agent.run_job(jobspec("edge", group=on_node(node) + 'disconnect {\nlost_after = "1h"\n}'))
+        place_of(agent, "edge")
+        config = f"-config={agent.folder}/second/client.hcl"
+        (client,) = (p for p in processes.descendants(os.getpid()) if config in p.command)
+        processes.kill([client, *processes.descendants(client.id)])
+        wait_for(lambda: agent.get("/v1/node/{}", node)["Status"] == "disconnected", "the loss")
+        terraform.remove("resource", DRAIN, "this")
+        warnings = terraform.try_apply().succeeded().warnings
+        assert 'Node "second" is disconnected: Its tasks may still be running' in warnings
     terraform.use(cluster)

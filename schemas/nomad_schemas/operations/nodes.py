@@ -1,6 +1,7 @@
 from typing import Literal
 
 from nomad_schemas.core import Duration, Model, attr, matches, output
+from nomad_schemas.node import is_node_name
 from nomad_schemas.operations.limits import positive
 
 
@@ -27,7 +28,7 @@ class Drain(Model):
         local=True,
         replace=True,
         conflicts=("node_id",),
-        check=matches(r".*\S.*", "be a node's name"),
+        check=is_node_name,
     )
     deadline: Duration = attr(
         "After this long, Nomad kills the allocations that have neither moved nor finished.",
