@@ -129,3 +129,19 @@ def test_only_a_new_job_is_planned_without_a_cluster(jobs, terraform, nomad):
     terraform.declare("provider", "nomad", address=late(nomad.address))
     terraform.try_plan().failed(*errors)
     terraform.remove("provider", "nomad")
+
+
+def test_jobs_share_a_variable_file(jobs, terraform, nomad):
+    def declare(shared):
+        for key in ("web", "db"):
+            text = idle(jobs.id(key), top=f'variable "{key}" {{}}', task=env(f"${{var.{key}}}"))
+            hcl2 = {"var_files": [shared, '{"other": 1}'], "vars": {"more": "2"}, "strict": False}
+            jobs.declare(key, text, hcl2=hcl2)
+
+    declare('web = "one"\ndb = "private"')
+    jobs.create()
+    assert jobs.task("web")["Env"] == {"VALUE": "one"}
+    stored = nomad.get("/v1/job/{}/submission", jobs.id("web"), version=0)
+    assert (stored["Variables"].strip(), stored["VariableFlags"] or {}) == ('web = "one"', {})
+    declare('web = "one"\ndb = "changed"')
+    jobs.plan(db=UPDATE)

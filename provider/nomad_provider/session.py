@@ -25,6 +25,8 @@ class Session:
         #: None until the provider block is known in full. Until then nothing is contacted.
         self.nomad: Nomad | None = None
         self.ledger = Ledger(self.interruption.sleep)
+        #: Values that this run puts into jobs, and that Nomad may quote to any other resource.
+        self.secrets = set[str]()
         self._kept: dict[object, Any] = {}
         #: Only with `wait_for_cluster`.
         self._plan_mark: PlanMark | None = None

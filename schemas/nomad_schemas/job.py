@@ -5,7 +5,7 @@ from nomad_schemas.job_outputs import JobOutputs
 _USE_ALLOCATIONS = "Use the nomad_allocations data source."
 
 
-class Hcl2(Model):
+class Hcl2Inputs(Model):
     allow_fs: bool = attr(
         "Lets the jobspec call `file` and Nomad's other file functions. Paths start at "
         "Terraform's working directory. An edit to a file that the job reads is a change.",
@@ -19,6 +19,14 @@ class Hcl2(Model):
         "takes them. A later file wins, and `vars` and `vars_wo` win over all.",
         default=None,
     )
+    strict: bool = attr(
+        "Set to false to ignore the values of variables that the jobspec does not declare, as "
+        "`nomad job run -hcl2-strict=false` does. Jobs can then share a variable file.",
+        default=True,
+    )
+
+
+class Hcl2(Hcl2Inputs):
     vars_wo: dict[str, str] | None = attr(
         "Like `vars`, for secrets. They reach neither the state, the plan nor the source that "
         "Nomad keeps, but the job itself holds them, so whoever may read the job can see them. "

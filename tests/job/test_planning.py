@@ -117,7 +117,7 @@ def deploying(status="running", **group):
         (Story().remembers(dropped=[f"p{n}" for n in range(9)]), "  p7\n  and 1 more"),
         (
             Story().sets(jobspec='job "j" { a = bcrypt("x") }').applied(),
-            "calls bcrypt(): A new result",
+            'calls bcrypt(): Job "web" does',
         ),
         (Story().sets(jobspec="# uuidv4()").applied(), ""),
         (deploying(), "1 of 2 canaries are healthy. Run `nomad deployment promote d`"),
@@ -201,7 +201,7 @@ class TestCreate:
         assert self.plan(UNKNOWN)[0].name is UNKNOWN
 
     def test_an_apply_does_not_repeat_the_plans_warning(self):
-        assert self.plan('job "j" { a = uuidv4() }')[1] == ['Job "web" calls uuidv4()']
+        assert self.plan('job "j" { a = uuidv4() }')[1] == ["A jobspec calls uuidv4()"]
         assert self.plan('job "j" { a = uuidv4() }', applying=True)[1] == []
 
     def test_only_a_replacement_needs_its_namespace_at_plan_time(self):
@@ -217,6 +217,6 @@ class TestCreate:
         def parse(_):
             raise UnreachableError("agent", "refused", transient=True, ambiguous=False)
 
-        planned, warnings = self.plan(parse=parse)
+        planned, warnings = self.plan('job "web" {}', parse=parse)
         assert planned.name is UNKNOWN
         assert warnings == ["The job was not checked, as Nomad cannot be reached"]

@@ -22,6 +22,8 @@ class Source(NamedTuple):
     allow_fs: bool = False
     #: The texts of variable files. A later one wins, and both kinds of variables win over all.
     var_files: Sequence[str] = ()
+    #: A value for an undeclared variable is an error, rather than ignored.
+    strict: bool = True
 
     @property
     def texts(self) -> list[str]:

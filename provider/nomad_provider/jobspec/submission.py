@@ -20,6 +20,9 @@ from nomad_provider.jobspec.var_files import Assignment, assignments_in, is_json
 
 #: Opens the variable file, so that an import knows to keep the job's secrets out of state.
 SECRETS_LEFT_OUT = "# Write-only variables are left out.\n"
+#: The default of a server's `job_max_source_size`.
+_MOST_BYTES_KEPT = 1_000_000
+_TOO_LARGE = "# The source of this job is too large for Nomad to keep.\n"
 # Ends the variable file where that had to be merged, so that an import can take it apart.
 _AS_GIVEN = "# As given to Terraform: "
 # What means something else in HCL than in JSON, or nothing. And a server URL-decodes the stored
@@ -36,14 +39,20 @@ class Recovered(NamedTuple):
 def submission(source: Source) -> Json:
     """Return the `Submission` to register with the job of a source that has been parsed."""
     secrets = source.secret_variables.keys()
+    if not source.strict:
+        source = _without_undeclared(source)
     flags, text = dict(source.variables), ""
     if not source.is_json:
         flags, text = _flags_and_file(source, secrets)
+    jobspec, text = clean(source.text), (SECRETS_LEFT_OUT if secrets else "") + text
+    size = sum(len(part.encode()) for part in (jobspec, text, *flags, *flags.values()))
+    if secrets and size > _MOST_BYTES_KEPT:  # Nomad would drop the note with the rest
+        return {"Source": _TOO_LARGE, "Format": "hcl2", "Variables": SECRETS_LEFT_OUT}
     return {
-        "Source": clean(source.text),
+        "Source": jobspec,
         "Format": "json" if source.is_json else "hcl2",
         "VariableFlags": flags,
-        "Variables": (SECRETS_LEFT_OUT if secrets else "") + text,
+        "Variables": text,
     }
 
 
@@ -149,7 +158,9 @@ def _file_ends(text: str) -> Iterator[int]:
 
 
 def _without_undeclared(source: Source) -> Source:
-    """Nomad stores every NOMAD_VAR_ of the environment, and with -hcl2-strict=false any name."""
+    """Nomad's CLI stores every NOMAD_VAR_ of the environment, and without strictness any name."""
+    if source.is_json:
+        return source._replace(variables={}, var_files=())
     try:
         declared = variables.declared(clean(source.text))
         files = [(text, assignments_in(text, 0)) for text in source.var_files]
@@ -162,5 +173,5 @@ def _without_undeclared(source: Source) -> Source:
 
     return source._replace(
         variables={name: value for name, value in source.variables.items() if name in declared},
-        var_files=tuple(kept(*file) for file in files),
+        var_files=tuple(filter(None, (kept(*file) for file in files))),
     )

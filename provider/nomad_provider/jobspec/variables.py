@@ -61,6 +61,9 @@ def assignments(
     """Return each variable's value. The API would let an undeclared one pass in silence."""
     flags = {**source.variables, **source.secret_variables}
     found = from_files(source.var_files)
+    if not source.strict:
+        flags = {name: value for name, value in flags.items() if name in declarations}
+        found = {name: value for name, value in found.items() if name in declarations}
     if undeclared := sorted(flags.keys() - declarations.keys()):
         raise ProviderError("Undefined variable", _undeclared(*undeclared), VARS)
     for name, (_, file, line) in found.items():
@@ -142,7 +145,7 @@ def _taken_literally(nomad: Nomad, declarations: Mapping[str, Declaration]) -> s
 def _undeclared(*names: str) -> str:
     return (
         f"The jobspec does not declare {', '.join(map(json.dumps, names))}. "
-        "Add a variable block to the jobspec, or remove the value."
+        "Add a variable block to the jobspec, remove the value, or set hcl2.strict = false."
     )
 
 

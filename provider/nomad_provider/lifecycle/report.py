@@ -1,7 +1,7 @@
 """Diagnostics, and the one boundary at which exceptions become them."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from types import TracebackType
 from typing import Any, NamedTuple
 
@@ -21,7 +21,9 @@ class Diagnostic(NamedTuple):
 class Report:
     """What one call has to tell the user. As a context manager, it absorbs exceptions."""
 
-    def __init__(self) -> None:
+    def __init__(self, secrets_of_run: Collection[str] = ()) -> None:
+        """`secrets_of_run` are masked too. Other calls may add to them meanwhile."""
+        self._secrets_of_run = secrets_of_run
         self._diagnostics: list[Diagnostic] = []
         self._secret_holders: list[Model | str] = []
 
@@ -45,7 +47,8 @@ class Report:
     def diagnostics(self) -> list[Diagnostic]:
         if not self._diagnostics:
             return []
-        mask = Mask(text for holder in self._secret_holders for text in _secrets(holder))
+        holders = [*self._secret_holders, *self._secrets_of_run]
+        mask = Mask(text for holder in holders for text in _secrets(holder))
         return [d._replace(detail=mask.apply(d.detail)) for d in self._diagnostics]
 
     def __enter__(self) -> "Report":

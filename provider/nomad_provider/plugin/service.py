@@ -29,7 +29,7 @@ class Call:
 
     def __init__(self, session: Session) -> None:
         self.session = session
-        self.report = Report()
+        self.report = Report(session.secrets)
         if session.nomad:
             self.report.conceal(session.nomad.settings.config, session.nomad.token)
 

@@ -35,6 +35,7 @@ class Field:
     sensitive = False
     single = False
     stable = False
+    unstored = False
     version_of = ""
     write_only = False
 
@@ -60,7 +61,7 @@ class Field:
     @property
     def secret(self) -> bool:
         """Write-only is not `sensitive` too: a mark that old state lacks would plan an update."""
-        return self.sensitive or self.write_only
+        return self.sensitive or self.write_only or self.unstored
 
     def absent(self) -> Any:
         """Return the value of a field that nobody set."""
@@ -79,6 +80,7 @@ def attr(
     local: bool = False,
     replace: bool = False,
     sensitive: bool = False,
+    unstored: bool = False,
     version_of: str = "",
     write_only: bool = False,
 ) -> Any:
@@ -91,6 +93,7 @@ def attr(
     deprecated: what to use instead.
     local: it steers the provider alone, so changing it writes nothing to Nomad.
     replace: changing it replaces the object.
+    unstored: a data source's secret, which is null in the state. It cannot be write-only.
     version_of: the write-only sibling whose changes this counts, unless the user sets it.
     write_only: it reaches `create` and `update`, and never the state.
     """
@@ -108,6 +111,7 @@ def attr(
         local=local,
         replace=replace,
         sensitive=sensitive,
+        unstored=unstored,
         version_of=version_of,
         write_only=write_only,
     )

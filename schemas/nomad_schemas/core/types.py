@@ -142,7 +142,7 @@ class List(Collection):
 
 
 class Map(Collection):
-    """A map of scalars. A null element counts as an absent one, as in the Go provider."""
+    """A null element counts as an absent one, as in the Go provider. Only outputs hold models."""
 
     def __init__(self, element: Type) -> None:
         super().__init__("map", element)
@@ -156,6 +156,16 @@ class Map(Collection):
 
     def check(self, value: Any) -> None:
         self._check_all(value.values())
+
+    def decode(self, wire: Any) -> Any:
+        if not (self.holds_models and isinstance(wire, dict)):
+            return wire
+        return {key: self.element.decode(item) for key, item in wire.items()}
+
+    def encode(self, value: Any) -> Any:
+        if not (self.holds_models and isinstance(value, dict)):
+            return value
+        return {key: self.element.encode(item) for key, item in value.items()}
 
     def to_api(self, value: Any) -> Any:
         return {key: item for key, item in value.items() if item is not None}

@@ -1,4 +1,8 @@
-"""What a plan that changes nothing of a job still has to say. It asks Nomad nothing."""
+"""What a plan that changes nothing of a job still has to say. It asks Nomad nothing.
+
+Terraform prints one of the warnings that have the same summary, and counts the others. So a summary
+names the job only if the user has to act on each job.
+"""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -36,10 +40,10 @@ def of_unchanged_job(situation: Situation, facts: Facts) -> Iterator[Notice]:
         )
     if record.unverified:
         yield Notice(
-            f"{name} may differ from its jobspec",
-            "Nothing shows that this text gives the job that Nomad has, and the job is left as it "
-            f'is. To see the difference, remove the line "{marker.UNVERIFIED}" from the jobspec, '
-            "or jobspec from ignore_changes.",
+            "An imported job may differ from its jobspec",
+            f"{name} may differ from its jobspec, and is left as it is. To see the difference, "
+            f'remove the line "{marker.UNVERIFIED}" from the jobspec, or remove jobspec from '
+            "ignore_changes.",
         )
     if record.dropped:
         yield of_dropped(prior.id, record.dropped)
@@ -50,20 +54,29 @@ def of_unchanged_job(situation: Situation, facts: Facts) -> Iterator[Notice]:
 
 def of_dropped(job_id: str, paths: list[str]) -> Notice:
     lines = [
-        "Nomad accepted the job and left these out, so they have no effect:",
+        f'Nomad accepted job "{job_id}" and left these out, so they have no effect:',
         *listed(paths),
         "They may need Nomad Enterprise or another version. Remove them to end this warning.",
     ]
-    return Notice(f'Nomad ignores a part of job "{job_id}"', "\n".join(lines))
+    return Notice("Nomad ignores a part of a job", "\n".join(lines))
+
+
+def of_lost_note(job_id: str) -> Notice:
+    return Notice(
+        "Nomad has kept no note that a job has write-only variables",
+        f'Nomad did not keep the source of job "{job_id}", which holds that note. An import or '
+        "an export of the job would write its secrets to a file. Raise job_max_source_size on "
+        "the servers, or keep the secrets in a nomad_variable.",
+    )
 
 
 def of_impure_functions(job_id: str, job: Job) -> Iterator[Notice]:
     if names := impure_functions(source_of(job)):
         yield Notice(
-            f'Job "{job_id}" calls {" and ".join(f"{name}()" for name in names)}',
-            "A new result is no change: the job is registered again only when its jobspec, "
-            "variables or files change. To deploy it on every apply, use a variable instead, and "
-            "set that to timestamp() in hcl2.vars.",
+            f"A jobspec calls {' and '.join(f'{name}()' for name in names)}",
+            f'Job "{job_id}" does not change when the call gives a new result. It is registered '
+            "again only when its jobspec, variables or files change. To deploy it on every apply, "
+            "use a variable instead, and set that to timestamp() in hcl2.vars.",
         )
 
 
