@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from nomad_provider.errors import Path
+from nomad_provider.lifecycle.generated_text import BYTE_ORDER_MARK, is_damaged
 from nomad_provider.lifecycle.handlers import Manager
 from nomad_provider.lifecycle.walk import arguments, rebuild, spell
 from nomad_schemas.core import Field, Model
@@ -18,7 +20,7 @@ def configuration_of(state: M) -> M:
 
 def generate(handler: Manager[M], state: M) -> M:
     """Return an object's configuration, and warn of what only its owner can fill in."""
-    config = configuration_of(handler.describe(state))
+    config = configuration_of(described(handler, state))
     missing = [spell(path) for f, m, path in arguments(config) if _is_missing(f, m)]
     if missing:
         handler.warn(
@@ -27,6 +29,24 @@ def generate(handler: Manager[M], state: M) -> M:
             "Fill that in.",
         )
     return config
+
+
+def described(handler: Manager[M], state: M) -> M:
+    """Return the state to generate from, with its texts spelt so that Terraform keeps them."""
+
+    def protect(field: Field, value: Any, path: Path) -> Any:
+        if field.role == "output" or field.secret or not is_damaged(value):
+            return value
+        if isinstance(value, str) and field.same(value, BYTE_ORDER_MARK + value):
+            return BYTE_ORDER_MARK + value
+        handler.warn(
+            "The generated configuration needs a correction",
+            f"{handler.label(state)} has a value in {spell(path)} that Terraform cannot write "
+            "correctly. Correct it by hand, or use `terraform-provider-nomad export`.",
+        )
+        return value
+
+    return rebuild(handler.describe(state), protect)
 
 
 def _is_missing(field: Field, holder: Model) -> bool:

@@ -8,7 +8,7 @@ from nomad_provider import catalog
 from nomad_provider.base import Resource
 from nomad_provider.client import NomadError
 from nomad_provider.errors import NotFoundError, ProviderError
-from nomad_provider.lifecycle.configuration import generate
+from nomad_provider.lifecycle.configuration import described, generate
 from nomad_provider.lifecycle.private import Private
 from nomad_provider.lifecycle.state import import_object
 from nomad_provider.lifecycle.validate import validate
@@ -83,7 +83,7 @@ def _read(handler: Resource[Any], entry: Entry) -> Model | None:
     """Return the state that an import would give, without the secrets: results are printed."""
     try:
         # Described here, as Terraform drops the warnings of a query's GenerateResourceConfig.
-        state: Model = handler.describe(import_object(handler, entry.import_id))
+        state: Model = described(handler, import_object(handler, entry.import_id))
     except ProviderError as error:
         forbidden = isinstance(error, NomadError) and error.status == 403
         if not forbidden and not isinstance(error.__cause__, NotFoundError):

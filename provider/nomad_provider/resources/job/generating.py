@@ -4,6 +4,7 @@ from nomad_provider.client import Json, Nomad
 from nomad_provider.jobspec.counts import with_counts
 from nomad_provider.jobspec.parse import Parser
 from nomad_provider.jobspec.readable import readable_json
+from nomad_provider.lifecycle.generated_text import BYTE_ORDER_MARK, is_damaged
 from nomad_provider.lifecycle.report import Report
 from nomad_provider.resources.job import marker, traits
 from nomad_provider.resources.job.address import Address
@@ -22,10 +23,13 @@ def describe(address: Address, job: Job, report: Report) -> Job:
             f'Job "{job.id}" was run with write-only variables. Fill in hcl2.vars_wo.',
         )
         return replace(job, jobspec=marker.unmarked(job.jobspec))
-    if matches_source(job):
-        return job
-    live = address.get()
-    return with_live_counts(address.nomad, job, live) or as_json(address.nomad, job, live)
+    if not matches_source(job):
+        live = address.get()
+        job = with_live_counts(address.nomad, job, live) or as_json(address.nomad, job, live)
+    # `jsonencode` sorts keys, and in HCL's JSON syntax their order is that of groups and tasks.
+    if is_damaged(job.jobspec) or (not job.json and job.jobspec.lstrip().startswith("{")):
+        return replace(job, jobspec=BYTE_ORDER_MARK + job.jobspec)
+    return job
 
 
 def matches_source(job: Job) -> bool:
