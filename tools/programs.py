@@ -17,6 +17,8 @@ PROGRAMS = {
     "terraform": ("terraform", "1.15.5", "TERRAFORM_BIN"),
     "tofu": ("opentofu", "1.11.5", "TOFU_BIN"),
 }
+#: What only the examples of a guide run, with its pinned version. `make setup` leaves these out.
+COMPANIONS = {"conftest": "0.68.0", "terragrunt": "1.0.6"}
 
 
 def fetched(name: str, fetch: Callable[[Path], object]) -> Path:
@@ -48,6 +50,10 @@ def program(name: str, version: str = "") -> Path:
             raise FileNotFoundError(f"{variable} is {chosen}, which is not a program")
         return Path(chosen).absolute()
     return package(conda_name, version or pinned) / "bin" / name
+
+
+def companion(name: str) -> Path:
+    return package(name, COMPANIONS[name]) / "bin" / name
 
 
 if __name__ == "__main__":

@@ -170,7 +170,8 @@ def test_it_sees_no_change_where_the_resource_sees_none(jobs, terraform, nomad, 
     secret = {"vars_wo": {"v": "hush-hush"}}
     declare("secret", idle(jobs.id("secret"), top=uses["top"], task=uses["task"]), hcl2=secret)
     terraform.write("one", "motd")
-    reader = idle(jobs.id("file"), task=env('${file("motd")}'), update="max_parallel = 2")
+    parts = {"count": 2, "update": "max_parallel = 3", "task": env('${file("motd")}')}
+    reader = jobspec(jobs.id("file"), **parts)
     declare("file", reader, namespace=namespace, hcl2={"allow_fs": True})
     document = nomad.cli("job", "run", "-output", "-", input=idle(jobs.id("json"))).stdout
     declare("json", document, json=True)

@@ -30,7 +30,7 @@ class JobPlan(Model):
     """Shows what registering a job would do, from Nomad's dry run.
 
     It registers nothing, and its results hold none of the job's values. Conditions and policy
-    tools can read them, as [Reviewing job plans](../guides/job-plans.md) shows. The token needs
+    tools can read them, as [Testing and CI](../guides/testing.md) shows. The token needs
     `read-job`, `parse-job`, and `plan-job` or `submit-job`.
     """
 
