@@ -130,7 +130,9 @@ def test_a_timeout_under_create_before_destroy(terraform, cluster, backup, name,
         payload=until(tmp_path / "go"),
         lifecycle={"create_before_destroy": True},
     )
-    run.apply_fails(CREATE, "did not complete", timeout="1s")
+    cluster.inject(Answer(403, "Permission denied"), "PUT .*/dispatch")
+    run.apply_fails(CREATE, "dispatch-job", timeout="1s")
+    assert run.apply_fails(CREATE, "did not complete").warnings == ""
     (tmp_path / "go").touch()
     await_children(cluster, name)
     run.apply(REPLACE, timeout="3m")
