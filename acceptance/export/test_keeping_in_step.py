@@ -13,7 +13,7 @@ from tools.dev_agent import Agent
 from tools.fault_proxy import Answer
 from tools.programs import program
 
-VOLUME = 'volume "v" {\ntype = "host"\nsource = "data"\n}'
+VOLUME = 'volume "v" {\ntype = "host"\nsource = "%s"\n}'
 CAPABILITIES = [{"AccessMode": "single-node-writer", "AttachmentMode": "file-system"}]
 SCHEDULER = "/v1/operator/scheduler/configuration"
 
@@ -24,6 +24,8 @@ def namespace(nomad, name):
     yield name
     for job in nomad.get("/v1/jobs", namespace=name):
         nomad.delete("/v1/job/{}", job["ID"], namespace=name, purge="true")
+    for volume in nomad.get("/v1/volumes", namespace=name, type="host") or ():
+        nomad.delete("/v1/volume/host/{}", volume["ID"], namespace=name)
 
 
 @pytest.fixture
@@ -54,7 +56,7 @@ def test_jobs_that_were_added_by_hand_are_found_and_adopted(
 
     (terraform, apply_imports), prefix = adopt, f"nomad_job.{namespace}"
     narrow = ("--namespace", namespace, "--exclude", "scratch-*")
-    volume = {"Name": "data", "PluginID": "mkdir", "RequestedCapabilities": CAPABILITIES}
+    volume = {"Name": namespace, "PluginID": "mkdir", "RequestedCapabilities": CAPABILITIES}
     nomad.put("/v1/volume/host/create", namespace=namespace, body={"Volume": volume})
     nomad.run_job(idle("web", job=f'namespace = "{namespace}"', **VARIABLE), value=SECRET)
     (terraform.folder / ".git").mkdir(parents=True)
@@ -66,7 +68,7 @@ def test_jobs_that_were_added_by_hand_are_found_and_adopted(
 
     run_job("WEB")
     run_job("scratch-1")
-    run_job("stateful", group=VOLUME)
+    run_job("stateful", group=VOLUME % namespace)
     author = run_job(
         "scaled", top="# By hand.", task='constraint {\nattribute = "a"\nvalue = "b"\n}'
     )
@@ -99,7 +101,7 @@ def test_jobs_that_were_added_by_hand_are_found_and_adopted(
     stateful = reading.resources(terraform.folder)[f"{prefix}_stateful"]
     assert reading.reference(stateful["namespace"]) == f"nomad_namespace.{namespace}.name"
     assert list(map(reading.reference, stateful["depends_on"])) == [
-        f"nomad_dynamic_host_volume.{namespace}_data"
+        f"nomad_dynamic_host_volume.{namespace}_{namespace}"
     ]
     imported = apply_imports()
     assert (len(imported), f"{prefix}_web" in imported) == (3, False)
@@ -113,14 +115,17 @@ def test_jobs_that_were_added_by_hand_are_found_and_adopted(
     assert nomad.get("/v1/job/scaled", namespace=namespace)["TaskGroups"][0]["Count"] == 3
 
 
-def test_a_check_says_what_it_could_not_see(nomad, namespace, export):
+def test_a_check_says_what_it_could_not_see(nomad, namespace, proxy, export):
     token = nomad.new_token(f'namespace "{namespace}" {{ capabilities = ["list-jobs"] }}')
     result = json.loads(export(nomad, "--check", "--json", "--include=typo-*", token=token))
     assert (result["unmanaged"], result["unmatched_patterns"]) == ([], ["typo-*"])
     assert "ACL binding rules" in result["not_checked"][0]
     assert "hides from this token" in result["not_checked"][-1]
+    assert json.loads(export(nomad, "--check", "--json", "--include=typo-*"))["not_checked"] == []
     for blind in ("--type=acl_binding_rule", "--namespace=default"):
         assert "may not list" in export(nomad, "--check", blind, token=token, status=1)
+    proxy.inject(Answer(405, ""), "GET /v1/jobs")
+    assert "Cannot check jobs" in export(proxy, "--check", status=1)
 
 
 @pytest.mark.slow

@@ -26,6 +26,7 @@ from nomad_provider.jobspec.syntax import outline
         ({"for": 1, "a.b": 2, "a-b": 3}, '{\n  a-b   = 3\n  "a.b" = 2\n  "for" = 1\n}'),
         ('"\\\t\u00e9\u200b\U000e0001', r'"\"\\\t' + "\u00e9" + r'\u200b\U000e0001"'),
         ("${a} %{b} $${c}", r'"$${a} %%{b} \u0024$${c}"'),
+        pytest.param("$" * 10**6, f'"{"$" * 10**6}"', id="a million signs"),
         ("${a}\n\n  b\n", "<<-EOT\n  $${a}\n\n    b\nEOT"),
         # A heredoc would change each of these.
         ("a\nb", r'"a\nb"'),

@@ -10,6 +10,7 @@ from nomad_provider import __version__
 from nomad_provider.commands.export import summary
 from nomad_provider.commands.export.draft import Draft
 from nomad_provider.commands.export.existing import Existing
+from nomad_provider.commands.export.inventory import Unlisted
 from nomad_provider.commands.export.layout import layout_of
 from nomad_provider.commands.export.links import link
 from nomad_provider.commands.export.module import files_of
@@ -145,7 +146,7 @@ def test_the_provider_has_a_version_constraint(source, version):
 
 
 def summary_of(*drafts, existing=None, **findings):
-    usual = {"skipped": {}, "unlisted": {}, "managed": {}, "unmatched_patterns": []}
+    usual = {"skipped": {}, "unlisted": [], "managed": {}, "unmatched_patterns": []}
     inventory = SimpleNamespace(
         nomad=SimpleNamespace(address="http://nomad.test"),
         scope=scope_of(["job"], [], with_variables=False),
@@ -181,7 +182,7 @@ def test_the_summary_counts_what_is_left_out_and_names_no_secret():
         ("nomad_job", "stopped"): [entry("job", name, "a") for name in "\x1bbcdefg"],
         ("nomad_variable", "secret"): [entry("variable", "hunter2", "a")],
     }
-    unlisted = {"quotas": "forbidden", "node pools": "forbidden"}
+    unlisted = [Unlisted("", what, "forbidden") for what in ("quotas", "node pools")]
     lines = summary_of(skipped=skipped, unlisted=unlisted, saw_everything=False)
     assert lines[lines.index("Left out:") + 1 :][:4] == [
         r"7 jobs: stopped (\u001b@a, b@a, c@a, d@a, e@a and 2 more)",

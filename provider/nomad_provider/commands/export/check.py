@@ -4,19 +4,20 @@ import json
 
 from nomad_provider.commands.export import summary
 from nomad_provider.commands.export.inventory import Inventory
-from nomad_provider.commands.export.scope import JOB, NOUNS, kind_of
+from nomad_provider.commands.export.scope import JOB, kind_of
 from nomad_provider.errors import ProviderError
 from nomad_provider.listing import Entry
 
 
 def require_sight(inventory: Inventory) -> None:
-    """A check must not pass because its token cannot see what it was asked about."""
+    """A check must not pass because it cannot see what it was asked about."""
     asked = inventory.scope.kinds or [kind_of(JOB)]
-    if blind := next((t for t in inventory.forbidden if kind_of(t) in asked), None):
-        raise ProviderError(
-            f"The token may not list {NOUNS[blind]}",
-            "Use a token that may, or narrow the check with --type or --namespace.",
-        )
+    for each in inventory.unlisted:
+        if each.may_exist and kind_of(each.type_name) in asked:
+            raise ProviderError(
+                f"Cannot check {each.what}",
+                f"{each.reason}. Fix that, or narrow the check with --type or --namespace.",
+            )
 
 
 def as_text(inventory: Inventory) -> str:

@@ -2,11 +2,13 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable
+from typing import NamedTuple
 
 from nomad_provider.client import NomadError
 from nomad_provider.commands.export import settings
 from nomad_provider.commands.export.hcl import quoted
 from nomad_provider.commands.export.scope import (
+    JOB,
     NODE_META,
     NOUNS,
     SCHEDULER,
@@ -20,6 +22,15 @@ from nomad_provider.listing import Entry, entries
 from nomad_provider.session import Session
 
 FORBIDDEN = 403
+
+
+class Unlisted(NamedTuple):
+    """Objects that could not be listed."""
+
+    type_name: str
+    what: str
+    reason: str
+    may_exist: bool = True
 
 
 class Inventory:
@@ -42,10 +53,7 @@ class Inventory:
         self.managed = Counter[str]()
         #: The objects that are left out, by their type and the reason.
         self.skipped: dict[tuple[str, str], list[Entry]] = defaultdict(list)
-        #: Why a kind of object could not be listed.
-        self.unlisted: dict[str, str] = {}
-        #: The types that the token may not list.
-        self.forbidden: list[str] = []
+        self.unlisted: list[Unlisted] = []
         self.unmatched_patterns = list(dict.fromkeys([*scope.include, *scope.exclude]))
         #: Nomad silently leaves out of its lists what a client token may not see.
         self.saw_everything = True
@@ -103,9 +111,11 @@ class Inventory:
                 raise
             reason = error.summary[0].lower() + error.summary[1:]
             if error.status == FORBIDDEN:
-                self.forbidden.append(type_name)
                 reason = "the token may not list them"
-            self.unlisted[NOUNS[type_name] + (f' in "{namespace}"' if namespace else "")] = reason
+            what = NOUNS[type_name] + (f' in "{namespace}"' if namespace else "")
+            # Nomad has no objects of a kind that needs ACLs, Enterprise or a newer version.
+            may_exist = type_name == JOB or not error.summary.startswith("This needs")
+            self.unlisted.append(Unlisted(type_name, what, reason, may_exist))
             return []
 
     def _list(self, type_name: str, namespace: str) -> Iterable[Entry]:
@@ -116,7 +126,8 @@ class Inventory:
         silent: list[str] = []
         found = list(settings.metadata_entries(self.nomad, self.states.metadata_keys(), silent))
         if silent:
-            self.unlisted[f"{NOUNS[NODE_META]} of {len(silent):,} of the nodes"] = "no answer"
+            what = f"{NOUNS[NODE_META]} of {len(silent):,} of the nodes"
+            self.unlisted.append(Unlisted(NODE_META, what, "they did not answer"))
         return found
 
 

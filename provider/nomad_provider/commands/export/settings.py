@@ -7,14 +7,13 @@ from nomad_provider.client import Json, Nomad
 from nomad_provider.client.errors import RequestError
 from nomad_provider.commands.export.scope import NODE_META, SCHEDULER
 from nomad_provider.listing import Entry
+from nomad_provider.resources import scheduler_config
 
 _READERS = 8
 _SECONDS_FOR_A_NODE = 10
 
 
 def scheduler_entry(nomad: Nomad) -> Entry:
-    from nomad_provider.resources import scheduler_config
-
     settings = scheduler_config.fetch(nomad)
     key = scheduler_config.id_of_region(nomad)
     return Entry(SCHEDULER, key, "", "scheduler", settings, _has_defaults(settings))
@@ -35,8 +34,6 @@ def metadata_entries(
     """Yield each node's keys that are not managed, and note the nodes that did not answer."""
 
     def dynamic(node: Json) -> Json | None:
-        if node["Status"] != "ready":
-            return None
         try:
             reply = nomad.get(
                 "/v1/client/metadata", node_id=node["ID"], seconds=_SECONDS_FOR_A_NODE
@@ -45,7 +42,7 @@ def metadata_entries(
             return None
         return reply.get("Dynamic") or {}
 
-    nodes = nomad.get_all("/v1/nodes")
+    nodes = [node for node in nomad.get_all("/v1/nodes") if node["Status"] != "down"]
     readers = ThreadPoolExecutor(_READERS)
     try:
         for node, meta in zip(nodes, readers.map(dynamic, nodes), strict=True):

@@ -1,7 +1,7 @@
 """What an export tells the user."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TextIO
@@ -9,7 +9,7 @@ from typing import TextIO
 from nomad_provider.commands.export.draft import Draft
 from nomad_provider.commands.export.existing import JOBSPECS, Existing
 from nomad_provider.commands.export.hcl import printable
-from nomad_provider.commands.export.inventory import Inventory
+from nomad_provider.commands.export.inventory import Inventory, Unlisted
 from nomad_provider.commands.export.layout import Layout
 from nomad_provider.commands.export.scope import JOB, NEVER_EXPORTED, NOUNS, TOKEN, VARIABLE
 from nomad_provider.host import host
@@ -75,17 +75,23 @@ def left_out(inventory: Inventory) -> list[str]:
     if not (scope.kinds or scope.namespaces):
         unsought = [noun for name, noun in NOUNS.items() if name not in scope.types]
         lines.append(f"{', '.join([*unsought, *NEVER_EXPORTED.values()])}: not looked for")
-    return lines + not_seen(inventory)
+    absent = (each for each in inventory.unlisted if not each.may_exist)
+    return lines + _by_reason(absent) + not_seen(inventory)
 
 
 def not_seen(inventory: Inventory) -> list[str]:
-    nouns = defaultdict(list)
-    for noun, reason in inventory.unlisted.items():
-        nouns[reason].append(noun)
-    lines = [f"{', '.join(kinds)}: {reason}" for reason, kinds in nouns.items()]
+    """Say what the cluster may have, unknown to us."""
+    lines = _by_reason(each for each in inventory.unlisted if each.may_exist)
     if not inventory.saw_everything:
         lines.append("whatever Nomad hides from this token, which is not a management token")
     return lines
+
+
+def _by_reason(unlisted: Iterable[Unlisted]) -> list[str]:
+    nouns = defaultdict(list)
+    for each in unlisted:
+        nouns[each.reason].append(each.what)
+    return [f"{', '.join(kinds)}: {reason}" for reason, kinds in nouns.items()]
 
 
 def _count(number: int, type_name: str) -> str:
