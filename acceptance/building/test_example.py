@@ -100,6 +100,15 @@ def is_closed(cluster):
     return False
 
 
+def fail_to_replace_the_clients(terraform):
+    """Apply an image in which Nomad does not start."""
+    terraform.write('resource "nomad_node_drain" "client" { timeout = "1s" }', "override.tf")
+    broken = ("-var=image=broken", f"-var=nomad={shutil.which('false')}")
+    terraform.try_apply(*broken).failed('Node "client-1-broken" was not ready')
+    (terraform.folder / "override.tf").unlink()
+    return {"client-1-broken", "client-2-broken"}
+
+
 @pytest.mark.slow
 @pytest.mark.launched
 @pytest.mark.both_clis
@@ -108,6 +117,7 @@ def is_closed(cluster):
 def test_build_replace_the_clients_and_destroy(terraform, cluster, address):
     if address == "known":
         terraform.environment["TF_VAR_address"] = cluster.address
+        terraform.environment["TF_CLI_ARGS_apply"] = "-parallelism=1"
     old, new = ({f"client-1-{image}", f"client-2-{image}"} for image in ("v1", "v2"))
 
     run = terraform.try_apply().succeeded()
@@ -119,9 +129,11 @@ def test_build_replace_the_clients_and_destroy(terraform, cluster, address):
 
     terraform.environment["TF_VAR_image"] = "v2"
     with probing(cluster) as counts:
+        broken = fail_to_replace_the_clients(terraform)
+        assert sorted(answering(cluster)) == sorted(serving)
         terraform.apply(
             {
-                **{f'terraform_data.client["{name}"]': DELETE for name in old},
+                **{f'terraform_data.client["{name}"]': DELETE for name in old | broken},
                 **{f'terraform_data.client["{name}"]': CREATE for name in new},
                 **{f"nomad_node_drain.client[{n}]": REPLACE for n in (0, 1)},
             }
