@@ -1,16 +1,15 @@
 from nomad_provider.base import DataSource
+from nomad_provider.data_sources.listing import starting_with, whole_bytes
 from nomad_schemas.acl.token import AclTokenList, RoleLink, TokenSummary
 from nomad_schemas.core import from_api, replace
 
 
 class AclTokensReader(DataSource[AclTokenList], name="nomad_acl_tokens"):
     def read(self, config: AclTokenList) -> AclTokenList:
-        prefix = (config.prefix or "").lower()
-        # Nomad searches by whole bytes, and fails on an odd number of digits.
-        odd = len(prefix.replace("-", "")) % 2
-        stubs = self.nomad.get_all("/v1/acl/tokens", prefix=prefix[: len(prefix) - odd])
+        prefix = config.prefix
+        stubs = self.nomad.get_all("/v1/acl/tokens", prefix=whole_bytes(prefix))
         stubs.sort(key=lambda stub: (0 if prefix else stub["CreateIndex"], stub["AccessorID"]))
-        tokens = [from_api(TokenSummary, s) for s in stubs if s["AccessorID"].startswith(prefix)]
+        tokens = [from_api(TokenSummary, s) for s in starting_with(prefix, stubs, "AccessorID")]
         return replace(config, id="nomad-tokens", acl_tokens=self._with_current_roles(tokens))
 
     def _with_current_roles(self, tokens: list[TokenSummary]) -> list[TokenSummary]:

@@ -1,6 +1,7 @@
 """The IDs, orders and shapes that the cluster's data sources share."""
 
 import json
+import re
 import zlib
 from collections.abc import Mapping
 
@@ -21,6 +22,21 @@ def checksum(*arguments: object) -> str:
 def opaque_id(*arguments: object) -> str:
     """Return an ID in the form of the Go provider's random ones, but the same at every read."""
     return f"terraform-{checksum(*arguments):0>26}"
+
+
+def whole_bytes(id_prefix: str | None) -> str:
+    """Return the start of a UUID's prefix that Nomad can search for. It fails on half a byte."""
+    digits = re.match("([0-9a-f]{2}){0,16}", _digits(id_prefix))
+    return digits[0] if digits else ""
+
+
+def starting_with(id_prefix: str | None, documents: list[Json], key: str = "ID") -> list[Json]:
+    """Narrow what Nomad found for `whole_bytes` to the whole prefix. Dashes do not count."""
+    return [each for each in documents if _digits(each[key]).startswith(_digits(id_prefix))]
+
+
+def _digits(uuid: str | None) -> str:
+    return (uuid or "").lower().replace("-", "")
 
 
 def newest_first(documents: list[Json]) -> list[Json]:

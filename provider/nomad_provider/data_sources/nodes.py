@@ -1,5 +1,5 @@
 from nomad_provider.base import DataSource
-from nomad_provider.data_sources.listing import checksum, newest_first
+from nomad_provider.data_sources.listing import checksum, newest_first, starting_with, whole_bytes
 from nomad_provider.data_sources.node import read_node
 from nomad_schemas.core import replace
 from nomad_schemas.node import ListedNode, Nodes
@@ -9,11 +9,12 @@ class NodeLister(DataSource[Nodes], name="nomad_nodes"):
     def read(self, config: Nodes) -> Nodes:
         documents = self.nomad.get_all(
             "/v1/nodes",
-            prefix=config.prefix,
+            prefix=whole_bytes(config.prefix),
             filter=config.filter,
             os=config.os,
             resources=config.resources,
         )
+        documents = starting_with(config.prefix, documents)
         return replace(
             config,
             id=checksum(config.prefix, config.filter, config.os, config.resources),

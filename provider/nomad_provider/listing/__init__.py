@@ -1,12 +1,12 @@
 """Finding the objects of a resource type in Nomad, for `export` and for `terraform query`."""
 
-import re
 from collections.abc import Iterator
 from itertools import chain
 from typing import NamedTuple
 
 from nomad_provider.client import Json, Nomad, NomadError
 from nomad_provider.client.options import Query
+from nomad_provider.data_sources.listing import starting_with, whole_bytes
 from nomad_provider.listing.lists import LISTS, List
 
 __all__ = ["LISTS", "PAGE_SIZE", "Entry", "entries"]
@@ -47,14 +47,18 @@ def entries(
 ) -> Iterator[Entry]:
     """Yield the objects that the token may see, fetching each page when it is reached."""
     listed = LISTS[type_name]
-    prefix, start = _split_prefix(listed, prefix or "")
-    query = Query(prefix=prefix, filter=filter, type=listed.volume_type)
+    id_prefix = prefix if listed.prefix_in_bytes else None
+    query = Query(
+        prefix=whole_bytes(id_prefix) if id_prefix else prefix,
+        filter=filter,
+        type=listed.volume_type,
+    )
     if listed.namespaced:
         query["namespace"] = namespace or "*"
 
     try:
         for stub in _stubs(nomad, listed, query, page_size):
-            if listed.includes(stub) and stub[listed.key].startswith(start):
+            if listed.includes(stub) and starting_with(id_prefix, [stub], listed.key):
                 home = stub["Namespace"] if listed.namespaced else ""
                 built_in = listed.made_by_nomad(stub)
                 yield Entry(type_name, stub[listed.key], home, listed.name(stub), stub, built_in)
@@ -65,14 +69,6 @@ def entries(
         nomad.get("/v1/status/leader")
         detail = "Dynamic host volumes came with Nomad 1.10."
         raise NomadError("This needs a newer Nomad", detail, 501, detail) from None
-
-
-def _split_prefix(listed: List, prefix: str) -> tuple[str, str]:
-    """Return the prefix to send to Nomad, and the one to compare each key with here."""
-    if not listed.prefix_in_bytes:
-        return prefix, ""
-    whole_bytes = re.match("([0-9a-f]{2})*", prefix.lower())
-    return whole_bytes[0] if whole_bytes else "", prefix.lower()
 
 
 def _stubs(nomad: Nomad, listed: List, query: Query, page_size: int) -> Iterator[Json]:
