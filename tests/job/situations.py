@@ -29,9 +29,9 @@ def job(count=1, memory=16, value="one", group=(), **fields):
     return {"ID": "web", "Type": "service", "TaskGroups": [main], **fields}
 
 
-def wanted(document, config=None, files=(), **options):
+def wanted(document, config=None, files=(), shaped=False, **options):
     config = config or Job(jobspec="text")
-    parsed = Parsed(document, {"Priority": 50, **document}, list(files))
+    parsed = Parsed(document, {"Priority": 50, **document}, list(files), is_shaped_by_files=shaped)
     return Wanted(source_of(config), parsed, config.namespace, **options)
 
 
@@ -44,11 +44,11 @@ def client(**settings):
 class Story:
     """Starts with an apply. Each method is one later event, and returns the story."""
 
-    def __init__(self, document=None, *, files=(), render=None, **arguments):
+    def __init__(self, document=None, *, files=(), shaped=False, render=None, **arguments):
         self.nomad = client(render_jobs=render)
         self.config, self.document = Job(jobspec="text", **arguments), document or job()
         self.files, self.record, self.live = files, JobRecord(), None
-        self.shown, self._index = True, 0
+        self.shown, self.shaped, self._index = True, shaped, 0
         self.facts = {"can_ask": True, "files_changed": False, "deployment": None}
         self.facts |= {"objections": [], "may_not_fit": False}
         self.applied()
@@ -79,7 +79,7 @@ class Story:
         return self
 
     def _wanted(self):
-        return wanted(self.document, self.config, self.files)
+        return wanted(self.document, self.config, self.files, self.shaped)
 
     # Outside Terraform.
 

@@ -31,6 +31,7 @@ CANARY = job(group={"Update": {"Canary": 1}})
         (Story().edited(TWO), NEW_VERSION),
         (Story(render=True).edited(TWO).unrefreshed(), NEW_VERSION),
         (Story(files=MOTD).edited(TWO), NEW_VERSION),
+        (Story(files=MOTD, shaped=True).edited(TWO), NEW_VERSION | {"constraints", "task_groups"}),
         (Story(detach=False).edited(TWO), NEW_VERSION | DEPLOYMENT),
         (Story().sets(stopped=True), NEW_VERSION),
         (Story().sets(read_allocation_ids=True), {"allocation_ids"}),
@@ -154,11 +155,11 @@ def test_write_only_values_reach_no_output():
     assert story.predicted()["rendered"] is None
 
 
-def test_a_files_text_is_not_planned_unless_the_state_shows_it_already():
+def test_a_variables_value_is_not_planned_unless_the_state_shows_it_already():
     def holding(text):
         return job(group={"Meta": {"a": text}}, Constraints=[{"RTarget": text}])
 
-    story = Story(holding("old"), files=MOTD)
+    story = Story(holding("old"), hcl2=Hcl2(vars={"a": "b"}))
     assert story.predicted()["task_groups"] == story.state.task_groups
     assert story.predicted()["constraints"] == story.state.constraints
     predicted = story.edited(holding("hush")).predicted()

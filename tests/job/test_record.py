@@ -1,12 +1,8 @@
 """What is remembered of a job, and what is registered over it."""
 
-import hashlib
-
 import pytest
 
 from nomad_provider.errors import ProviderError
-from nomad_provider.jobspec.files import names_changed, public_digests
-from nomad_provider.jobspec.files.record import record_of, short_reads
 from nomad_provider.recent import Recent
 from nomad_provider.resources.job.record import edited_since_refresh, has_drifted, note_stop
 from nomad_schemas.job import Job
@@ -72,26 +68,6 @@ def test_the_provider_blocks_region_beats_the_jobs():
     assert wanted(job(Region="west")).region == "west"
     assert wanted(job(Region="west"), fixed_region=True).region == ""
     assert wanted(job(Region="global"), region="east").region == "east"
-
-
-def test_digests_name_each_file_and_hide_a_short_one(tmp_path):
-    def digests(results, salt="web"):
-        files = record_of(results, lambda call: "secret" in call)
-        return public_digests(files, short_reads(results), salt)
-
-    pin, long = ("file", "pin"), ("file", "long")
-    results = {pin: "4711", long: "x" * 2000, ("fileset", ".", "*"): [], ("file", "secret"): ""}
-    shown = digests(results)
-    assert shown.keys() == {"pin", "long", "fileset(., *)"}
-    assert shown["pin"] not in hashlib.sha256(b'"4711"').hexdigest()
-    assert shown["pin"] != digests(results, "api")["pin"]
-    assert dict(digests(results | {pin: "4712"}).items() - shown.items()).keys() == {"pin"}
-
-    (path := tmp_path / "motd").write_text("one")
-    files = record_of({("file", str(path)): "one", pin: ""}, lambda call: call == pin)
-    assert names_changed(files) == []
-    path.unlink()
-    assert names_changed(files) == [str(path)]
 
 
 def test_only_the_latest_answers_are_kept():

@@ -73,3 +73,25 @@ def test_only_the_apis_format_counts_as_json(text, is_json):
 
 def test_no_source_gives_nothing():
     assert recover({"Source": "", "Format": "hcl2"}) is None
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        Source('variable "a" {}', var_files=['a = "1"\nb = "hush"', '{"c": "hush"}', 'd = "hush"']),
+        Source('variable "a" {}', variables={"a": "100%", "b": "hush"}),
+        Source('\ufeffvariable "a" {}\r\n', var_files=['\ufeffb = "hush"\r\na = 1\r\n']),
+        Source('{"ID": "j"}', is_json=True, variables={"b": "hush"}),
+    ],
+)
+def test_a_value_that_the_job_does_not_declare_is_not_stored(source):
+    stored = submission(source._replace(strict=False))
+    assert "hush" not in str(stored)
+    assert stored["Variables"].startswith("a = ") != source.is_json
+
+
+def test_a_source_that_nomad_would_drop_gives_way_to_the_note_of_its_secrets():
+    large = Source("#" * 1_000_000, secret_variables={"a": "hush"})
+    assert len(str(submission(large))) < 1000
+    assert recover(submission(large)).lacks_secrets
+    assert submission(large._replace(secret_variables={}))["Source"] == large.text

@@ -6,6 +6,7 @@ from nomad_provider.client import Json, Nomad
 from nomad_provider.jobspec import json_job
 from nomad_provider.jobspec.defaults import Defaults, fetch_defaults, with_defaults
 from nomad_provider.jobspec.files import Call, Record, files_changed
+from nomad_provider.jobspec.files.calls import calls_outside_task_texts
 from nomad_provider.jobspec.hcl_job import HclJob
 from nomad_provider.jobspec.left_out import with_left_out_unset
 from nomad_provider.jobspec.source import MAX_BYTES, Source, check_size, clean
@@ -25,6 +26,8 @@ class Parsed(NamedTuple):
     files: Record
     #: The calls that gave so little text that a quick digest would let it be guessed.
     short_reads: frozenset[Call] = frozenset()
+    #: A file may decide the job's groups or constraints.
+    is_shaped_by_files: bool = False
 
 
 class Parser:
@@ -72,7 +75,9 @@ class Parser:
         hcl = HclJob(self.nomad, source._replace(text=clean(source.text)))
         canonical = hcl.parse(canonicalize=True)
         job = with_left_out_unset(canonical, hcl.body, lambda: hcl.parse(canonicalize=False))
-        return Parsed(job, canonical, hcl.files.record(), hcl.files.short_reads())
+        files = hcl.files.record()
+        is_shaped = bool(files and hcl.body and calls_outside_task_texts(hcl.body))
+        return Parsed(job, canonical, files, hcl.files.short_reads(), is_shaped)
 
 
 def parse(nomad: Nomad, source: Source) -> Parsed:

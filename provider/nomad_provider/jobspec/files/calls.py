@@ -5,7 +5,10 @@ from typing import NamedTuple
 
 from nomad_provider.jobspec.expressions import Expression, Guard, calls_in, expressions_in
 from nomad_provider.jobspec.files.functions import FUNCTIONS, Call
-from nomad_provider.jobspec.syntax import Body, Token, plain_string, split, without_newlines
+from nomad_provider.jobspec.syntax import Block, Body, Token, plain_string, split, without_newlines
+
+#: The blocks that only a task reads.
+_TASK_TEXTS = ("artifact", "config", "env", "template")
 
 
 class CallSite(NamedTuple):
@@ -30,6 +33,20 @@ class CallSite(NamedTuple):
 def may_call(text: str) -> bool:
     """Rule out most jobspecs without scanning them."""
     return re.search(rf"\b(?:{'|'.join(FUNCTIONS)})\s*[(#/]", text) is not None
+
+
+def calls_outside_task_texts(body: Body) -> bool:
+    """Tell whether a file may decide more of the job than what its tasks are given to read."""
+    values = (value for _, value in body.attributes)
+    return any(call.name.text in FUNCTIONS for value in values for call in calls_in(value)) or any(
+        calls_outside_task_texts(block.body)
+        for block in body.blocks
+        if _type_of(block) not in _TASK_TEXTS
+    )
+
+
+def _type_of(block: Block) -> str:
+    return block.labels[0] if block.type.text == "dynamic" and block.labels else block.type.text
 
 
 def find_call_sites(body: Body) -> list[CallSite]:
