@@ -27,6 +27,18 @@ def test_a_health_verdict_is_the_cause_when_nothing_failed():
     assert "not healthy in time" in told(STARTED, UNHEALTHY, KILLING, KILLING, KILLING)
 
 
+def test_a_task_that_was_told_to_end_has_not_failed():
+    assert told(STARTED, KILLING, CRASH) == ""
+
+
+def test_nomads_guess_gives_way_to_a_known_cause():
+    states = {"app": {"Events": [STARTED, UNHEALTHY]}}
+    allocation = {"ID": "0123456789", "CreateIndex": 1, "TaskGroup": "main", "TaskStates": states}
+    (task,) = troubled_tasks([allocation], unhealthy=[allocation])
+    assert task.has_run
+    assert "not healthy in time" not in of_task(task)
+
+
 def test_a_task_that_ran_well_is_not_mentioned():
     assert told(STARTED, {**CRASH, "ExitCode": 0}) == ""
 

@@ -1,5 +1,5 @@
 from nomad_provider.operations import replacements
-from tests.operations.documents import allocation, table
+from tests.operations.documents import allocation, job, table
 
 
 def placed(name, created, wanted="run", type="service", **more):
@@ -38,3 +38,24 @@ def test_only_a_blocked_evaluation_means_that_there_is_no_room():
         {"Status": "blocked", "FailedTGAllocs": None},
     ]
     assert list(replacements.without_room(evaluations)) == ["main"]
+
+
+def test_which_allocations_a_version_is_judged_by():
+    def of(name, created, version, node, **more):
+        return {**placed(name, created, type="system", node=node, JobVersion=version), **more}
+
+    allocations = [
+        of("new", 20, 3, "a"),
+        of("scaled since", 20, 4, "b"),
+        of("failed", 20, 3, "c", ClientStatus="failed"),
+        of("failed and placed again", 15, 3, "a", ClientStatus="failed"),
+        of("old", 15, 2, "d"),
+        of("old and failed", 15, 2, "e", ClientStatus="failed"),
+        of("disconnected", 20, 3, "f", ClientStatus="unknown"),
+        of("stopping", 15, 2, "b", DesiredStatus="stop"),
+    ]
+    found = replacements.current_and_outdated(job("system"), allocations)
+    assert [[a["ID"] for a in each] for each in found] == [
+        ["new", "scaled since", "failed"],
+        ["old"],
+    ]

@@ -1,84 +1,124 @@
 import pytest
 
-from nomad_provider.actions.job_restart import decide
-from nomad_provider.operations.verdicts import Outcome
+from nomad_provider.actions.job_restart import decide, notices
 from nomad_schemas.operations.jobs import Restart
-from tests.operations.documents import allocation, task
+from tests.operations.documents import allocation, job, service, table, task
 
-BEFORE = allocation("running", "Received", "Started", state="running", CreateIndex=1)
-BATCH = [decide.Target(BEFORE, ["app"])]
-ASKED = ("Restart Signaled", 130, "Restarting")
-
-
-def later(*events, status="running", **more):
-    return allocation(status, "Received", "Started", *events, **more)
-
-
-@pytest.mark.parametrize(
-    ("now", "outcome"),
-    [
-        (later(), Outcome.WAITING),
-        (later(*ASKED), Outcome.WAITING),
-        (later(*ASKED, "Started"), Outcome.SUCCEEDED),
-        (later(*ASKED, "Started", *ASKED, "Started"), Outcome.SUCCEEDED),
-        (later(*ASKED, "Started", 0, status="complete"), Outcome.SUCCEEDED),
-        (later("Killing", DesiredStatus="stop"), Outcome.SUCCEEDED),
-        (later(*ASKED, "Started", 1, "Restarting"), Outcome.FAILED),
-        (later(*ASKED, "Driver Failure", "Restarting", "Started"), Outcome.FAILED),
-        (later(*ASKED, "Started", 1, "Not Restarting", status="failed"), Outcome.FAILED),
-        (later(status="lost", DesiredStatus="stop"), Outcome.FAILED),
-    ],
-)
-def test_a_restart_in_place(now, outcome):
-    assert decide.of_batch(BATCH, {"one": now}, reschedule=False).outcome is outcome
+STUB = {"CreateIndex": 1, "ModifyIndex": 5, "JobType": "service"}
+BEFORE = allocation("running", "Received", "Started", state="running", **STUB)
+STOPPED = {**BEFORE, "DesiredStatus": "stop"}
+REPLACED = [{**STOPPED, "NextAllocation": "two"}, {**BEFORE, "ID": "two", "CreateIndex": 9}]
+CRASHED = task("Started", 1, "Restarting", state="pending")
+STATES = {
+    "init": task("Started", 0),
+    "db": task(state="running"),
+    "log": task(state="running"),
+    "cleanup": task("Received", state="pending"),
+}
+ALLOCATIONS = [
+    BEFORE,
+    {**BEFORE, "ID": "db", "TaskGroup": "db", "TaskStates": STATES},
+    {**BEFORE, "ID": "sick", "ClientStatus": "pending", "TaskStates": {"app": CRASHED}},
+    {**BEFORE, "ID": "starting", "ClientStatus": "pending", "TaskStates": None},
+    {**BEFORE, "ID": "stopping", "DesiredStatus": "stop"},
+    {**BEFORE, "ID": "replaced", "NextAllocation": "one"},
+    {**BEFORE, "ID": "failed", "ClientStatus": "failed", "Name": "job.main[5]"},
+    {**BEFORE, "ID": "failed long ago", "ClientStatus": "failed", "CreateIndex": 0},
+]
 
 
-@pytest.mark.parametrize(
-    ("replacement", "outcome"),
-    [
-        (None, Outcome.WAITING),
-        (allocation("pending", ID="two"), Outcome.WAITING),
-        (allocation("running", "Started", ID="two"), Outcome.SUCCEEDED),
-        (allocation("pending", "Started", 1, "Restarting", ID="two"), Outcome.FAILED),
-    ],
-)
-def test_a_reschedule(replacement, outcome):
-    now = {"one": later("Killing", DesiredStatus="stop", NextAllocation="two" * bool(replacement))}
-    now |= {"two": replacement} if replacement else {}
-    assert decide.of_batch(BATCH, now, reschedule=True).outcome is outcome
-
-
-def test_one_failure_fails_the_batch_while_another_waits():
-    batch = [*BATCH, decide.Target({**BEFORE, "ID": "two"}, ["app"])]
-    now = {"one": later(), "two": later(status="failed", ID="two")}
-    assert decide.of_batch(batch, now, reschedule=False).outcome is Outcome.FAILED
+def restart(**arguments):
+    return Restart(job_id="web", **arguments)
 
 
 @pytest.mark.parametrize(
     ("arguments", "chosen"),
     [
-        ({}, [("db", ["db", "log"]), ("one", ["app"])]),
-        ({"groups": ["main"]}, [("one", ["app"])]),
-        ({"tasks": ["log", "init"]}, [("db", ["log"])]),
+        ({}, {"sick": [], "db": ["db", "log"], "one": ["app"]}),
+        ({"groups": ["main"]}, {"sick": [], "one": ["app"]}),
+        ({"tasks": ["log"]}, {"db": ["log"]}),
+        ({"groups": ["main"], "reschedule": True}, {"sick": [], "one": ["app"], "starting": []}),
     ],
 )
-def test_only_running_tasks_of_allocations_that_stay_are_restarted(arguments, chosen):
-    states = {"init": task(), "db": task(state="running"), "log": task(state="running")}
-    allocations = [
-        BEFORE,
-        {**BEFORE, "ID": "db", "TaskGroup": "db", "TaskStates": states},
-        {**BEFORE, "ID": "stopping", "DesiredStatus": "stop"},
-        {**BEFORE, "ID": "replaced", "NextAllocation": "one"},
-        {**BEFORE, "ID": "lost", "ClientStatus": "lost"},
-    ]
-    targets = decide.targets(allocations, Restart(job_id="web", **arguments))
-    assert [(target.allocation["ID"], target.tasks) for target in targets] == chosen
+def test_which_allocations_are_restarted_and_in_which_order(arguments, chosen):
+    targets = decide.targets(ALLOCATIONS, restart(**arguments))
+    assert [(t.allocation["ID"], t.running) for t in targets] == list(chosen.items())
+
+
+def test_only_a_failed_allocation_that_nothing_replaced_counts():
+    assert [a["ID"] for a in decide.failed_allocations(ALLOCATIONS, restart())] == ["failed"]
+    assert decide.failed_allocations(ALLOCATIONS, restart(tasks=["log"])) == []
+
+
+def test_the_reschedule_block_says_whether_it_can_be_replaced():
+    jobs = (service(), job("service"), job("system"))
+    assert [decide.can_be_replaced(each, BEFORE) for each in jobs] == [True, False, True]
+
+
+def test_a_named_task_has_to_run():
+    config = restart(tasks=["init", "log", "cleanup", "app"])
+    assert decide.tasks_that_cannot_restart(ALLOCATIONS, config) == {"init", "cleanup"}
+    assert decide.tasks_that_cannot_restart(ALLOCATIONS, restart()) == set()
+
+
+@table(
+    ("allocations", "reschedule", "expected"),
+    {
+        "in place": ([BEFORE], False, ("one", 2)),
+        "lost": ([{**STOPPED, "ClientStatus": "lost"}], False, ("one", 2)),
+        "taken away by a drain": (REPLACED, False, ("two", 0)),
+        "scaled down": ([STOPPED], False, None),
+        "not stopped yet": ([BEFORE], True, None),
+        "replaced": (REPLACED, True, ("two", 0)),
+    },
+)
+def test_which_allocation_has_to_be_healthy(allocations, reschedule, expected):
+    target = decide.Target(BEFORE, ["app"], [])
+    found = decide.subject(target, allocations, reschedule=reschedule, pause=0)
+    assert (found and (found[0]["ID"], found[1].restarted_after)) == expected
 
 
 @pytest.mark.parametrize(
-    ("update", "seconds"), [(None, 1), ({"MinHealthyTime": 10}, 1), ({"MinHealthyTime": 3e10}, 30)]
+    ("status", "created", "waits"),
+    [("running", 10, True), ("paused", 10, True), ("failed", 10, False), ("running", 5, False)],
 )
-def test_a_batch_is_watched_for_its_min_healthy_time(update, seconds):
-    other = {"Name": "other", "Update": {"MinHealthyTime": 9e10}}
-    job = {"TaskGroups": [{"Name": "main", "Update": update}, other]}
-    assert decide.seconds_to_hold(job, BATCH) == seconds
+def test_which_deployment_is_waited_for(status, created, waits):
+    assert decide.is_deploying(job(), {"Status": status, "JobCreateIndex": created}) is waits
+
+
+def template(text='{{ with nomadVar "a" }}{{ .b }}{{ end }}', mode="noop", **more):
+    return {"Templates": [{"SourcePath": "", "EmbeddedTmpl": text, "ChangeMode": mode, **more}]}
+
+
+OLD_SECRET, AT_ONCE, NO_DELAY = "an old secret", "all at once", "shutdown_delay"
+
+
+@table(
+    ("of_task", "arguments", "words"),
+    {
+        "no template": ({}, {}, None),
+        "a fixed text": (template('key = {{ env "key" }} {{ .secret }}', "restart"), {}, None),
+        "a variable": (template(), {}, OLD_SECRET),
+        "Vault": (template('{{with secret "a"}}{{end}}', "signal"), {}, OLD_SECRET),
+        "from a file": (template("", SourcePath="local/a"), {}, OLD_SECRET),
+        "once": (template(mode="restart", Once=True), {}, OLD_SECRET),
+        "a secret block": ({"Secrets": [{}]}, {}, OLD_SECRET),
+        "rescheduled": (template(), {"reschedule": True}, None),
+        "render_templates": ({**template(), "RestartPolicy": {"RenderTemplates": True}}, {}, None),
+        "another task is restarted": (template(), {"tasks": ["app"]}, None),
+        "the default mode": (template(mode="restart"), {}, AT_ONCE),
+        "the same, rescheduled": (template(mode="restart"), {"reschedule": True}, AT_ONCE),
+        "a task's delay": ({"ShutdownDelay": 5}, {}, NO_DELAY),
+        "a delay that is kept": ({"ShutdownDelay": 5}, {"reschedule": True}, None),
+    },
+)
+def test_what_a_restart_warns_of(of_task, arguments, words):
+    found = notices.of_restart(service({"Name": "other", **of_task}), restart(**arguments))
+    assert [words in summary for summary, _ in found] == [True] * bool(words)
+
+
+def test_a_groups_delay_is_skipped_only_for_named_tasks():
+    delayed = service()
+    delayed["TaskGroups"][0]["ShutdownDelay"] = 5
+    assert not notices.of_restart(delayed, restart())
+    assert NO_DELAY in notices.of_restart(delayed, restart(tasks=["app"]))[0][0]

@@ -94,10 +94,9 @@ NO_PROGRAM = allocation("failed", "Driver Failure")
         "no node": (SYSTEM, [], ["complete"], failed("could not be placed")),
         "failed deployment, collected": (SERVICE, [UNHEALTHY], [], failed("was not deployed")),
         "the same, without a health": (SERVICE, [killed()], [], failed("was not deployed")),
-        "the same, of a system job": (SYSTEM, [UNHEALTHY], [], failed("was not deployed")),
         "good deployment, collected": ({**SERVICE, "Stable": True}, [UNHEALTHY], [], SUCCEEDED),
         "max_parallel = 0": (job("service"), [UNHEALTHY], [], SUCCEEDED),
-        "a system job before 1.11": (SYSTEM, [RUNNING], [], SUCCEEDED),
+        "a system job, whose health is judged next": (SYSTEM, [UNHEALTHY], [], SUCCEEDED),
     },
 )
 def test_start(version, allocations, statuses, verdict):
@@ -118,6 +117,13 @@ DEPLOYING = waiting("was not deployed")
         "healthy canary": (deployment(a=group(1)), [], PROMOTABLE),
         "auto_promote": (deployment(a=group(1, auto=True)), [], DEPLOYING),
         "auto_promote in one": (deployment(a=group(1, auto=True), b=group(1)), [], PROMOTABLE),
+        "auto_promote in the last": (
+            deployment(a=group(3, promoted=True), b=group(1, auto=True)),
+            [],
+            PROMOTABLE,
+        ),
+        "all are promoted": (deployment(a=group(3, promoted=True)), [], DEPLOYING),
+        "a group fits no node": (deployment(a=group(1), b=None), [], PROMOTABLE),
         "another group rolls": (deployment(a=group(1), b=group(2, canaries=0)), [], DEPLOYING),
         "the chosen one is ready": (deployment(a=group(1), b=group(0)), ["a"], PROMOTABLE),
         "it rolls": (deployment(a=group(2, promoted=True), b=group(1)), ["a"], DEPLOYING),
@@ -152,3 +158,21 @@ def test_other_versions_and_a_purged_namesake_are_left_out():
     assert verdicts.own_allocations(job(), [older, namesake, ours]) == [ours]
     assert verdicts.own_deployment(job(), [older, namesake, ours]) == ours
     assert verdicts.own_deployment(job(), [older, namesake]) is None
+
+
+@pytest.mark.parametrize(
+    ("ending", "version"),
+    [
+        (" - rolling back to job version 0", 0),
+        (" - not rolling back to stable job version 2 as current job has same specification", None),
+        (" - no stable job version to auto revert to", None),
+    ],
+)
+def test_a_rollback(ending, version):
+    assert verdicts.rollback_of({"StatusDescription": f"Failed{ending}"}) == version
+
+
+def test_auto_promote_is_ignored_beside_a_manual_group():
+    auto = group(1, auto=True)
+    assert verdicts.with_ignored_auto_promote(deployment(a=auto, b=group(1))) == ["a"]
+    assert verdicts.with_ignored_auto_promote(deployment(a=auto, b=group(1, canaries=0))) == []

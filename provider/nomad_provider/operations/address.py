@@ -44,6 +44,11 @@ class Address(NamedTuple):
         versions: list[Json] = self.get("/versions")["Versions"]
         return versions
 
+    def evaluate(self, *, replace_failed: bool = False) -> None:
+        """Have the scheduler look at the job again."""
+        body = {"JobID": self.id, "EvalOptions": {"ForceReschedule": replace_failed}}
+        self.nomad.put(f"{_JOB}/evaluate", self.id, body=body, **self.scope)
+
     def deregister(self, *, purge: bool) -> None:
         def landed() -> bool | None:  # stopping it again would make another version
             live = self.find()

@@ -1,10 +1,11 @@
 """Why allocations were not placed, or did not run, in words for the user."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
 from nomad_provider.client import Json, NomadError
-from nomad_provider.operations import verdicts
+from nomad_provider.operations import health, verdicts
 from nomad_provider.operations.address import Address
 
 _FAILURES = (
@@ -90,27 +91,40 @@ class TroubledTask(NamedTuple):
         return any(event["Type"] in ("Started", "Terminated") for event in self.events)
 
 
-def troubled_tasks(allocations: Iterable[Json]) -> list[TroubledTask]:
-    """Return the tasks that went wrong, each by its newest allocation."""
+def troubled_tasks(
+    allocations: Iterable[Json], unhealthy: Collection[Json] = ()
+) -> list[TroubledTask]:
+    """Return the tasks that went wrong, each by its newest allocation.
+
+    For the `unhealthy` ones the caller names the cause, which Nomad often gets wrong. If none of
+    their tasks has failed, those that run are returned for the sake of their logs.
+    """
+    explained = {allocation["ID"] for allocation in unhealthy}
     troubled: dict[tuple[str, str], TroubledTask] = {}
+    suspects: dict[tuple[str, str], TroubledTask] = {}
     for allocation in sorted(allocations, key=lambda a: -a["CreateIndex"]):
+        is_explained = allocation["ID"] in explained
         for name, state in sorted((allocation.get("TaskStates") or {}).items()):
-            events = state.get("Events") or []
+            key, events = (allocation["TaskGroup"], name), state.get("Events") or []
+            events = [e for e in events if not (is_explained and e["Type"] == "Alloc Unhealthy")]
             if cause := _cause_among(events):
-                task = TroubledTask(allocation, name, events, cause)
-                troubled.setdefault((allocation["TaskGroup"], name), task)
-    return list(troubled.values())[:_TASKS_SHOWN]
+                troubled.setdefault(key, TroubledTask(allocation, name, events, cause))
+            elif is_explained and (starts := [e for e in events if e["Type"] == "Started"]):
+                suspects.setdefault(key, TroubledTask(allocation, name, starts[-1:], starts[-1]))
+    return list((troubled or suspects).values())[:_TASKS_SHOWN]
 
 
 def _cause_among(events: list[Json]) -> Json | None:
-    causes = [*filter(_is_failure, events)] or [e for e in events if e["Type"] in _SYMPTOMS]
+    failures = [event for before, event in pairwise([{}, *events]) if _is_failure(event, before)]
+    causes = failures or [event for event in events if event["Type"] in _SYMPTOMS]
     return causes[-1] if causes else None
 
 
-def _is_failure(event: Json) -> bool:
+def _is_failure(event: Json, before: Json) -> bool:
     if event["Type"] == "Terminated":
-        return bool(event.get("ExitCode") or event.get("Signal"))
-    return event["Type"] in _FAILURES
+        was_told_to_end = before.get("Type") in ("Killing", "Restart Signaled")
+        return bool(event.get("ExitCode") or event.get("Signal")) and not was_told_to_end
+    return event["Type"] in _FAILURES or health.is_check_restart(event)
 
 
 def of_task(task: TroubledTask) -> str:

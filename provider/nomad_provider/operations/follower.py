@@ -1,15 +1,15 @@
 """Waiting on one version of a job, and explaining a wait that did not end well."""
 
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
-from nomad_provider.client import Deadline, Json, NomadError
+from nomad_provider.client import Deadline, Json
 from nomad_provider.errors import ProviderError
-from nomad_provider.operations import causes, task_logs, verdicts
+from nomad_provider.operations import causes, verdicts
 from nomad_provider.operations.address import Address
+from nomad_provider.operations.health_watch import HealthWatch
 from nomad_provider.operations.progress import Progress
 from nomad_provider.operations.verdicts import Outcome, Verdict
 
-_PROMOTE = "/v1/deployment/promote/{}"
 # Evaluations end without waking a query for the allocations.
 _SECONDS_BETWEEN_LOOKS = 2
 _SECONDS_TO_SECOND_LOOK = 0.5
@@ -23,56 +23,22 @@ class Follower:
     ) -> None:
         self.address, self.job, self.until = address, job, until
         self.progress = progress or Progress()
+        self.health = HealthWatch(address, job)
         #: This version's deployment as last seen, if it has one.
         self.deployment: Json | None = None
 
     def await_scheduler(self) -> Verdict:
         """Wait until Nomad has looked at this version, and find the deployment that it made."""
         looks = self.address.watch("/evaluations", self.until)
-        verdict = _settled(verdicts.of_scheduling(self.job, each) for each in looks)
+        verdict = settled(verdicts.of_scheduling(self.job, each) for each in looks)
         self.deployment = verdicts.own_deployment(self.job, self.address.get("/deployments"))
         return verdict
-
-    def await_deployment(
-        self, deployment_id: str, *, promote: bool, only: Collection[str] = ()
-    ) -> Verdict:
-        def looks() -> Iterator[Verdict]:
-            for deployment in self.address.nomad.watch(
-                "/v1/deployment/{}", deployment_id, until=self.until, **self.address.scope
-            ):
-                self.deployment = deployment
-                self.progress.of_deployment(deployment)
-                verdict = verdicts.of_deployment(deployment, only)
-                if promote and verdict is verdicts.PROMOTABLE:
-                    verdict = self._promote(deployment, only)
-                yield verdict
-
-        return _settled(looks())
-
-    def _promote(self, deployment: Json, only: Collection[str]) -> Verdict:
-        nomad, scope, deployment_id = self.address.nomad, self.address.scope, deployment["ID"]
-        groups = [name for name in verdicts.unpromoted(deployment) if name in only or not only]
-
-        def promoted() -> bool | None:
-            now = nomad.get("/v1/deployment/{}", deployment_id, **scope)
-            return set(groups).isdisjoint(verdicts.unpromoted(now)) or None
-
-        body = {"DeploymentID": deployment_id, "Groups": groups}
-        try:
-            nomad.put(_PROMOTE, deployment_id, body=body, landed=promoted, **scope)
-        except NomadError as error:
-            # The deployment goes on counting a canary that has died since it was healthy.
-            if error.says("healthy allocations"):
-                return verdicts.failed("has canaries that are no longer healthy")
-            raise
-        self.progress.say(f"Promoted the canaries of {causes.quoted(groups)}.")
-        return verdicts.waiting("was not deployed")
 
     def await_start(self) -> Verdict:
         verdict = self._await(
             lambda ours: verdicts.of_start(self.job, ours, self._evaluations(ours))
         )
-        if verdict.outcome is Outcome.WAITING and (ours := self._allocations()):
+        if verdict.outcome is Outcome.WAITING and (ours := self.allocations()):
             # A slow download alone is no failure.
             return verdict if causes.troubled_tasks(ours) else verdicts.SUCCEEDED
         return verdict
@@ -96,12 +62,12 @@ class Follower:
                     # Nomad stores a failure just before the evaluation that retries it, and may
                     # place a replacement between two of our requests.
                     self.address.nomad.sleep(_SECONDS_TO_SECOND_LOOK)
-                    verdict = judge(self._allocations())
+                    verdict = judge(self.allocations())
                 yield verdict
 
-        return _settled(looks())
+        return settled(looks())
 
-    def _allocations(self) -> list[Json]:
+    def allocations(self) -> list[Json]:
         return verdicts.own_allocations(self.job, self.address.get("/allocations"))
 
     def _evaluations(self, ours: list[Json]) -> list[Json]:
@@ -117,23 +83,20 @@ class Follower:
         """Raise for a failure or a timeout, with the causes that these allocations show."""
         if verdict.outcome not in (Outcome.FAILED, Outcome.WAITING):
             return
-        ours = self._allocations() if concerning is None else concerning
-        troubled = causes.troubled_tasks(ours)
+        ours = self.allocations() if concerning is None else concerning
         lines = [*self.unplaced(), *causes.of_endings(ours)]
-        for task in troubled:
-            lines += [causes.of_task(task), task_logs.command(self.address, task)]
-        if not lines and not ours:
+        if not lines and verdict.complaint == verdicts.UNPLACED:
             lines = ["No eligible node in its datacenters and node pool meets its constraints."]
         if deployment := self.deployment:
             status = f"{deployment['Status']}: {deployment['StatusDescription']}"
             lines.append(f"Deployment {deployment['ID']} is {status}")
-        if self.address.nomad.settings.config.show_task_logs:
-            lines += (task_logs.tail(self.address, task) for task in troubled if task.has_run)
+        lines += self.health.explain(ours)
         limit = f" within {self.until.seconds:g} s" * (verdict.outcome is Outcome.WAITING)
         raise ProviderError(f'Job "{self.address.id}" {verdict.complaint}{limit}', "\n".join(lines))
 
 
-def _settled(looks: Iterable[Verdict]) -> Verdict:
+def settled(looks: Iterable[Verdict]) -> Verdict:
+    """Return the first verdict that is not a waiting one, or else the last."""
     for verdict in looks:
         if verdict.outcome is not Outcome.WAITING:
             break

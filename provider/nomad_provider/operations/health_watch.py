@@ -4,7 +4,7 @@ import time
 from collections.abc import Iterable
 
 from nomad_provider.client import Json, NomadError
-from nomad_provider.operations import health
+from nomad_provider.operations import causes, health, task_logs
 from nomad_provider.operations.address import Address
 from nomad_provider.operations.health import Finding, Terms
 from nomad_provider.operations.verdicts import Outcome
@@ -67,19 +67,18 @@ class HealthWatch:
         previous = self._findings.get(tries[-1].get("PrevAllocID", ""), Finding())
         return self._findings.get(allocation["ID"], Finding(trying_since=previous.trying_since))
 
-    def forget_successes(self) -> None:
-        """Have the next look read every check again."""
-        for allocation_id, finding in self._findings.items():
-            self._findings[allocation_id] = finding._replace(outcome=Outcome.WAITING)
-
-    def causes(self, allocations: Iterable[Json]) -> list[str]:
-        """Say why these allocations were not healthy at the last look."""
+    def explain(self, allocations: list[Json]) -> list[str]:
+        """Say why these allocations were not healthy at the last look, and what their tasks did."""
+        newest_first = sorted(allocations, key=lambda a: -a["CreateIndex"])
+        judged = [(a, self._findings.get(a["ID"], Finding())) for a in newest_first]
+        faulty = [(a, found) for a, found in judged if found.cause and found.well_since is None]
+        shown = faulty or [(a, found) for a, found in judged if found.cause]
         lines = [
-            f'Allocation {a["ID"][:8]} on node "{a["NodeName"]}" is not healthy: {finding.cause}.'
-            for a in sorted(allocations, key=lambda a: -a["CreateIndex"])
-            if (finding := self._findings.get(a["ID"])) and finding.cause
+            f'Allocation {a["ID"][:8]} on node "{a["NodeName"]}" is not healthy: {found.cause}.'
+            for a, found in shown[:_ALLOCATIONS_SHOWN]
         ]
-        return lines[:_ALLOCATIONS_SHOWN]
+        tasks = causes.troubled_tasks(allocations, unhealthy=[a for a, _ in faulty])
+        return lines + task_logs.explain(self._address, tasks)
 
     def warnings(self) -> list[tuple[str, str]]:
         summary = f'The checks of job "{self._address.id}" were not seen'

@@ -6,6 +6,7 @@ from contextlib import contextmanager
 
 from nomad_provider.client import Json
 from nomad_provider.errors import CancelledError
+from nomad_provider.operations.verdicts import groups_of
 
 
 class Progress:
@@ -25,7 +26,7 @@ class Progress:
         self.say(f"Allocations: {counted or 'none placed yet'}.")
 
     def of_deployment(self, deployment: Json) -> None:
-        groups = deployment["TaskGroups"].values()
+        groups = groups_of(deployment).values()
         healthy, total = (sum(g[key] for g in groups) for key in ("HealthyAllocs", "DesiredTotal"))
         name = f"Deployment {deployment['ID'][:8]}"
         self.say(f"{name} is {deployment['Status']}: {healthy} of {total} allocations are healthy.")

@@ -1,5 +1,6 @@
 """How a wait for one version of a job stands, from Nomad's documents alone."""
 
+import re
 from collections.abc import Collection
 from enum import Enum, auto
 from typing import NamedTuple
@@ -8,6 +9,7 @@ from nomad_provider.client import Json
 
 #: Nomad calls such an allocation complete.
 OUT_OF_TIME = "allocation exceeded max_run_duration"
+UNPLACED = "could not be placed"
 # Nomad ends a task for these reasons when the allocation's work is over.
 _NO_LONGER_NEEDED = ("Leader Task Dead", "Main Tasks Dead")
 _ENDINGS = ("Terminated", "Killing", "Restart Signaled")
@@ -67,7 +69,7 @@ def _has_more_to_try(evaluations: list[Json]) -> bool:
     return any(evaluation["Status"] in ("blocked", "pending") for evaluation in evaluations)
 
 
-def _wanted_groups(job: Json) -> list[Json]:
+def wanted_groups(job: Json) -> list[Json]:
     return [group for group in job["TaskGroups"] if group["Count"]]
 
 
@@ -81,10 +83,38 @@ def of_scheduling(job: Json, evaluations: list[Json]) -> Verdict:
 # Deployments
 
 
+def groups_of(deployment: Json) -> dict[str, Json]:
+    """A system job's deployment has null for a group that fits no node."""
+    return {name: group for name, group in (deployment["TaskGroups"] or {}).items() if group}
+
+
 def unpromoted(deployment: Json) -> list[str]:
     """Name the groups whose canaries have yet to be promoted."""
-    groups = deployment["TaskGroups"].items()
+    groups = groups_of(deployment).items()
     return sorted(name for name, g in groups if g["DesiredCanaries"] and not g["Promoted"])
+
+
+def _promotes_itself(deployment: Json) -> bool:
+    """Nomad does so only if every group with canaries asks for it, promoted ones included."""
+    return all(g["AutoPromote"] for g in groups_of(deployment).values() if g["DesiredCanaries"])
+
+
+def with_ignored_auto_promote(deployment: Json) -> list[str]:
+    held = [] if _promotes_itself(deployment) else unpromoted(deployment)
+    return [name for name in held if groups_of(deployment)[name]["AutoPromote"]]
+
+
+def rollback_of(deployment: Json) -> int | None:
+    """Return the version that `auto_revert` has brought back, if any."""
+    found = re.search(r" - rolling back to job version (\d+)", deployment["StatusDescription"])
+    return int(found[1]) if found else None
+
+
+def needing_a_deployment(job: Json) -> list[str]:
+    """Name the settings of the job's update blocks that only a deployment carries out."""
+    updates = [group.get("Update") or {} for group in wanted_groups(job)]
+    keys = {"canary": "Canary", "auto_revert": "AutoRevert"}
+    return [name for name, key in keys.items() if any(update.get(key) for update in updates)]
 
 
 def of_deployment(deployment: Json, only: Collection[str] = ()) -> Verdict:
@@ -93,29 +123,29 @@ def of_deployment(deployment: Json, only: Collection[str] = ()) -> Verdict:
         return SUCCEEDED
     if deployment["Status"] in ("failed", "cancelled"):
         return failed("was not deployed")
-    groups, held = deployment["TaskGroups"], unpromoted(deployment)
+    groups, held = groups_of(deployment), unpromoted(deployment)
     chosen = [name for name in groups if name in only or not only]
-    # Nomad promotes by itself only if every such group asks for it.
-    if all(groups[name]["AutoPromote"] for name in held) or any(
-        groups[name]["HealthyAllocs"]
-        < groups[name]["DesiredCanaries" if name in held else "DesiredTotal"]
-        for name in chosen
+    if (
+        not held
+        or _promotes_itself(deployment)
+        or any(
+            groups[name]["HealthyAllocs"]
+            < groups[name]["DesiredCanaries" if name in held else "DesiredTotal"]
+            for name in chosen
+        )
     ):
         return waiting("was not deployed")
     return PROMOTABLE if set(held) & set(chosen) else SUCCEEDED
 
 
 def has_lost_its_deployment(job: Json, ours: list[Json]) -> bool:
-    """Tell whether a version without a deployment had one, which did not succeed.
+    """Tell whether a service's version without a deployment had one, which did not succeed.
 
     Nomad may collect a failed deployment before its allocations. A success marks the job stable.
     """
-    updates = (group.get("Update") or {} for group in _wanted_groups(job))
-    if job["Stable"] or not any(update.get("MaxParallel") for update in updates):
-        return False
-    # A system job has a deployment only since Nomad 1.11, and only that judges its health.
-    health = [(allocation.get("DeploymentStatus") or {}).get("Healthy") for allocation in ours]
-    return bool(ours) if job["Type"] == "service" else False in health
+    updates = (group.get("Update") or {} for group in wanted_groups(job))
+    is_deployed = job["Type"] == "service" and any(update.get("MaxParallel") for update in updates)
+    return bool(is_deployed and ours and not job["Stable"])
 
 
 # Jobs without a deployment
@@ -127,12 +157,12 @@ def of_start(job: Json, ours: list[Json], evaluations: list[Json]) -> Verdict:
         return failed("was not deployed")
     states = [state for a in ours for state in (a["TaskStates"] or {}).values()]
     if (
-        not _wanted_groups(job)
+        not wanted_groups(job)
         or any(event["Type"] == "Started" for state in states for event in state["Events"] or ())
         or any(a["ClientStatus"] in ("running", "complete") for a in ours)
     ):
         return SUCCEEDED
-    complaint = "did not start" if ours else "could not be placed"
+    complaint = "did not start" if ours else UNPLACED
     goes_on = any(map(is_live, ours)) or _has_more_to_try(evaluations)
     return waiting(complaint) if goes_on else failed(complaint)
 
@@ -156,19 +186,19 @@ def of_completion(
         return waiting("did not complete")
     if any(allocation["ClientStatus"] == "failed" for allocation in ours):
         return failed("failed")
-    return failed("did not complete" if ours else "could not be placed")
+    return failed("did not complete" if ours else UNPLACED)
 
 
 def _is_all_done(job: Json, ours: list[Json]) -> bool:
     # A replacement has the name of the allocation that it replaces.
     per_node = job["Type"] == "sysbatch"
     share = "NodeID" if per_node else "Name"
-    for group in _wanted_groups(job):
+    for group in wanted_groups(job):
         placed = [allocation for allocation in ours if allocation["TaskGroup"] == group["Name"]]
         done = {allocation[share] for allocation in placed if did_its_work(allocation)}
         if len(done) < (len({a[share] for a in placed}) if per_node else group["Count"]):
             return False
-    return bool(ours) or not _wanted_groups(job)
+    return bool(ours) or not wanted_groups(job)
 
 
 def did_its_work(allocation: Json) -> bool:

@@ -1,86 +1,107 @@
-"""Which allocations a restart concerns, and how a batch of them stands."""
+"""Which allocations a restart concerns, and where their tasks have to run afterwards."""
 
 from typing import NamedTuple
 
 from nomad_provider.client import Json
-from nomad_provider.operations import verdicts
-from nomad_provider.operations.verdicts import Verdict
+from nomad_provider.operations import health, replacements, verdicts
+from nomad_provider.operations.health import Terms
 from nomad_schemas.operations.jobs import Restart
-
-_FAILED = verdicts.failed("failed after its restart")
-_WAITING = verdicts.waiting("did not run again")
 
 
 class Target(NamedTuple):
-    """An allocation as it was before its restart, and the tasks that have to run again."""
+    """An allocation as it was before its restart."""
 
     allocation: Json
-    tasks: list[str]
+    #: The chosen tasks that run, and so can be told to restart.
+    running: list[str]
+    #: Those that are between two crashes. Nomad cannot be told to restart them sooner.
+    crashed: list[str]
+
+    @property
+    def last_event_time(self) -> int:
+        return max((event["Time"] for event in health.events_of(self.allocation)), default=0)
+
+
+def _chosen(allocations: list[Json], config: Restart) -> list[Json]:
+    staying = filter(replacements.should_run, allocations)
+    chosen = (a for a in staying if not config.groups or a["TaskGroup"] in config.groups)
+    return sorted(chosen, key=lambda a: (a["TaskGroup"], a["CreateIndex"], a["ID"]))
+
+
+def _chosen_states(allocation: Json, config: Restart) -> list[tuple[str, Json]]:
+    states = sorted((allocation["TaskStates"] or {}).items())
+    return [(name, state) for name, state in states if not config.tasks or name in config.tasks]
+
+
+def _is_between_crashes(state: Json) -> bool:
+    events = state["Events"] or ()
+    return state["State"] == "pending" and any(event["Type"] == "Restarting" for event in events)
 
 
 def targets(allocations: list[Json], config: Restart) -> list[Target]:
+    """Those that are down come first, so that the others go on serving meanwhile."""
     found = []
-    for allocation in sorted(
-        allocations, key=lambda a: (a["TaskGroup"], a["CreateIndex"], a["ID"])
-    ):
-        stays = allocation["DesiredStatus"] == "run" and not allocation.get("NextAllocation")
-        is_chosen = not config.groups or allocation["TaskGroup"] in config.groups
-        running = [
-            name
-            for name, state in sorted((allocation["TaskStates"] or {}).items())
-            if state["State"] == "running" and (not config.tasks or name in config.tasks)
-        ]
-        if stays and is_chosen and running and verdicts.is_live(allocation):
-            found.append(Target(allocation, running))
-    return found
+    for allocation in filter(verdicts.is_live, _chosen(allocations, config)):
+        states = _chosen_states(allocation, config)
+        running = [name for name, state in states if state["State"] == "running"]
+        crashed = [name for name, state in states if _is_between_crashes(state)]
+        if running or crashed or config.reschedule:
+            found.append(Target(allocation, running, crashed))
+    return sorted(found, key=lambda target: not target.crashed)
 
 
-def seconds_to_hold(job: Json, batch: list[Target]) -> float:
-    """A task that crashes as it starts must be seen to, before the next batch is touched."""
-    names = {target.allocation["TaskGroup"] for target in batch}
-    updates = [group["Update"] or {} for group in job["TaskGroups"] if group["Name"] in names]
-    nanoseconds: int = max((update.get("MinHealthyTime", 0) for update in updates), default=0)
-    return max(nanoseconds / 1e9, 1)
+def failed_allocations(allocations: list[Json], config: Restart) -> list[Json]:
+    """Return those that have failed, and that nothing has replaced."""
+    return [
+        a
+        for a in _chosen(allocations, config)
+        if a["ClientStatus"] == "failed" and not replacements.is_superseded(a, allocations)
+        if not config.tasks or _chosen_states(a, config)
+    ]
 
 
-def successor(target: Target, now: dict[str, Json], *, reschedule: bool) -> Json | None:
-    """Return the allocation in which the tasks are to run again, once there is one."""
-    same = now.get(target.allocation["ID"])
-    return now.get(same.get("NextAllocation", "")) if same and reschedule else same
+def can_be_replaced(job: Json, failed: Json) -> bool:
+    """Nomad does not replace a failed allocation whose group forbids it, even if asked to."""
+    group = next((g for g in job["TaskGroups"] if g["Name"] == failed["TaskGroup"]), {})
+    policy = group.get("ReschedulePolicy") or {}
+    return bool(job["Type"] == "system" or policy.get("Unlimited") or policy.get("Attempts"))
 
 
-def new_events(target: Target, current: Json, task: str) -> list[Json]:
-    events = (current["TaskStates"] or {}).get(task, {}).get("Events") or []
-    if current["ID"] != target.allocation["ID"]:
-        return events
-    before = max(event["Time"] for event in target.allocation["TaskStates"][task]["Events"])
-    return [event for event in events if event["Time"] > before]
+def tasks_that_cannot_restart(allocations: list[Json], config: Restart) -> set[str]:
+    """Return the named tasks that have finished, or whose turn has not come."""
+    live = filter(verdicts.is_live, _chosen(allocations, config)) if config.tasks else ()
+    return {
+        name
+        for allocation in live
+        for name, state in _chosen_states(allocation, config)
+        if state["State"] == "dead"
+        or (
+            state["State"] == "pending"
+            and not _is_between_crashes(state)
+            and allocation["ClientStatus"] == "running"
+        )
+    }
 
 
-def of_batch(batch: list[Target], now: dict[str, Json], *, reschedule: bool) -> Verdict:
-    found = {_of_target(target, now, reschedule) for target in batch}
-    return next(
-        (verdict for verdict in (_FAILED, _WAITING) if verdict in found), verdicts.SUCCEEDED
-    )
+def subject(
+    target: Target, allocations: list[Json], *, reschedule: bool, pause: float
+) -> tuple[Json, Terms] | None:
+    """Return the allocation that has to be healthy after a target's restart, once there is one."""
+    terms = Terms(forgives_crashes=False, extra_seconds=pause)
+    same = next((a for a in allocations if a["ID"] == target.allocation["ID"]), None)
+    # Otherwise a deployment or a drain has taken it away, and its replacement starts afresh.
+    if same and not reschedule and (replacements.should_run(same) or has_failed(same)):
+        tasks = target.running + target.crashed
+        return same, terms._replace(restarted_after=target.last_event_time, restarted_tasks=tasks)
+    new = replacements.replacement_of(target.allocation, allocations)
+    return (new, terms) if new else None
 
 
-def _of_target(target: Target, now: dict[str, Json], reschedule: bool) -> Verdict:
-    if not (current := successor(target, now, reschedule=reschedule)):
-        return _WAITING
-    histories = [[e["Type"] for e in new_events(target, current, task)] for task in target.tasks]
-    if current["ClientStatus"] in ("failed", "lost") or any(map(_has_crashed, histories)):
-        return _FAILED
-    # A deployment or a drain has taken it away, and its replacement starts afresh.
-    if current["DesiredStatus"] != "run":
-        return verdicts.SUCCEEDED
-    return verdicts.SUCCEEDED if all("Started" in history for history in histories) else _WAITING
+def has_failed(allocation: Json) -> bool:
+    return allocation["ClientStatus"] in ("failed", "lost")
 
 
-def _has_crashed(history: list[str]) -> bool:
-    """Tell whether Nomad had to restart a task unasked. A template may ask, as we do."""
-    asked = False
-    for event in history:
-        if event == "Restarting" and not asked:
-            return True
-        asked = event == "Restart Signaled" or (asked and event != "Restarting")
-    return False
+def is_deploying(job: Json, deployment: Json | None) -> bool:
+    if deployment is None or deployment["JobCreateIndex"] != job["CreateIndex"]:
+        return False
+    return deployment["Status"] not in ("successful", "failed", "cancelled")

@@ -1,7 +1,7 @@
 """Following one job's work from a draining node to its new place."""
 
 from nomad_provider.client import Json, Nomad
-from nomad_provider.operations import causes, health, replacements, task_logs, verdicts
+from nomad_provider.operations import causes, health, replacements, verdicts
 from nomad_provider.operations.address import Address
 from nomad_provider.operations.drain import decide
 from nomad_provider.operations.health import Terms
@@ -71,8 +71,7 @@ class Move:
 
     def causes(self) -> list[str]:
         """Say why the work is not healthy in its new place."""
-        tasks = causes.troubled_tasks(self._replacements)
-        return [*self._health.causes(self._replacements), *task_logs.explain(self.address, tasks)]
+        return self._health.explain(self._replacements)
 
     def warnings(self) -> list[tuple[str, str]]:
         name, found = f'Job "{self.address.id}"', self._health.warnings()

@@ -3,7 +3,8 @@
 from nomad_provider.client import Deadline, Json
 from nomad_provider.operations import verdicts
 from nomad_provider.operations.address import Address
-from nomad_provider.operations.follower import Follower
+from nomad_provider.operations.causes import quoted
+from nomad_provider.operations.release import Release
 from nomad_provider.operations.verdicts import PROMOTABLE, SUCCEEDED, Verdict
 from nomad_provider.resources.job import traits
 from nomad_provider.resources.job.record import JobRecord
@@ -14,52 +15,45 @@ class Rollout:
     def __init__(self, address: Address, job: Json, flags: Job) -> None:
         self.job, self.flags = job, flags
         self.warnings: list[tuple[str, str]] = []
-        self._follower = Follower(address, job, Deadline(0))
-        self._name = f'Job "{address.id}"'
+        self._release = Release(address, job, Deadline(0))
 
     @property
     def deployment(self) -> Json | None:
         """This version's deployment as last seen, if it has one."""
-        return self._follower.deployment
+        return self._release.deployment
 
     def confirm(self, record: JobRecord) -> None:
         """Note a success that came after the wait had ended. Neither waits nor writes."""
-        if self._await(promote=False) is SUCCEEDED:
+        if self._await() is SUCCEEDED:
             self._note_success(record)
 
     def follow(self, record: JobRecord, until: Deadline, *, promote: bool) -> None:
-        self._follower.until = until
-        self._follower.require(self._await(promote=promote))
+        self._release.until, self._release.promote = until, promote
+        self._release.require(self._await())
+        self.warnings += self._release.warnings
         self._note_success(record)
 
     def _note_success(self, record: JobRecord) -> None:
         record.unconfirmed = False
         record.completed |= self.flags.run_once
 
-    def _await(self, *, promote: bool) -> Verdict:
-        follower = self._follower
+    def _await(self) -> Verdict:
+        release = self._release
         if traits.is_template(self.job) or self.job["Stop"]:
             return verdicts.failed("was stopped") if self.flags.run_once else SUCCEEDED
-        if (verdict := follower.await_scheduler()) is not SUCCEEDED:
+        if (verdict := release.await_scheduler()) is not SUCCEEDED:
             return verdict
         if self.flags.run_once:
-            return follower.await_completion()
-        if self.deployment:
-            verdict = self._await_deployment(self.deployment["ID"], promote)
-            # A system job's deployment succeeds even if no node took it.
-            groups = self.deployment["TaskGroups"].values()
-            if verdict is not SUCCEEDED or any(group["PlacedAllocs"] for group in groups):
-                return verdict
-        if (verdict := follower.await_start()) is SUCCEEDED and (unplaced := follower.unplaced()):
-            self.warnings.append((f"{self._name} was placed only in part", "\n".join(unplaced)))
-        return verdict
-
-    def _await_deployment(self, deployment_id: str, promote: bool) -> Verdict:
-        verdict = self._follower.await_deployment(deployment_id, promote=promote)
-        if verdict is not PROMOTABLE:
+            return release.await_completion()
+        verdict = release.await_release()
+        if verdict is not PROMOTABLE or not self.deployment:
             return verdict
         if self.flags.promote_canaries:
             return verdicts.waiting("was not promoted")
-        advice = f"Run `nomad deployment promote {deployment_id}`, or set promote_canaries."
-        self.warnings.append((f"{self._name} has canaries that await promotion", advice))
+        advice = f"Run `nomad deployment promote {self.deployment['ID']}`, or set promote_canaries."
+        if ignored := verdicts.with_ignored_auto_promote(self.deployment):
+            advice += (
+                f" Nomad ignores auto_promote in {quoted(ignored)}, as another group lacks it."
+            )
+        self.warnings.append((f'Job "{self.job["ID"]}" has canaries that await promotion', advice))
         return SUCCEEDED

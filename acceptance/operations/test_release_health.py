@@ -1,0 +1,115 @@
+"""A release succeeds only if the service is healthy, whatever its deployment says."""
+
+import pytest
+
+from acceptance.operations import actions
+from acceptance.operations.test_restart_and_promote import PROMOTE, running
+from acceptance.operations.web import answers, await_healthy, web
+from acceptance.support import CREATE, UPDATE
+from acceptance.support.jobspecs import NO_RETRIES, env, jobspec
+from tools.dev_agent import wait_for
+
+pytestmark = pytest.mark.slow
+FAILING = 'check "alive" of service "web" fails (HTTP status 500)'
+
+
+def impatient(more=""):
+    limits = 'min_healthy_time = "1s"\nhealthy_deadline = "12s"\nprogress_deadline = "13s"'
+    return f"update {{\n{limits}\n{more}\n}}\n"
+
+
+def test_a_failed_check_is_named_and_the_rollback_is_followed(terraform, cluster, tmp_path):
+    def version(secret):
+        return web("web", tmp_path, secret=secret, group=impatient("auto_revert = true"))
+
+    job = terraform.resource("nomad_job", detach=False)
+    job.apply(CREATE, jobspec=version("one"))
+    run = job.apply_fails(
+        UPDATE, FAILING, "version 0, which is healthy again", jobspec=version("wrong")
+    )
+    assert answers(cluster, "web") == ["one"]
+    assert "min_healthy_time" not in run.errors
+    assert "nomad alloc logs" in run.errors
+
+    (tmp_path / "broken").touch()
+    job.apply_fails(UPDATE, "which is not healthy either", jobspec=version("two"))
+
+
+def test_a_system_job_is_judged_on_every_node_without_a_deployment(terraform, cluster, tmp_path):
+    def version(secret, more=""):
+        return web("web", tmp_path, type="system", secret=secret, group=impatient(more))
+
+    job = terraform.resource("nomad_job", detach=False)
+    job.apply_fails(CREATE, FAILING, jobspec=version("wrong"))
+    terraform.run("untaint", job.address).succeeded()
+    for secret in ("one", "two"):
+        job.apply(UPDATE, jobspec=version(secret))
+        assert answers(cluster, "web") == [secret, secret]
+    assert job.state["deployment_id"] == ""
+
+    job.apply_fails(UPDATE, FAILING, jobspec=version("wrong"))
+    assert answers(cluster, "web") == ["two"]
+    job.plan(UPDATE)
+    run = job.apply(UPDATE, jobspec=version("three", "auto_revert = true\ncanary = 50"))
+    assert "Nomad has ignored canary and auto_revert" in run.warnings
+    assert answers(cluster, "web") == ["three", "three"]
+
+
+def test_a_crash_is_a_failure_whatever_the_deployment_says(terraform, cluster, tmp_path):
+    """Nomad makes no deployment for the first job, and calls the second's successful."""
+    crash = jobspec("crash", script="exit 7", update="max_parallel = 0", group=NO_RETRIES)
+    script = f"until test -e {tmp_path}/die; do sleep 0.1; done; exit 8"
+    late = jobspec("late", script=script, group=NO_RETRIES, update='health_check = "manual"')
+    for name, text in (("crash", crash), ("late", late)):
+        terraform.resource("nomad_job", name).configure(jobspec=text, detach=False)
+    process = terraform.start("apply", "-json", "-auto-approve")
+    (allocation,) = wait_for(
+        lambda: running(cluster, "late") if cluster.find("/v1/job/late") else None, "the task"
+    )
+    deployment = cluster.get("/v1/job/late/deployment")["ID"]
+    body = {"DeploymentID": deployment, "HealthyAllocationIDs": [allocation]}
+    (tmp_path / "die").touch()
+    wait_for(lambda: not cluster.live_allocations("late"), "its crash")
+    cluster.put("/v1/deployment/allocation-health/{}", deployment, body=body)
+    terraform.finish(process).failed('Job "crash" is not healthy', "exit code 7", "exit code 8")
+
+
+@pytest.mark.usefixtures("needs_actions")
+def test_a_canary_is_promoted_only_while_its_check_passes(terraform, cluster, tmp_path):
+    cluster.run_job(web("web", tmp_path, secret="one"))
+    await_healthy(cluster, "web", 1)
+    cluster.run_job(web("web", tmp_path, secret="two", update="canary = 1"))
+
+    def canaries():
+        return cluster.get("/v1/job/web/deployment")["TaskGroups"]["main"]
+
+    def has_failed():
+        live = cluster.live_allocations("web")
+        results = (cluster.get("/v1/client/allocation/{}/checks", a["ID"]) for a in live)
+        return all(check["Status"] == "failure" for each in results for check in each.values())
+
+    wait_for(lambda: canaries()["DesiredCanaries"] and canaries()["HealthyAllocs"], "the canary")
+    (tmp_path / "broken").touch()
+    wait_for(has_failed, "the checks")
+    actions.invoke(terraform, PROMOTE, job_id="web", timeout="3s").failed(FAILING)
+    assert not canaries()["Promoted"]
+    (tmp_path / "broken").unlink()
+    actions.invoke(terraform, PROMOTE, job_id="web").succeeded()
+    wait_for(lambda: answers(cluster, "web") == ["two"], "the old version to go")
+
+
+@pytest.mark.usefixtures("needs_actions")
+def test_auto_promote_beside_a_manual_group_is_promoted(terraform, cluster):
+    def text(value):
+        one = jobspec("shop", update="canary = 1", task=env(value))
+        manual = one[one.index('group "main"') : one.rindex("}")]
+        auto = manual.replace('"main" {', '"auto" {\nupdate {\nauto_promote = true\n}')
+        return one.replace(manual, manual + auto)
+
+    job = terraform.resource("nomad_job", detach=False)
+    job.apply(CREATE, jobspec=text("one"))
+    assert 'Nomad ignores auto_promote in "auto"' in job.apply(UPDATE, jobspec=text("two")).warnings
+    run = actions.invoke(terraform, PROMOTE, job_id="shop", groups=["main"]).succeeded()
+    assert 'Nomad does not promote "auto" by itself' in run.warnings
+    actions.invoke(terraform, PROMOTE, job_id="shop").succeeded()
+    assert cluster.get("/v1/job/shop/deployment")["Status"] == "successful"

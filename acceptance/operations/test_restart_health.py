@@ -1,0 +1,165 @@
+"""A restart succeeds only if the service is healthy afterwards."""
+
+import pytest
+
+from acceptance.operations import actions
+from acceptance.operations.test_restart_and_promote import RESTART, running
+from acceptance.operations.web import answers, await_healthy, on_node, web
+from acceptance.support.jobspecs import NO_RETRIES, jobspec
+from tools.dev_agent import wait_for
+
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("needs_actions")]
+IMPATIENT = 'update {\nhealthy_deadline = "15s"\n}\n'
+SLOW_RETRIES = 'restart {\nattempts = 5\ninterval = "2h"\ndelay = "%s"\n}'
+
+
+def reading_the_secret(*, env=False, mode="noop"):
+    text = '{{ with nomadVar \\"nomad/jobs\\" }}%s{{ .password }}{{ end }}' % ("SECRET=" * env)
+    options = f'env = {str(env).lower()}\nchange_mode = "{mode}"'
+    return f'template {{\ndata = "{text}"\ndestination = "local/secret"\n{options}\n}}\n'
+
+
+def set_secret(cluster, password):
+    cluster.put("/v1/var/nomad/jobs", body={"Items": {"password": password}})
+
+
+def restart_each(terraform, **arguments_by_job):
+    addresses = [
+        actions.declare(terraform, RESTART, name, job_id=name, **arguments)
+        for name, arguments in arguments_by_job.items()
+    ]
+    actions.trigger(terraform, *addresses)
+    return terraform.try_apply()
+
+
+def test_a_failing_check_stops_the_restart_at_its_first_batch(terraform, cluster, tmp_path):
+    set_secret(cluster, "right")
+    killer = 'check_restart {\nlimit = 2\ngrace = "3s"\n}'
+    parts = {"count": 2, "task": reading_the_secret(), "group": IMPATIENT}
+    rerendering = parts | {"group": IMPATIENT + "restart {\nrender_templates = true\n}"}
+    cluster.run_job(web("moved", tmp_path, **parts))
+    cluster.run_job(web("stays", tmp_path, **rerendering))
+    cluster.run_job(
+        web(
+            "killed",
+            tmp_path,
+            check=killer,
+            **rerendering | {"group": "restart {\nrender_templates = true\n}"},
+        )
+    )
+    cluster.run_job(web("system", tmp_path, type="system", **parts | {"count": 1}))
+    names = ("moved", "stays", "killed", "system")
+    for name in names:
+        await_healthy(cluster, name, 2)
+    set_secret(cluster, "wrong")
+    moves = {"reschedule": True}
+    run = restart_each(terraform, moved=moves, stays={}, killed={}, system=moves).failed()
+    assert run.errors.count("1 of 2 allocations were left alone") == 4, run.errors
+    assert run.errors.count("fails (HTTP status 500)") == 4, run.errors
+    assert 'healthcheck: check "alive" unhealthy' in run.errors
+    assert "exit code" not in run.errors
+    for name in names:
+        assert answers(cluster, name) == ["right"]
+
+
+def test_each_task_has_the_new_secret_or_a_warning_says_so(terraform, cluster, tmp_path):
+    set_secret(cluster, "old")
+    rerender = "restart {\nrender_templates = true\n}"
+    jobs = {
+        "file": {"task": reading_the_secret()},
+        "env": {"task": reading_the_secret(env=True)},
+        "file-again": {"task": reading_the_secret(), "group": rerender},
+        "env-again": {"task": reading_the_secret(env=True), "group": rerender},
+        "stale": {"task": reading_the_secret(env=True)},
+    }
+    for name, parts in jobs.items():
+        cluster.run_job(web(name, tmp_path, **parts))
+    for name in jobs:
+        await_healthy(cluster, name, 1)
+    set_secret(cluster, "new")
+    arguments = {name: {"reschedule": name in ("file", "env")} for name in jobs}
+    run = restart_each(terraform, **arguments).succeeded()
+    found = {name: answers(cluster, name) for name in jobs}
+    assert found == {**{name: ["new"] for name in jobs}, "stale": ["old"]}
+    assert run.warnings.count("may still have an old secret") == 1
+
+
+def test_allocations_that_are_down_are_started_or_named(terraform, cluster, tmp_path):
+    script = f"test -e {tmp_path}/broken && exit 3; until test -e {tmp_path}/broken; do sleep 0.1; done; exit 3"
+    gives_up = 'restart {\nattempts = 0\nmode = "fail"\n}\n'
+    later = gives_up + 'reschedule {\ndelay = "1h"\ndelay_function = "constant"\n}'
+    groups = {
+        "crashed": SLOW_RETRIES % "10m",
+        "waited": SLOW_RETRIES % "15s",
+        "failed": later,
+        "unmoved": later,
+        "forbidden": NO_RETRIES,
+    }
+    for name, group in groups.items():
+        cluster.run_job(jobspec(name, script=script, group=group))
+    for name in groups:
+        await_healthy(cluster, name, 1)
+    (tmp_path / "broken").touch()
+    wait_for(lambda: not any(running(cluster, name) for name in groups), "the crashes")
+    (tmp_path / "broken").unlink()
+    arguments = {name: {"reschedule": name not in ("waited", "unmoved")} for name in groups}
+    run = restart_each(terraform, **arguments).failed(
+        "Set reschedule = true", "forbids", "exit code 3"
+    )
+    for name in groups:
+        is_up = name in ("crashed", "waited", "failed")
+        assert bool(running(cluster, name)) is is_up
+        assert (f'Job "{name}" runs again' in actions.progress(run)) is is_up, run.errors
+
+
+def test_a_finished_prestart_task_is_refused(terraform, cluster, tmp_path):
+    init = jobspec(
+        "init", script=f"echo >> {tmp_path}/runs", task='lifecycle {\nhook = "prestart"\n}'
+    )
+    init = init[init.index('task "app"') : init.rindex("  }")].replace('"app"', '"init"')
+    cluster.run_job(jobspec("web", group=init))
+    await_healthy(cluster, "web", 1)
+    actions.invoke(terraform, RESTART, job_id="web", tasks=["init", "app"]).failed(
+        '"init" has finished'
+    )
+    assert list(running(cluster, "web").values()) == [0]
+    actions.invoke(terraform, RESTART, job_id="web", reschedule=True).succeeded()
+    assert (tmp_path / "runs").read_text() == "\n\n"
+
+
+def test_a_restart_waits_for_a_deployment(terraform, cluster, tmp_path):
+    (tmp_path / "broken").touch()
+    cluster.run_job(web("web", tmp_path))
+    wait_for(lambda: running(cluster, "web"), "the task")
+    actions.invoke(terraform, RESTART, job_id="web", timeout="2s").failed("deployment has ended")
+    invoke = f"-invoke={actions.declare(terraform, RESTART, job_id='web')}"
+    process = terraform.start("apply", "-json", "-auto-approve", invoke)
+    wait_for(lambda: "Waiting for a deployment" in process.stdout.readline(), "the wait")
+    assert not cluster.seen("PUT .*/restart")
+    (tmp_path / "broken").unlink()
+    terraform.finish(process).succeeded()
+    assert list(running(cluster, "web").values()) == [1]
+    assert len(answers(cluster, "web")) == 1
+
+
+def test_a_replacement_that_cannot_be_placed_ends_the_restart(terraform, cluster):
+    node = cluster.nodes[1]
+    cluster.run_job(jobspec("web", count=2, group=on_node(node)))
+    await_healthy(cluster, "web", 2)
+    cluster.cli("node", "eligibility", "-disable", node)
+    run = actions.invoke(terraform, RESTART, job_id="web", reschedule=True)
+    run.failed("not placed again", "cannot be placed", "1 of 2 allocations were left alone")
+    assert len(running(cluster, "web")) == 1
+
+
+def test_batch_jobs_are_restarted_too(terraform, cluster):
+    kinds = {"batch": 1, "sysbatch": 2}
+    for kind in kinds:
+        cluster.run_job(jobspec(kind, type=kind))
+    cluster.run_job(jobspec("moved", type="batch"))
+    wait_for(lambda: sum(len(running(cluster, name)) for name in (*kinds, "moved")) == 4, "tasks")
+    before = running(cluster, "moved")
+    restart_each(terraform, batch={}, sysbatch={}, moved={"reschedule": True}).succeeded()
+    for kind, count in kinds.items():
+        assert list(running(cluster, kind).values()) == [1] * count
+    assert len(running(cluster, "moved").keys() - before) == 1

@@ -1,0 +1,58 @@
+"""Telling Nomad to restart a batch of allocations, or to replace it."""
+
+from concurrent.futures import ThreadPoolExecutor
+
+from nomad_provider.actions.job_restart.decide import Target
+from nomad_provider.client import Deadline, Json, NomadError
+from nomad_provider.operations import health
+from nomad_provider.operations.address import Address
+
+# A client reports a task's events to the servers within this time.
+_SECONDS_TO_REPORT = 2
+
+
+def restart(address: Address, batch: list[Target], until: Deadline, *, by_task: bool) -> None:
+    """Nomad answers only when the task has ended, so the requests go side by side."""
+    # No name means all tasks that are running.
+    calls = [(t, name) for t in batch if t.running for name in (t.running if by_task else [""])]
+    with ThreadPoolExecutor(max(len(calls), 1)) as threads:
+        list(threads.map(lambda call: _restart(address, *call, until), calls))
+
+
+def _restart(address: Address, target: Target, task: str, until: Deadline) -> None:
+    nomad, allocation_id = address.nomad, target.allocation["ID"]
+
+    def landed() -> bool | None:
+        for now in nomad.watch(
+            "/v1/allocation/{}", allocation_id, until=Deadline(_SECONDS_TO_REPORT), **address.scope
+        ):
+            events = health.events_of(now, task or target.running[0])
+            if any(event["Time"] > target.last_event_time for event in events):
+                return True
+        return None
+
+    try:
+        nomad.put(
+            "/v1/client/allocation/{}/restart",
+            allocation_id,
+            body={"TaskName": task},
+            landed=landed,
+            seconds=max(until.remaining, _SECONDS_TO_REPORT),
+            **address.scope,
+        )
+    except NomadError as error:
+        # It has just stopped or crashed, as the wait will see.
+        if not error.says("alloc that should not run", "Task not running"):
+            raise
+
+
+def replace(address: Address, job: Json, batch: list[Target], until: Deadline) -> None:
+    ids = {target.allocation["ID"] for target in batch}
+    for allocation_id in sorted(ids):
+        address.nomad.put("/v1/allocation/{}/stop", allocation_id, **address.scope)
+    if job["Type"] == "system":
+        # Its scheduler places the replacement only in a later evaluation.
+        for allocations in address.watch("/allocations", until):
+            if not any(a["ID"] in ids and a["DesiredStatus"] == "run" for a in allocations):
+                break
+        address.evaluate(replace_failed=True)
