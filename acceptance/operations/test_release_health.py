@@ -3,7 +3,7 @@
 import pytest
 
 from acceptance.operations import actions
-from acceptance.operations.test_restart_and_promote import PROMOTE, running
+from acceptance.operations.test_restart_and_promote import PROMOTE
 from acceptance.operations.web import answers, await_healthy, web
 from acceptance.support import CREATE, UPDATE
 from acceptance.support.jobspecs import NO_RETRIES, env, jobspec
@@ -50,8 +50,10 @@ def test_a_system_job_is_judged_on_every_node_without_a_deployment(terraform, cl
     job.apply_fails(UPDATE, FAILING, jobspec=version("wrong"))
     assert answers(cluster, "web") == ["two"]
     job.plan(UPDATE)
-    run = job.apply(UPDATE, jobspec=version("three", "auto_revert = true\ncanary = 50"))
-    assert "Nomad has ignored canary and auto_revert" in run.warnings
+    job.apply_fails(UPDATE, "cannot be promoted", jobspec=version("three", "canary = 50"))
+    job.plan(UPDATE)
+    run = job.apply(UPDATE, jobspec=version("three", "auto_revert = true"))
+    assert "Nomad has ignored auto_revert" in run.warnings
     assert answers(cluster, "web") == ["three", "three"]
 
 
@@ -59,19 +61,27 @@ def test_a_crash_is_a_failure_whatever_the_deployment_says(terraform, cluster, t
     """Nomad makes no deployment for the first job, and calls the second's successful."""
     crash = jobspec("crash", script="exit 7", update="max_parallel = 0", group=NO_RETRIES)
     script = f"until test -e {tmp_path}/die; do sleep 0.1; done; exit 8"
-    late = jobspec("late", script=script, group=NO_RETRIES, update='health_check = "manual"')
+    slow = jobspec("slow", group='update {\nhealth_check = "manual"\n}')
+    slow = slow[slow.index('group "main"') : slow.rindex("}")].replace('"main"', '"slow"')
+    late = jobspec("late", script=script, group=NO_RETRIES, job=slow)
     for name, text in (("crash", crash), ("late", late)):
         terraform.resource("nomad_job", name).configure(jobspec=text, detach=False)
     process = terraform.start("apply", "-json", "-auto-approve")
-    (allocation,) = wait_for(
-        lambda: running(cluster, "late") if cluster.find("/v1/job/late") else None, "the task"
-    )
-    deployment = cluster.get("/v1/job/late/deployment")["ID"]
-    body = {"DeploymentID": deployment, "HealthyAllocationIDs": [allocation]}
+
+    def half_healthy():
+        found = cluster.get("/v1/job/late/deployment")
+        return found and found["TaskGroups"]["main"]["HealthyAllocs"] and found["ID"]
+
+    deployment = wait_for(half_healthy, "the first group")
     (tmp_path / "die").touch()
-    wait_for(lambda: not cluster.live_allocations("late"), "its crash")
+    wait_for(lambda: len(cluster.live_allocations("late")) == 1, "its crash")
+    body = {
+        "DeploymentID": deployment,
+        "HealthyAllocationIDs": [cluster.live_allocations("late")[0]["ID"]],
+    }
     cluster.put("/v1/deployment/allocation-health/{}", deployment, body=body)
-    terraform.finish(process).failed('Job "crash" is not healthy', "exit code 7", "exit code 8")
+    run = terraform.finish(process).failed("exit code 7", "exit code 8", "is successful")
+    assert all(f'Job "{name}" is not healthy' in run.errors for name in ("crash", "late"))
 
 
 @pytest.mark.usefixtures("needs_actions")

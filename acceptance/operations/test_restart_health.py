@@ -85,7 +85,7 @@ def test_each_task_has_the_new_secret_or_a_warning_says_so(terraform, cluster, t
 
 
 def test_allocations_that_are_down_are_started_or_named(terraform, cluster, tmp_path):
-    script = f"test -e {tmp_path}/broken && exit 3; until test -e {tmp_path}/broken; do sleep 0.1; done; exit 3"
+    script = f"until test -e {tmp_path}/broken; do sleep 0.1; done; exit 3"
     gives_up = 'restart {\nattempts = 0\nmode = "fail"\n}\n'
     later = gives_up + 'reschedule {\ndelay = "1h"\ndelay_function = "constant"\n}'
     groups = {

@@ -162,6 +162,13 @@ class Release(Follower):
         _, still = replacements.current_and_outdated(self.job, self.address.get("/allocations"))
         if len(still) < len(outdated):
             return unfinished
+        if not self.deployment and "canary" in verdicts.needing_a_deployment(self.job):
+            raise ProviderError(
+                f"{self._name} has canaries that cannot be promoted",
+                "After a system job's deployment has failed, Nomad makes no other, and only a "
+                "deployment can be promoted. The other nodes still run an older version. Remove "
+                "canary from the update block, and apply again.",
+            )
         reasons = self.unplaced() or ["Nomad does not replace it there."]
         return self._leave_outdated(outdated, " ".join(reasons))
 

@@ -62,7 +62,7 @@ def failed_allocations(allocations: list[Json], config: Restart) -> list[Json]:
 
 def can_be_replaced(job: Json, failed: Json) -> bool:
     """Nomad does not replace a failed allocation whose group forbids it, even if asked to."""
-    group = next((g for g in job["TaskGroups"] if g["Name"] == failed["TaskGroup"]), {})
+    group: Json = next((g for g in job["TaskGroups"] if g["Name"] == failed["TaskGroup"]), {})
     policy = group.get("ReschedulePolicy") or {}
     return bool(job["Type"] == "system" or policy.get("Unlimited") or policy.get("Attempts"))
 

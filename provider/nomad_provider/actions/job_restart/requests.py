@@ -16,10 +16,10 @@ def restart(address: Address, batch: list[Target], until: Deadline, *, by_task: 
     # No name means all tasks that are running.
     calls = [(t, name) for t in batch if t.running for name in (t.running if by_task else [""])]
     with ThreadPoolExecutor(max(len(calls), 1)) as threads:
-        list(threads.map(lambda call: _restart(address, *call, until), calls))
+        list(threads.map(lambda call: _restart(address, until, *call), calls))
 
 
-def _restart(address: Address, target: Target, task: str, until: Deadline) -> None:
+def _restart(address: Address, until: Deadline, target: Target, task: str) -> None:
     nomad, allocation_id = address.nomad, target.allocation["ID"]
 
     def landed() -> bool | None:
