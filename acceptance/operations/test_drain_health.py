@@ -138,3 +138,15 @@ def test_a_token_that_cannot_see_all_work_is_told_so(terraform, cluster):
     run = terraform.resource(DRAIN, node_id=node).apply(CREATE)
     assert "only in the namespaces where the token has read-job" in run.warnings
     assert jobs_on(cluster, node) == set()
+
+
+@pytest.mark.parametrize("purge", [False, True])
+def test_a_job_and_the_drain_of_its_node_are_destroyed_together(terraform, cluster, purge):
+    node = cluster.nodes[1]
+    slow = "trap 'sleep 2; exit' TERM INT; while true; do sleep 0.1; done"
+    text = jobspec("web", script=slow, group=on_node(node))
+    terraform.resource("nomad_job").configure(jobspec=text, detach=False, purge_on_destroy=purge)
+    terraform.resource(DRAIN, node_id=node, on="destroy", timeout="1m").configure()
+    terraform.try_apply().succeeded()
+    terraform.destroy()
+    assert cluster.get("/v1/node/{}", node)["LastDrain"]["Status"] == "complete"

@@ -13,14 +13,16 @@ pytestmark = pytest.mark.slow
 FAILING = 'check "alive" of service "web" fails (HTTP status 500)'
 
 
-def impatient(more=""):
-    limits = 'min_healthy_time = "1s"\nhealthy_deadline = "12s"\nprogress_deadline = "13s"'
-    return f"update {{\n{limits}\n{more}\n}}\n"
+def update_for(secret, more=""):
+    """Nomad gives up soon on the version that is meant to fail, and only on that one."""
+    seconds = 10 if secret == "wrong" else 120
+    limits = f'healthy_deadline = "{seconds}s"\nprogress_deadline = "{seconds + 1}s"'
+    return f'update {{\nmin_healthy_time = "1s"\nstagger = "1s"\n{limits}\n{more}\n}}\n'
 
 
 def test_a_failed_check_is_named_and_the_rollback_is_followed(terraform, cluster, tmp_path):
     def version(secret):
-        return web("web", tmp_path, secret=secret, group=impatient("auto_revert = true"))
+        return web("web", tmp_path, secret=secret, group=update_for(secret, "auto_revert = true"))
 
     job = terraform.resource("nomad_job", detach=False)
     job.apply(CREATE, jobspec=version("one"))
@@ -32,12 +34,13 @@ def test_a_failed_check_is_named_and_the_rollback_is_followed(terraform, cluster
     assert "nomad alloc logs" in run.errors
 
     (tmp_path / "broken").touch()
-    job.apply_fails(UPDATE, "which is not healthy either", jobspec=version("two"))
+    unwell = "which was not healthy yet when the time ran out"
+    job.apply_fails(UPDATE, unwell, jobspec=version("wrong"), timeouts={"update": "18s"})
 
 
 def test_a_system_job_is_judged_on_every_node_without_a_deployment(terraform, cluster, tmp_path):
     def version(secret, more=""):
-        return web("web", tmp_path, type="system", secret=secret, group=impatient(more))
+        return web("web", tmp_path, type="system", secret=secret, group=update_for(secret, more))
 
     job = terraform.resource("nomad_job", detach=False)
     job.apply_fails(CREATE, FAILING, jobspec=version("wrong"))

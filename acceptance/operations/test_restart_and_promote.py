@@ -1,10 +1,10 @@
 import pytest
 
 from acceptance.operations import actions
+from acceptance.operations.web import answers, reading_the_secret, web
 from acceptance.support import UPDATE
-from acceptance.support.jobspecs import NO_RETRIES, env, jobspec
+from acceptance.support.jobspecs import NO_RETRIES, QUICK_UPDATE, env, jobspec
 from tools.dev_agent import wait_for
-from tools.fault_proxy import LOSE_REPLY
 
 RESTART, PROMOTE = "nomad_job_restart", "nomad_job_promote"
 pytestmark = pytest.mark.usefixtures("needs_actions")
@@ -20,14 +20,15 @@ def running(cluster, job_id):
 
 
 @pytest.mark.example("actions/nomad_job_restart")
-def test_a_changed_secret_restarts_its_job(example, terraform, cluster):
-    terraform.resource("nomad_job").configure(jobspec=jobspec("api", count=3), detach=False)
+def test_a_changed_secret_restarts_its_job(example, terraform, cluster, tmp_path):
+    text = web("api", tmp_path, count=3, task=reading_the_secret("nomad/jobs/api", env=True))
+    terraform.resource("nomad_job").configure(
+        jobspec=text, detach=False, depends_on=["nomad_variable.api"]
+    )
     example(password="first")
-    before = running(cluster, "api")
     terraform.environment["TF_VAR_password"] = "second"
-    lost = cluster.inject(LOSE_REPLY, "PUT .*/restart")
     run = terraform.apply({"nomad_variable.api": UPDATE})
-    assert (lost.hits, running(cluster, "api")) == (1, dict.fromkeys(before, 1))
+    assert (answers(cluster, "api"), run.warnings) == (["second"] * 3, "")
     assert all(f"({n} of 3)" in actions.progress(run) for n in (2, 3))
     assert cluster.get("/v1/job/api")["Version"] == 0
 
@@ -37,7 +38,7 @@ def test_a_restart_reschedules_and_stops_at_the_first_failure(terraform, cluster
     fragile = f"test -e {tmp_path}/broken && exit 9; exec sleep 3600"
     cluster.run_job(jobspec("fragile", count=2, script=fragile, group=NO_RETRIES))
     cluster.run_job(jobspec("service", count=2))
-    cluster.run_job(jobspec("system", type="system"))
+    cluster.run_job(jobspec("system", type="system", job=f"update {{\n{QUICK_UPDATE}\n}}"))
     names = ("fragile", "service", "system")
     wait_for(lambda: all(len(running(cluster, name)) == 2 for name in names), "the tasks")
     before = {name: running(cluster, name) for name in names}

@@ -4,19 +4,14 @@ import pytest
 
 from acceptance.operations import actions
 from acceptance.operations.test_restart_and_promote import RESTART, running
-from acceptance.operations.web import answers, await_healthy, on_node, web
+from acceptance.operations.web import answers, await_healthy, on_node, reading_the_secret, web
 from acceptance.support.jobspecs import NO_RETRIES, jobspec
 from tools.dev_agent import wait_for
+from tools.fault_proxy import LOSE_REPLY
 
 pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("needs_actions")]
 IMPATIENT = 'update {\nhealthy_deadline = "15s"\n}\n'
 SLOW_RETRIES = 'restart {\nattempts = 5\ninterval = "2h"\ndelay = "%s"\n}'
-
-
-def reading_the_secret(*, env=False, mode="noop"):
-    text = '{{ with nomadVar \\"nomad/jobs\\" }}%s{{ .password }}{{ end }}' % ("SECRET=" * env)
-    options = f'env = {str(env).lower()}\nchange_mode = "{mode}"'
-    return f'template {{\ndata = "{text}"\ndestination = "local/secret"\n{options}\n}}\n'
 
 
 def set_secret(cluster, password):
@@ -152,14 +147,16 @@ def test_a_replacement_that_cannot_be_placed_ends_the_restart(terraform, cluster
     assert len(running(cluster, "web")) == 1
 
 
-def test_batch_jobs_are_restarted_too(terraform, cluster):
+def test_batch_jobs_are_restarted_once_despite_a_lost_reply(terraform, cluster):
     kinds = {"batch": 1, "sysbatch": 2}
     for kind in kinds:
         cluster.run_job(jobspec(kind, type=kind))
     cluster.run_job(jobspec("moved", type="batch"))
     wait_for(lambda: sum(len(running(cluster, name)) for name in (*kinds, "moved")) == 4, "tasks")
     before = running(cluster, "moved")
+    lost = cluster.inject(LOSE_REPLY, "PUT .*/restart")
     restart_each(terraform, batch={}, sysbatch={}, moved={"reschedule": True}).succeeded()
+    assert lost.hits == 1
     for kind, count in kinds.items():
         assert list(running(cluster, kind).values()) == [1] * count
     assert len(running(cluster, "moved").keys() - before) == 1

@@ -57,6 +57,12 @@ def web(name, folder, *, check="", provider="nomad", secret="", group="", task="
     )
 
 
+def reading_the_secret(path="nomad/jobs", *, env=False):
+    text = '{{ with nomadVar \\"%s\\" }}%s{{ .password }}{{ end }}' % (path, "SECRET=" * env)
+    options = f'env = {str(env).lower()}\nchange_mode = "noop"'
+    return f'template {{\ndata = "{text}"\ndestination = "local/secret"\n{options}\n}}\n'
+
+
 def answers(cluster, name):
     """Return the secret of each instance that answers well now."""
     found = []

@@ -15,9 +15,11 @@ resource "nomad_variable" "api" {
   }
 }
 
+# The job's template has change_mode = "noop", so that only this action restarts it.
 action "nomad_job_restart" "api" {
   config {
     job_id     = "api"
+    reschedule = true
     batch_size = 2
     batch_wait = "1s"
   }

@@ -156,7 +156,12 @@ class Release(Follower):
         ids = {allocation["ID"] for allocation in outdated}
         if ids != self._evaluated_for:
             self._evaluated_for = ids
-            self.address.evaluate()
+            try:
+                self.address.evaluate()
+            except NomadError as error:
+                if error.status != 403:
+                    raise
+                return self._leave_outdated(outdated, "Run `nomad job eval` until it is replaced.")
             return unfinished
         # The list was read before the evaluation ended, and may be older than its result.
         _, still = replacements.current_and_outdated(self.job, self.address.get("/allocations"))

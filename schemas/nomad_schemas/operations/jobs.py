@@ -129,8 +129,9 @@ class Promote(JobOperation):
 class Restart(JobOperation):
     """Restarts a job's running allocations batch by batch, without registering a version.
 
-    A batch has succeeded once its tasks have run again for their group's `min_healthy_time`. The
-    first batch that fails ends the action. [Day-two operations](../guides/operations.md) says more.
+    A batch has succeeded once its tasks have run, and its checks have passed, for their group's
+    `min_healthy_time`. The first batch that fails ends the action.
+    [Day-two operations](../guides/operations.md) says more.
     """
 
     groups: SetOf[str] | None = attr(
@@ -149,6 +150,7 @@ class Restart(JobOperation):
         check=not_negative,
     )
     reschedule: bool = attr(
-        "Stop each allocation and wait for its replacement, which may be on another node.",
+        "Stop each allocation and wait for its replacement, which may be on another node. Unlike "
+        "a restart in place, this always gives the tasks their templates' current values.",
         default=False,
     )
