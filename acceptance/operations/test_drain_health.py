@@ -9,6 +9,7 @@ from acceptance.support.jobspecs import jobspec
 from tools.dev_agent import wait_for
 
 pytestmark = pytest.mark.slow
+MOVING_DISK = "ephemeral_disk {\nmigrate = true\n}\n"
 
 
 def run_on(cluster, node, *jobspecs):
@@ -39,7 +40,7 @@ def test_a_destroy_returns_once_the_disk_is_copied_and_the_service_answers(
         f"test -e {data} && touch {copied} || head -c 200000000 /dev/zero > {data}; exec sleep 3600"
     )
     moves = QUICK_MOVES % "2m"
-    disk = jobspec("disk", script=script, group=f"ephemeral_disk {{\nmigrate = true\n}}\n{moves}")
+    disk = jobspec("disk", script=script, group=MOVING_DISK + moves)
     other = run_on(cluster, node, disk, web("web", tmp_path, group=moves))
     await_healthy(cluster, "web", 1)
     drain_on_destroy(terraform, node)
@@ -71,11 +72,12 @@ def test_the_machine_stays_until_its_work_is_healthy_elsewhere(terraform, cluste
 def test_work_with_nowhere_to_go_does_not_hold_a_drain_up(terraform, cluster):
     """Nomad stops one of the two allocations, and would keep the other for an hour."""
     node = cluster.nodes[1]
-    cluster.run_job(jobspec("pinned", count=2, group=on_node(node)))
+    cluster.run_job(jobspec("pinned", count=2, group=on_node(node) + MOVING_DISK))
     await_healthy(cluster, "pinned", 2)
     drain = terraform.resource(DRAIN, node_id=node)
     warnings = drain.apply(CREATE).warnings
     assert 'Job "pinned" has nowhere to go' in warnings
+    assert "ephemeral disk has not been copied" in warnings
     assert "1 of its allocations still run on the node" in warnings
     assert len(cluster.live_allocations("pinned")) == 1
     terraform.destroy()

@@ -20,6 +20,7 @@ def update_for(secret, more=""):
     return f'update {{\nmin_healthy_time = "1s"\nstagger = "1s"\n{limits}\n{more}\n}}\n'
 
 
+@pytest.mark.usefixtures("needs_actions")
 def test_a_failed_check_is_named_and_the_rollback_is_followed(terraform, cluster, tmp_path):
     def version(secret):
         return web("web", tmp_path, secret=secret, group=update_for(secret, "auto_revert = true"))
@@ -32,6 +33,7 @@ def test_a_failed_check_is_named_and_the_rollback_is_followed(terraform, cluster
     assert answers(cluster, "web") == ["one"]
     assert "min_healthy_time" not in run.errors
     assert "nomad alloc logs" in run.errors
+    assert "rolled back" in actions.invoke(terraform, PROMOTE, job_id="web").succeeded().warnings
 
     (tmp_path / "broken").touch()
     unwell = "which was not healthy yet when the time ran out"

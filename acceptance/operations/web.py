@@ -58,7 +58,7 @@ def web(name, folder, *, check="", provider="nomad", secret="", group="", task="
 
 
 def reading_the_secret(path="nomad/jobs", *, env=False):
-    text = '{{ with nomadVar \\"%s\\" }}%s{{ .password }}{{ end }}' % (path, "SECRET=" * env)
+    text = "{{ with nomadVar `" + path + "` }}" + "SECRET=" * env + "{{ .password }}{{ end }}"
     options = f'env = {str(env).lower()}\nchange_mode = "noop"'
     return f'template {{\ndata = "{text}"\ndestination = "local/secret"\n{options}\n}}\n'
 
