@@ -5,7 +5,7 @@ import json
 import pytest
 
 from acceptance.export import reading
-from acceptance.export.cluster import SECRET, VARIABLE
+from acceptance.export.cluster import SECRET, VARIABLE, purge
 from acceptance.support import UPDATE
 from acceptance.support.jobspecs import idle
 from acceptance.support.workspace import Workspace
@@ -23,7 +23,7 @@ def namespace(nomad, name):
     nomad.put("/v1/namespace", body={"Name": name})
     yield name
     for job in nomad.get("/v1/jobs", namespace=name):
-        nomad.delete("/v1/job/{}", job["ID"], namespace=name, purge="true")
+        purge(nomad, job["ID"], name)
     for volume in nomad.get("/v1/volumes", namespace=name, type="host") or ():
         nomad.delete("/v1/volume/host/{}", volume["ID"], namespace=name)
 

@@ -11,7 +11,7 @@ import pytest
 from acceptance.acl.objects import SigningKey, new_jwt_method
 from acceptance.cluster.enterprise import Enterprise
 from acceptance.export import reading
-from acceptance.export.cluster import SECRET, VARIABLE, parsed, post
+from acceptance.export.cluster import SECRET, VARIABLE, parsed, post, purge
 from acceptance.support.jobspecs import idle
 from nomad_provider.jobspec.submission import SECRETS_LEFT_OUT
 from tools.dev_agent import wait_for
@@ -25,7 +25,7 @@ def namespace(nomad, name):
     post(nomad, parsed(nomad, idle("web")) | {"Namespace": name})
     yield name
     for job in nomad.get("/v1/jobs", namespace=name):
-        nomad.delete("/v1/job/{}", job["ID"], namespace=name, purge="true")
+        purge(nomad, job["ID"], name)
 
 
 @pytest.mark.core

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from acceptance.export.cluster import parsed, post
+from acceptance.export.cluster import parsed, post, purge
 from acceptance.support.client import connect
 from nomad_provider.commands.export.hcl import Attribute, Block, Comment, document
 from nomad_provider.jobspec.compare import changed_paths
@@ -73,7 +73,7 @@ def test_nomad_stores_the_same_job_from_its_readable_json(nomad, name, text):
     def stored(job):
         post(nomad, job)
         document = nomad.get("/v1/job/{}", name)
-        nomad.delete("/v1/job/{}", name, purge="true")
+        purge(nomad, name)
         return document
 
     original = stored(parsed(nomad, text, id=name))
