@@ -38,6 +38,8 @@ CANARY = job(group={"Update": {"Canary": 1}})
         (Story(job(Priority=60)).edited(TWO), NEW_VERSION | {"priority"}),
         (Story().remembers(default_priority=50).became(job(Priority=60)), NEW_VERSION),
         (Story().edited(job(Type="batch")).unrefreshed(), NEW_VERSION | {"create_index"}),
+        (Story(job(Type="batch")).edited(job(2, Type="batch")), NEW_VERSION | {"create_index"}),
+        (Story().stopped().edited(TWO), NEW_VERSION | {"create_index"}),
         (Story(stopped=True).collected().sets(stopped=False), NEW_VERSION | {"create_index"}),
         (
             Story(render=True).edited(TWO).sets(jobspec='job "j" { a = uuidv4() }'),
