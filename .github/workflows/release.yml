@@ -18,6 +18,8 @@ jobs:
           python-version: "3.11"
       - name: Let the tests make a bare root without being root
         run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
+      - name: Install Wine, which runs the zip for Windows
+        run: sudo apt-get update && sudo apt-get install --yes --no-install-recommends wine wine64
       - run: make test test-slow test-platforms test-pythons
       - name: Check that the zips are this tag's
         run: ls "dist/terraform-provider-nomad_${GITHUB_REF_NAME#v}_linux_amd64.zip"
@@ -56,8 +58,34 @@ jobs:
           make .venv/ready
           .venv/bin/python -m pytest acceptance/packaging/test_zip.py
 
+  apply-on-windows:
+    needs: build
+    runs-on: windows-2025
+    steps:
+      - uses: actions/checkout@v5
+      - uses: actions/setup-python@v6
+        with:
+          python-version: "3.11"
+      - uses: hashicorp/setup-terraform@v3
+        with:
+          terraform_version: "1.15.5"
+          terraform_wrapper: false
+      - uses: hashicorp/setup-nomad@v1.0.0
+        with:
+          version: "1.11.3"
+      - uses: actions/download-artifact@v5
+        with:
+          name: zips
+          path: dist
+      - name: Install the zip, and apply a job with it
+        shell: pwsh
+        run: |
+          $zip = Get-Item dist/*_windows_amd64.zip
+          $nomad, $terraform = (Get-Command nomad, terraform).Source
+          python acceptance/shipping/first_job.py $zip.FullName $nomad $terraform
+
   publish:
-    needs: apply
+    needs: [apply, apply-on-windows]
     runs-on: ubuntu-24.04
     permissions:
       contents: write

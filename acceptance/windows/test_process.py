@@ -17,22 +17,27 @@ from tools.dev_agent import wait_for
 pytestmark = pytest.mark.core
 
 IDENTITY = ports.cli_identity()
-# A parent that outlives Ctrl-C, as a CLI does. It sends that event to its whole console.
+IN_A_CONSOLE = """
+import subprocess, sys
+command = [sys.executable, "-B", "-c", open("parent.py").read(), *sys.argv[1:]]
+done = subprocess.run(command, capture_output=True, creationflags=subprocess.CREATE_NO_WINDOW)
+print((done.stdout + done.stderr).decode().strip())
+"""
+# It outlives Ctrl-C, as a CLI does. The end of an ordinary program shows that the event arrived.
 INTERRUPTING_PARENT = """
-import _winapi, os, signal, subprocess, sys, time
+import os, signal, subprocess, sys
 os.environ["TF_PLUGIN_MAGIC_COOKIE"] = sys.argv[2]
-provider = subprocess.Popen(sys.argv[1], stdout=subprocess.PIPE)
+pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
+provider = subprocess.Popen(sys.argv[1], **pipes)
 assert provider.stdout.readline().startswith(b"1|6|tcp|")
-program = "import time; print(flush=True); time.sleep(300)"
-ordinary = subprocess.Popen(
-    [sys.executable, "-B", "-c", program], stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
-)
+sleep = "import time; print(flush=True); time.sleep(90)"
+ordinary = subprocess.Popen([sys.executable, "-B", "-c", sleep], **pipes)
 ordinary.stdout.readline()
 signal.signal(signal.SIGINT, lambda *_: None)
 os.kill(0, signal.CTRL_C_EVENT)
-ordinary.wait(120)
+ordinary.wait(30)
 try:
-    print("ended with", provider.wait(3))
+    print("ended with", provider.wait(5))
 except subprocess.TimeoutExpired:
     print("still runs")
 """
@@ -57,7 +62,8 @@ def test_a_cli_without_a_certificate_is_told_why_it_is_refused(terraform):
 
 def test_it_outlives_ctrl_c(wine):
     arguments = (wine.path(wine.executable), ports.COOKIE)
-    output = wine.python(INTERRUPTING_PARENT, *arguments, PLUGIN_CLIENT_CERT=IDENTITY[0])
+    (wine.drive_c / "parent.py").write_text(INTERRUPTING_PARENT)
+    output = wine.python(IN_A_CONSOLE, *arguments, PLUGIN_CLIENT_CERT=IDENTITY[0])
     assert output == "still runs\n"
 
 

@@ -14,7 +14,7 @@ from tools.bundle.targets import TARGETS
 from tools.dev_agent import clean_environment, wait_for
 
 TARGET = TARGETS["windows_amd64"]
-SECONDS = 300
+SECONDS = 120
 
 
 class Wine:
@@ -33,10 +33,12 @@ class Wine:
         }
 
     def __enter__(self):
+        # Debian's Wine chooses its socket's folder on first use. Two at once would disagree.
+        assert not self._server_runs()
         #: It holds the sockets of every program.
         self.server = self._start("wineserver", "--foreground", "--persistent")
         try:
-            wait_for(lambda: self._start("wineserver", "--kill=0").wait() == 0, "Wine's server")
+            wait_for(self._server_runs, "Wine's server")
             assert self._start("wine", "wineboot", "--init").wait() == 0
             assert self._start("wine", "winecfg", "-v", "win10").wait() == 0
             library = self.drive_c / "windows/system32/bcryptprimitives.dll"
@@ -50,8 +52,11 @@ class Wine:
 
     def __exit__(self, *_):
         self._start("wineserver", "--kill").wait()  # this prefix's programs, and no others
-        self.server.wait()
+        self.server.wait(SECONDS)
         shutil.rmtree(self._folder)  # it takes 750 MB
+
+    def _server_runs(self):
+        return self._start("wineserver", "--kill=0").wait() == 0  # signal 0 only asks
 
     def _start(self, *command):
         # What these start lives on, and would keep a pipe open.
@@ -68,7 +73,7 @@ class Wine:
     def command(self, program):
         """Return the words that start a program. cmd gives it a parent that Windows knows."""
         variables = (f"{name}={value}" for name, value in self.variables.items())
-        return ["env", *variables, "wine", "cmd", "/c", self.path(program)]
+        return ["env", *variables, "wine", "cmd", "/c", "call", self.path(program)]
 
     def run(self, *arguments, program=None, cwd=None, status=0, **variables):
         """Run the provider as a person does, and return all that it printed."""
@@ -94,7 +99,7 @@ class Wine:
             shutil.copytree(self.unpacked / PREFIX, self.drive_c / "python")
             shutil.copy(downloads.packages(TARGET) / "python/python.exe", program)
         (file := self.drive_c / "script.py").write_text(script)
-        return self.run("-B", "-X", "utf8", self.path(file), *arguments, program=program, **options)
+        return self.run("-BWignore", "-Xutf8", self.path(file), *arguments, program=program, **options)
 
     def write_wrapper(self, folder):
         """Make a package for the CLIs of this machine, which runs the provider for Windows."""

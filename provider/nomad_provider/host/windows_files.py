@@ -23,8 +23,9 @@ class _SecurityAttributes(ctypes.Structure):
 
 def create_private(path: str) -> int:
     """Give the file its access list as it is created, so that nobody can open it in between."""
-    # The list inherits nothing from the folder (P), and allows (A) this user full access (FA).
-    access_list = f"D:P(A;;FA;;;{_user_sid()})"
+    user = _user_sid()
+    # The user owns it (O), it inherits nothing (P), and it allows (A) that user full access (FA).
+    access_list = f"O:{user}D:P(A;;FA;;;{user})"
     descriptor = wintypes.LPVOID()
     _check(
         _ADVAPI.ConvertStringSecurityDescriptorToSecurityDescriptorW(
