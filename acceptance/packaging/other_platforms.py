@@ -71,3 +71,21 @@ def test_another_checkout_builds_the_same_bytes(tmp_path):
     subprocess.run(command, cwd=tmp_path, env=environment, umask=0o077, check=True)
     for file in map(zip_for, TARGETS):
         assert filecmp.cmp(file, tmp_path / "dist" / file.name, shallow=False), file.name
+
+
+@pytest.mark.both_clis
+def test_a_lock_file_from_windows_is_shared_as_the_guide_says(tmp_path, nomad, cli_name):
+    configuration = mirror.make_mirror(tmp_path)
+    terraform = Workspace(tmp_path, program(cli_name), nomad, configuration)
+    terraform.write('provider "nomad" {}')
+    package = tmp_path / "windows" / terraform.host / "hashicorp/nomad" / __version__
+    mirror.unpack(package / "windows_amd64", zip_for("windows_amd64"))
+
+    def lock(*options):
+        terraform.run("providers", "lock", *options, "hashicorp/nomad").succeeded()
+
+    lock(f"-fs-mirror={tmp_path}/windows", "-platform=windows_amd64")
+    assert "checksums" in terraform.run("init", "-no-color").failed().output
+    lock(f"-fs-mirror={tmp_path}/providers")
+    terraform.run("init", "-no-color").succeeded()
+    assert (tmp_path / ".terraform.lock.hcl").read_text().count('"h1:') == 2

@@ -13,7 +13,7 @@ from elftools.elf.elffile import ELFFile
 from macholib import mach_o
 from macholib.MachO import MachO
 
-from nomad_provider.install.names import NAME, PLATFORM
+from nomad_provider.install.names import HASHICORP_SOURCES, NAME, PLATFORM
 from tools import build_zip
 from tools.bundle import PREFIX, downloads
 from tools.bundle.targets import OLDEST_GLIBC, OLDEST_MACOS, TARGETS
@@ -45,6 +45,9 @@ def test_it_is_current_and_small_and_holds_only_plain_files(archive, target):
     assert all(stat.S_ISREG(m.external_attr >> 16) and not m.is_dir() for m in archive.infolist())
     names = archive.namelist()
     assert len({name.lower() for name in names}) == len(names)  # as macOS and Windows compare them
+    if target.is_windows:  # installing.md says how much of the 260 characters is left
+        package = f"/.terraform/providers/{HASHICORP_SOURCES[0]}/2.6.1/{target.name}/"
+        assert len(package) + max(map(len, names)) <= 170
     # The CLIs run the first file that is named after the provider.
     assert [name for name in names if name.startswith(NAME)] == [target.executable]
 

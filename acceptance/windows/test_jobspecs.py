@@ -25,6 +25,10 @@ dynamic "template" {
   }
 }
 template {
+  destination = replace(dirname("local/bin/run.bat/x"), "\\\\", "/")
+  data        = base64decode(filebase64("run.bat"))
+}
+template {
   destination = "local/inline"
   data        = <<EOT
 ${var.greeting}
@@ -93,6 +97,7 @@ def test_neither_system_sees_a_difference_after_the_other_has_applied(
             (workspace.folder / "conf/deep").mkdir(parents=True, exist_ok=True)
             for file, text in (files | edits).items():
                 workspace.write(text.replace("\n", line_end), file)
+            workspace.write("committed with\r\n", "run.bat")
             hcl2 = {"allow_fs": True, "var_files": [Expression('file("job.vars")')]}
             text = Expression('file("job.hcl")')
             workspace.declare("resource", "nomad_job", "this", jobspec=text, hcl2=hcl2)
@@ -109,6 +114,7 @@ def test_neither_system_sees_a_difference_after_the_other_has_applied(
     check_out({})
     first = apply(CREATE, by=windows, then_plan=linux)
     assert first[0]["local/deep/b.txt"] == "three\nfour\n"
+    assert first[0]["local/bin/run.bat"] == "committed with\r\n"
     check_out({"conf/a.txt": "edited\n"})
     apply(UPDATE, by=linux, then_plan=windows)
     check_out({})
