@@ -27,7 +27,8 @@ test-pythons: .venv/ready
 
 test-platforms: dist-all
 	ALL_PLATFORMS=1 $(RUN) pytest $(addprefix acceptance/packaging/,test_contents.py other_platforms.py) $(ARGS)
-	UNDER_WINE=1 $(RUN) pytest -m core $(addprefix acceptance/,windows connection export jobs volumes) $(ARGS)
+	UNDER_WINE=1 $(RUN) pytest -n $(WORKERS) --dist worksteal -m core $(ARGS) \
+		$(addprefix acceptance/,windows connection export jobs volumes faults/test_interrupts.py)
 
 test-walk: dist
 	WALK_MINUTES="$(MINUTES)" WALK_SEED="$(SEED)" WALK_REPLAY="$(REPLAY)" $(RUN) pytest -s acceptance/walk $(ARGS)

@@ -9,7 +9,7 @@ import pytest
 from acceptance.packaging import ports
 from acceptance.shipping.user import printed_block
 from acceptance.support.jobspecs import idle
-from acceptance.windows.wine import TARGET
+from acceptance.windows.wine import SECONDS, TARGET
 from nomad_provider import __version__
 from nomad_provider.install.names import HASHICORP_SOURCES, LOCAL_SOURCE
 
@@ -49,11 +49,13 @@ def test_install_and_uninstall(wine, run, app_data):
 
     # Windows cannot delete a program that runs, and a refusal must leave it whole.
     identity = ports.cli_identity()
-    with ports.launched(wine.command(installed), identity[0]) as (_, line):
+    with ports.launched(wine.command(installed), identity[0]) as (parent, line):
         assert "must also not be in use" in run("install", status=1)
         assert "must also not be in use" in run("uninstall", program=installed, status=1)
         assert files_in(package) == files_in(wine.unpacked)
         assert ports.is_served(ports.announced_port(line), identity)
+        parent.kill()
+        parent.communicate(timeout=SECONDS)  # the pipe closes when the provider has gone
 
     (app_data / "terraform.rc").write_bytes(b"provider_installation {\r\n  direct {}\r\n}\r\n")
     output = run("install", "--as-hashicorp", "2.6.1")
@@ -93,12 +95,11 @@ def test_an_export_plans_only_imports_and_keeps_its_secrets(wine, terraform, nom
     assert "not private" not in output
     module = terraform.folder / "my module"
     assert not any(b"\r" in (module / file).read_bytes() for file in files_in(module))
-    # Wine turns an access list into a mode.
-    shared = {
-        str(file): bool((module / file).stat().st_mode & (stat.S_IRWXG | stat.S_IRWXO))
-        for file in files_in(module)
-    }
-    assert [file for file, is_shared in shared.items() if not is_shared] == ["nomad_variables.tf"]
+    # Wine turns an access list into a mode, and counts the user's group as the user.
+    private = [
+        file for file in files_in(module) if not (module / file).stat().st_mode & stat.S_IROTH
+    ]
+    assert list(map(str, private)) == ["nomad_variables.tf"]
 
     (terraform.folder / "required.tf").unlink()
     shutil.copytree(module, terraform.folder, dirs_exist_ok=True)

@@ -26,7 +26,7 @@ dynamic "template" {
 }
 template {
   destination = replace(dirname("local/bin/run.bat/x"), "\\\\", "/")
-  data        = base64decode(filebase64("run.bat"))
+  data        = base64decode(filebase64(abspath("run.bat")))
 }
 template {
   destination = "local/inline"

@@ -9,6 +9,8 @@ import pytest
 from acceptance.packaging import ports
 from acceptance.packaging.launch import SECONDS
 from acceptance.packaging.test_zip import IMPORT_EACH, modules_to_import
+from acceptance.support import CREATE
+from acceptance.support.jobspecs import env, idle
 from acceptance.windows.wine import TARGET
 from nomad_provider import __version__
 from tools import ROOT
@@ -45,13 +47,23 @@ except subprocess.TimeoutExpired:
 
 @pytest.fixture
 def provider(wine):
-    wait_for(lambda: not ports.listening_ports(wine.server.pid), "earlier providers to end")
-    with ports.launched(wine.command(wine.executable), IDENTITY[0]) as launched:
-        yield launched
+    """Give its parent, its first line and its ports."""
+    earlier = ports.listening_ports(wine.server.pid)
+    with ports.launched(wine.command(wine.executable), IDENTITY[0]) as (parent, line):
+        yield parent, line, ports.listening_ports(wine.server.pid) - earlier
 
 
-def test_every_port_refuses_all_but_the_cli(wine, provider):
-    ports.assert_serves_only_its_cli(provider[1], ports.listening_ports(wine.server.pid), IDENTITY)
+def test_every_port_refuses_all_but_the_cli(provider):
+    _, line, own_ports = provider
+    ports.assert_serves_only_its_cli(line, own_ports, IDENTITY)
+
+
+def test_many_calls_at_once_and_a_large_one_pass_through_the_ports(terraform, nomad, name):
+    for number in range(30):
+        text = idle(f"{name}-{number}", task=env("x" * (1 if number else 700_000)))
+        terraform.declare("resource", "nomad_job", f"job_{number}", jobspec=text)
+    terraform.apply({f"nomad_job.job_{n}": CREATE for n in range(30)}, "-parallelism=30")
+    assert len(nomad.get("/v1/jobs", prefix=name)) == 30
 
 
 def test_a_cli_without_a_certificate_is_told_why_it_is_refused(terraform):
@@ -68,11 +80,11 @@ def test_it_outlives_ctrl_c(wine):
 
 
 def test_it_ends_with_its_parent(wine, provider):
-    parent, line = provider
+    parent, line, own_ports = provider
     assert ports.is_served(ports.announced_port(line), IDENTITY)
     parent.kill()
     assert parent.communicate(timeout=SECONDS)[0] == ""  # the pipe closes when it has gone
-    wait_for(lambda: not ports.listening_ports(wine.server.pid), "its ports to close")
+    wait_for(lambda: not own_ports & ports.listening_ports(wine.server.pid), "its ports to close")
 
 
 def test_it_lacks_no_module(wine):

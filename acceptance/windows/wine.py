@@ -62,7 +62,9 @@ class Wine:
         # What these start lives on, and would keep a pipe open.
         quiet = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.DEVNULL)
         environment = clean_environment(**self.variables)
-        return subprocess.Popen(command, env=environment, start_new_session=True, **quiet)
+        return subprocess.Popen(
+            command, env=environment, start_new_session=True, umask=0o022, **quiet
+        )
 
     def path(self, file):
         """Return a file's name as Windows spells it."""
@@ -99,7 +101,9 @@ class Wine:
             shutil.copytree(self.unpacked / PREFIX, self.drive_c / "python")
             shutil.copy(downloads.packages(TARGET) / "python/python.exe", program)
         (file := self.drive_c / "script.py").write_text(script)
-        return self.run("-BWignore", "-Xutf8", self.path(file), *arguments, program=program, **options)
+        return self.run(
+            "-BWignore", "-Xutf8", self.path(file), *arguments, program=program, **options
+        )
 
     def write_wrapper(self, folder):
         """Make a package for the CLIs of this machine, which runs the provider for Windows."""

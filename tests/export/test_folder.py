@@ -1,5 +1,6 @@
 """Reading a folder that has files, and writing to one."""
 
+import os
 import signal
 import subprocess
 import sys
@@ -9,6 +10,7 @@ import pytest
 from nomad_provider.commands.export.existing import read_existing
 from nomad_provider.commands.export.folder import File, usable_folder, write
 from nomad_provider.errors import ProviderError
+from nomad_provider.host import host
 
 MAIN = """\ufeff# resource "nomad_job" "commented" {}
 resource nomad_job bare {
@@ -30,6 +32,18 @@ JSON = '{"resource": [{"nomad_job": {"generated": {}}}], "terraform": {"backend"
 def folder_with(tmp_path, files):
     write(tmp_path, [File(*each) for each in files.items()])
     return tmp_path
+
+
+def test_a_secret_file_that_its_drive_shows_to_others_is_named(tmp_path, monkeypatch):
+    def create_as_on_fat(path):
+        descriptor = os.open(path, os.O_WRONLY | os.O_CREAT)
+        os.fchmod(descriptor, 0o755)
+        return descriptor
+
+    files = [File("plain.tf", ""), File("secret.tf", "", secret=True)]
+    assert write(tmp_path / "disk", files) == []
+    monkeypatch.setattr(host, "create_private_file", create_as_on_fat)
+    assert write(tmp_path / "stick", files) == [tmp_path / "stick/secret.tf"]
 
 
 def test_the_names_that_a_folder_uses(tmp_path):

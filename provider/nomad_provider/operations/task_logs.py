@@ -1,9 +1,9 @@
 """Where to read why a task failed, and the end of its log."""
 
 import re
-import shlex
 
 from nomad_provider.client.errors import RequestError
+from nomad_provider.host import host
 from nomad_provider.operations.address import Address
 from nomad_provider.operations.causes import TroubledTask, of_task
 
@@ -29,7 +29,7 @@ def command(address: Address, task: TroubledTask) -> str:
         words = ["logs", *flags, "-stderr", task.allocation["ID"], task.name]
     else:
         words = ["status", *flags, task.allocation["ID"]]
-    return f"  To see why, run: nomad alloc {shlex.join(words)}"
+    return f"  To see why, run: nomad alloc {host.command_line(*words)}"
 
 
 def tail(address: Address, task: TroubledTask) -> str:
