@@ -62,16 +62,21 @@ class Echo(Manager):
         self.model, self.peers = model, Peers(Ledger())
 
     def plan_for(self, state, config, *, refreshed):
-        ledger = Ledger()
+        self.peers = Peers(Ledger())
         if refreshed and state:
-            ledger.note_refresh(self.identity(state), state)
-        return plan(self, ledger, state, config)
+            self.peers.ledger.note_refresh(self.identity(state), state)
+        return plan(self, state, config)
 
     def applied(self, state, config):
-        planned = self.plan_for(state, config, refreshed=True).planned
-        return apply(self, Ledger(), state, planned, config)
+        return apply(self, state, self.plan_for(state, config, refreshed=True).planned, config)
 
-    def write(self, plan):
+    def update(self, _, plan):
+        return self.create(plan)
+
+    def revision(self, state):
+        return None
+
+    def create(self, plan):
         return rebuild(plan, lambda field, value, _: value if known(value) else field.type.zero())
 
 

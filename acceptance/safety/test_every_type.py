@@ -126,9 +126,8 @@ def test_replacement(resources, order):
     resources.assert_in_place_of(before)
 
 
-@pytest.mark.parametrize("types", [tuple(t for t in ORDINARY if t != "nomad_node_meta")])
+@pytest.mark.parametrize("types", [ORDINARY])
 def test_a_rename_onto_an_alias_whose_delete_arrives_last(resources, terraform, name):
-    """Only Nomad's indexes can show this delete that the object has a new owner."""
     periodic = idle(name, type="batch", job='periodic {\ncron = "0 0 1 1 *"\n}')
     resources.arguments["nomad_job"] = {"jobspec": periodic}
     terraform.declare("provider", "nomad", alias="same_cluster")

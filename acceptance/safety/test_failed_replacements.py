@@ -21,7 +21,7 @@ def test_a_role_whose_new_name_is_taken(terraform, nomad, name, policy):
     ours, theirs = role.state["id"], new_role(nomad, f"{name}-taken", policy)
 
     flag = f"-replace={role.address}"
-    role.plan_fails("role already exists", flags=[flag], name=f"{name}-taken")
+    role.apply_fails(REPLACE, "was not destroyed", flags=[flag], name=f"{name}-taken")
     terraform.run("taint", role.address).succeeded()
     run = role.apply_fails(REPLACE, "was not destroyed", "in the way")
     assert "role already exists" in run.warnings

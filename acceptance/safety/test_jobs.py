@@ -2,13 +2,12 @@
 
 import os
 import signal
-from contextlib import suppress
 
-from acceptance.safety.ordering import CREATE_FIRST, Pause, delete_last
+from acceptance.safety.ordering import CREATE_FIRST, Pause, delete_first, delete_last
 from acceptance.support import CREATE, DELETE, REPLACE, UPDATE, late
 from acceptance.support.jobspecs import env, idle, jobspec
 from tools.dev_agent import Agent, wait_for
-from tools.fault_proxy import HANG, Answer
+from tools.fault_proxy import HANG
 
 JOB = "/v1/job/{}"
 STILL_MANAGED = "would be destroyed while another resource manages it"
@@ -72,28 +71,18 @@ def test_ctrl_c_while_such_a_replacement_waits(terraform, proxy, name):
     assert '"deposed"' not in terraform.state_file.read_text()
 
 
-def test_a_rename_whose_delete_fails_once(terraform, proxy, name):
+def test_a_rename_whose_create_has_to_wait(terraform, proxy, name):
     terraform.use(proxy)
-    declare(terraform, "old", jobspec(name))
+    declare(terraform, "old", jobspec(name), depends_on=delete_first(terraform))
     terraform.try_apply().succeeded()
     before = allocations(proxy, name)
 
     terraform.remove("resource", "nomad_job", "old")
-    pause = Pause(terraform)
-    declare(terraform, "new", jobspec(name), depends_on=[pause.address])
-    fault = proxy.inject(Answer(403, "Permission denied"), "DELETE /v1/job/.*")
-    applying = terraform.start("apply", "-json", "-auto-approve")
-    pause.wait_until_reached()
-    with suppress(TimeoutError):  # a provider that sees the rename sends none
-        wait_for(lambda: fault.hits, "the DELETE", seconds=3)
-    pause.resume()
-    assert terraform.finish(applying).exit_code == fault.hits
-    proxy.heal()
-
-    terraform.try_apply().succeeded()
+    declare(terraform, "new", jobspec(name), depends_on=delete_first(terraform))
+    run = terraform.apply({"nomad_job.old": DELETE, "nomad_job.new": CREATE})
     assert_undisturbed(proxy, name, before)
-    assert terraform.instance("nomad_job.old") is None
-    terraform.assert_settled()
+    assert run.warnings.startswith("The job moves to another address")
+    assert "\n" not in run.warnings
 
 
 def test_one_of_two_resources_for_a_job_is_removed(terraform, nomad, name):
@@ -109,7 +98,7 @@ def test_one_of_two_resources_for_a_job_is_removed(terraform, nomad, name):
     declare(terraform, "a_second", jobspec(f"{name}-a"))
     for label in leaving.values():
         terraform.remove("resource", "nomad_job", label)
-    terraform.try_apply().failed(STILL_MANAGED, "`removed` block", *leaving)
+    terraform.try_apply().failed(STILL_MANAGED, "terraform state rm", *leaving)
     forget = "removed {{\n from = nomad_job.{}\n lifecycle {{ destroy = false }}\n}}\n"
     terraform.write("".join(map(forget.format, leaving.values())))
     terraform.try_apply().succeeded()
@@ -208,9 +197,10 @@ def test_a_saved_destroy_stops_a_scaled_job_and_spares_an_edited_one(terraform, 
     terraform.plan("-destroy", "-out=saved")
     nomad.put(f"{JOB}/scale", scaled, body={"Count": 1, "Target": {"Group": "main"}})
     nomad.run_job(idle(edited, task=env("hotfix")))
-    run = terraform.run("apply", "-json", "saved").succeeded()
+    run = terraform.run("apply", "-json", "saved")
     assert (nomad.get(JOB, scaled)["Stop"], nomad.get(JOB, edited)["Stop"]) == (True, False)
-    assert f'"{edited}" in namespace "default" was written after' in run.warnings
+    run.failed("changed after the plan", f'"{edited}" in namespace', "terraform state rm")
+    assert terraform.instance("nomad_job.edited")
 
 
 def test_a_saved_change_of_type_after_a_hotfix(terraform, nomad, name):

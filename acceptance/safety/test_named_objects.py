@@ -69,7 +69,7 @@ def test_a_delete_leaves_what_was_written_after_its_plan(terraform, nomad, name)
     nomad.put("/v1/node/pools", body=theirs)
     run = terraform.run("apply", "-json", "saved")
     assert descriptions(nomad, name) == dict.fromkeys(TYPES, "theirs")
-    assert run.succeeded().warnings.count("was written after its destroy was planned") == len(TYPES)
+    assert run.failed("terraform state rm").errors.count("changed after the plan") == len(TYPES)
 
 
 def test_a_variable_moves_to_a_path_that_is_taken(terraform, nomad, name):
@@ -85,8 +85,8 @@ def test_a_variable_moves_to_a_path_that_is_taken(terraform, nomad, name):
     variable.configure(path=taken)
     run = terraform.try_apply()
     assert (items(name), items(taken)) == ({"owner": "us"}, {"owner": "them"})
-    run.failed("exists already", "nomad var purge")
-    assert not [event for event in run.events if event["type"] == "apply_start"]
+    run.failed("was not destroyed", "in the way")
+    assert "nomad var purge" in run.warnings
 
     nomad.delete(PATHS[VARIABLE], taken)
     variable.apply(REPLACE)

@@ -1,7 +1,8 @@
 """The process behind `RunningProvider`. It imports the provider once, and forks for each use.
 
 Standard input brings one listening socket for each command. The command connects wherever it would
-launch a provider, and gets a fresh process with its own environment and working directory.
+launch a provider, and gets a fresh process with its own environment and working directory, which
+takes the command for its parent.
 """
 
 import gc
@@ -10,6 +11,7 @@ import os
 import selectors
 import signal
 import socket
+import struct
 import sys
 import traceback
 from collections import deque
@@ -73,7 +75,9 @@ def become_provider(connection, command):
         folder, environment = json.loads(command.read_text())
         os.chdir(folder)
         os.environ.clear()
-        os.environ.update(environment)
+        os.environ.update(environment, TF_PLUGIN_MAGIC_COOKIE="as if launched")
+        peer = connection.getsockopt(socket.SOL_SOCKET, socket.SO_PEERCRED, struct.calcsize("3i"))
+        os.getppid = lambda: struct.unpack("3i", peer)[0]
         serve_connection(connection, Listener())
     except Exception:
         traceback.print_exc()

@@ -4,14 +4,17 @@ import os
 from collections.abc import Callable
 from contextlib import suppress
 from copy import copy
+from hashlib import sha256
 from typing import Any, TypeVar
 
 from nomad_provider.client import Nomad
 from nomad_provider.client.login import log_in
 from nomad_provider.client.settings import resolve
 from nomad_provider.client.waiting import Interruption
+from nomad_provider.data_folder import data_folder
 from nomad_provider.errors import ProviderError
-from nomad_provider.lifecycle.ledger import Ledger
+from nomad_provider.host import host
+from nomad_provider.lifecycle.ledger import Ledger, new_ticket
 from nomad_provider.plan_mark import PlanMark
 from nomad_schemas.core import known
 from nomad_schemas.provider import ProviderConfig
@@ -19,12 +22,20 @@ from nomad_schemas.provider import ProviderConfig
 T = TypeVar("T")
 
 
+def _name_of_run() -> str:
+    """All provider blocks of a run are children of one CLI process, unless it has attached."""
+    with suppress(OSError):
+        if "TF_PLUGIN_MAGIC_COOKIE" in os.environ:
+            return sha256(host.parent_name().encode()).hexdigest()[:16]
+    return new_ticket()
+
+
 class Session:
     def __init__(self) -> None:
         self.interruption = Interruption()
         #: None until the provider block is known in full. Until then nothing is contacted.
         self.nomad: Nomad | None = None
-        self.ledger = Ledger(self.interruption.sleep)
+        self.ledger = Ledger(sleep=self.interruption.sleep)
         #: Values that this run puts into jobs, and that Nomad may quote to any other resource.
         self.secrets = set[str]()
         self._kept: dict[object, Any] = {}
@@ -32,6 +43,7 @@ class Session:
         self._plan_mark: PlanMark | None = None
 
     def configure(self, config: ProviderConfig) -> None:
+        self.ledger = Ledger(data_folder() / "runs" / _name_of_run(), self.interruption.sleep)
         if known(config):
             nomad = Nomad(resolve(config, os.environ), self.interruption)
             if auth := config.auth_jwt:

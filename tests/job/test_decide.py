@@ -7,7 +7,6 @@ from nomad_provider.resources.job.decide import (
     Step,
     Way,
     keeps_id,
-    last_register,
     must_run_again,
     way_for,
 )
@@ -220,10 +219,3 @@ def test_only_a_job_that_has_ended_makes_way_for_another_kind(live, expected):
 def test_a_job_that_could_run_again_is_not_purged_for_being_dead(live, wanted):
     """Such as a service that somebody has scaled to zero."""
     assert way_for(wanted, Story(live).reports(Status="dead").live) is Way.BLOCKED
-
-
-def test_scaling_is_no_register():
-    triggers = {7: "job-register", 9: "job-scaling"}
-    evaluations = [{"CreateIndex": index, "TriggeredBy": by} for index, by in triggers.items()]
-    assert last_register(Story().live, evaluations) == 7
-    assert last_register(Story(job(**PERIODIC)).live, []) == 1

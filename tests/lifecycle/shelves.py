@@ -2,14 +2,15 @@
 
 from itertools import count
 
-from nomad_provider.errors import NotFoundError, ProviderError
-from nomad_provider.lifecycle import ledger, state
+from nomad_provider.errors import NotFoundError, PlaceTakenError, ProviderError
+from nomad_provider.lifecycle import state
 from nomad_provider.lifecycle.apply import apply
-from nomad_provider.lifecycle.destroy import plan_destroy
+from nomad_provider.lifecycle.change import Obstacle
 from nomad_provider.lifecycle.handlers import Manager
 from nomad_provider.lifecycle.identity import Revision
+from nomad_provider.lifecycle.ledger import Ledger, new_ticket
 from nomad_provider.lifecycle.peers import Peers
-from nomad_provider.lifecycle.plan import plan
+from nomad_provider.lifecycle.plan import plan, plan_removal
 from nomad_provider.lifecycle.private import Private
 from nomad_provider.lifecycle.report import Report
 from nomad_schemas.core import Model, attr, known, output
@@ -20,43 +21,65 @@ class Shelf(Model, identity=("name",)):
     name: str = attr("Its name.", replace=True)
     colour: str | None = attr("Its colour.", default=None)
     loaded: bool = attr("Whether it holds data.", default=False)
+    fixed: bool = attr("Whether a create needs the plan's leave to take it over.", default=False)
     allow_replacement: bool = attr("Whether its data may go.", default=False, local=True)
 
 
 class Store:
+    """A cluster."""
+
     def __init__(self):
-        self.shelves, self.revisions, self.failing = {}, {}, set()
+        self.name, self.shelves, self.indexes = new_ticket(), {}, {}
+        self.failing, self.deleted = set(), []
         self._indexes = count(1)
 
     def write(self, shelf):
         index = next(self._indexes)
-        created = self.revisions[shelf.name].created if shelf.name in self.shelves else index
-        self.shelves[shelf.name], self.revisions[shelf.name] = shelf, Revision(created, index)
+        created = self.indexes[shelf.name][0] if shelf.name in self.shelves else index
+        self.shelves[shelf.name], self.indexes[shelf.name] = shelf, (created, index)
 
 
 class Shelves(Manager):
-    model, kind, noun, type_name = Shelf, "shelf", "shelf", "shelf"
+    model, kind, noun, type_name, harm = Shelf, "shelf", "shelf", "shelf", "Its load is lost."
 
     def __init__(self, process, private):
         super().__init__(Report(), Private(private))
         self.store, self.peers = process.store, Peers(process.ledger)
 
+    def cluster_and_region(self, _):
+        return self.store.name, ""
+
     def read(self, state):
+        if "read" in self.store.failing:
+            raise ProviderError("The read failed")
         if state.name not in self.store.shelves:
             raise NotFoundError("No such shelf")
         return self.store.shelves[state.name]
 
     def revision(self, state):
-        return self.store.revisions[self.read(state).name]
+        colour = self.read(state).colour
+        return Revision(*self.store.indexes[state.name], "" if colour == state.colour else colour)
 
     def plan(self, change):
         if change.prior and not change.shown and change.replaced_by and known(change.config):
             change.replaced_by, change.swaps = [], True
         if change.planned.loaded:
-            change.data = (self.identity(change.planned),)
+            change.data = (self.identity(change.for_naming),)
         change.accepts_loss = change.planned.allow_replacement
+        if change.prior is None and (found := self._fixed(change.planned)):
+            change.obstacle = Obstacle(self.identity(found), True, ProviderError("It is taken"))
 
-    def write(self, plan):
+    def _fixed(self, shelf):
+        found = self.store.shelves.get(shelf.name)
+        return found if found and found.fixed else None
+
+    def create(self, plan):
+        own = self.entry("create", plan)
+        if self._fixed(plan) and not (self.peers.leaving(own) or self.peers.released(own)):
+            raise PlaceTakenError("It is taken")
+        self.update(None, plan)
+
+    def update(self, _, plan):
         if "write" in self.store.failing:
             raise ProviderError("The write failed")
         self.store.write(Shelf(**{**vars(plan), "id": plan.name}))
@@ -64,13 +87,10 @@ class Shelves(Manager):
     def delete(self, state):
         if "delete" in self.store.failing:
             raise ProviderError("The delete failed")
-        del self.store.shelves[self.read(state).name]
+        self.store.deleted.append(self.store.shelves.pop(self.read(state).name).name)
 
     def data_at_stake(self, state):
         return (self.identity(state),) if state.loaded else ()
-
-    def can_be_taken_over(self, state):
-        return not state.loaded
 
 
 class Outcome:
@@ -81,35 +101,37 @@ class Outcome:
 
 
 class Process:
-    """One provider block in one phase."""
+    """One provider block in one phase. `run` is its CLI's folder in the data folder, if any."""
 
-    def __init__(self, store):
-        self.store, self.ledger = store, ledger.Ledger(sleep=lambda _: None)
+    def __init__(self, store, run=None):
+        self.store, self.ledger = store, Ledger(run)
 
-    def _call(self, private, function):
+    def _call(self, private, function, *arguments):
         handler, value = Shelves(self, private), None
         with handler.report:
-            value = function(handler, self.ledger)
+            value = function(handler, *arguments)
         return Outcome(handler, value)
 
     def refresh(self, shelf):
-        return self._call(b"", lambda *both: state.refresh(*both, shelf))
+        return self._call(b"", state.refresh, shelf)
 
-    def plan(self, prior, config, private=b""):
-        return self._call(private, lambda *both: plan(*both, prior, config))
+    def plan(self, prior, config, private=b"", **prefixes):
+        return self._call(private, plan, prior, config, prefixes)
 
     def plan_replacement(self, prior, config):
         self.refresh(prior)
         first = self.plan(prior, config)
         return first if first.failed else self.plan(None, config, first.private)
 
-    def plan_destroy(self, shelf, private=b""):
-        return self._call(private, lambda *both: plan_destroy(*both, shelf))
+    def plan_destroy(self, shelf, private=b"", *, refresh=True):
+        if refresh:
+            self.refresh(shelf)
+        return self._call(private, plan_removal, shelf)
 
     def write(self, prior, config, private=b""):
         """Terraform plans again just before it applies."""
         again = self.plan(prior, config, private)
-        return self._call(again.private, lambda *b: apply(*b, prior, again.value.planned, config))
+        return self._call(again.private, apply, prior, again.value.planned, config)
 
     def delete(self, shelf, private):
-        return self._call(private, lambda *both: apply(*both, shelf, None, None))
+        return self._call(private, apply, shelf, None, None)

@@ -1,16 +1,13 @@
 """The four rules, for a type that has nothing of its own to keep them."""
 
 from itertools import permutations
-from threading import Thread
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from nomad_provider.errors import ProviderError
-from nomad_provider.lifecycle import ledger
-from nomad_provider.lifecycle.destroy import Verdict, judge
-from nomad_provider.lifecycle.identity import named_by
+from nomad_provider.lifecycle.destroy import has_changed
+from nomad_provider.lifecycle.identity import Revision, named_by
 from nomad_schemas.core import UNKNOWN, replace
 from tests.lifecycle.shelves import Process, Shelf, Shelves, Store
 
@@ -59,6 +56,13 @@ def test_a_destroy_beside_another_resource(
 def test_a_replacement_is_not_at_odds_with_itself(store, name):
     old = made(store, loaded=True)
     assert Process(store).plan_replacement(old, Shelf(name=name, loaded=True)).text == ""
+
+
+@pytest.mark.parametrize(("loaded", "refused"), [(False, False), (True, True)])
+def test_one_of_two_resources_is_replaced_under_the_same_name(store, loaded, refused):
+    old, process = made(store, loaded=loaded), Process(store)
+    process.plan(old, Shelf(name="a", loaded=loaded))
+    assert process.plan_replacement(old, Shelf(name="a", loaded=loaded)).failed == refused
 
 
 def test_a_replacement_spares_what_another_resource_keeps(store):
@@ -134,17 +138,24 @@ def test_a_swap_that_fails_leaves_the_old_object(store):
     assert (outcome.failed, outcome.value, list(store.shelves)) == (True, old, ["a"])
 
 
-def test_a_delete_gives_way_to_a_create_that_has_set_out(store):
+@pytest.mark.parametrize("then", ["the same", "back", "destroy"])
+def test_a_swap_whose_delete_fails_keeps_both_objects_in_the_state(store, then):
     old = made(store)
-    private, process = Process(store).plan_destroy(old).private, Process(store)
-    revision, outcomes = store.revisions["a"], []
-    process.plan(None, Shelf(name="a"))
-    deleting = Thread(target=lambda: outcomes.append(process.delete(old, private)))
-    deleting.start()
-    process.write(None, Shelf(name="a"))
-    deleting.join()
-    assert store.revisions["a"].created == revision.created
-    assert "taken over by another resource" in outcomes[0].text
+    store.failing = {"delete"}
+    failure = Process(store).write(old, Shelf(name="b"))
+    assert (failure.failed, failure.value.name, sorted(store.shelves)) == (True, "b", ["a", "b"])
+
+    store.failing, name = set(), {"the same": "b", "back": "a"}.get(then)
+    if name:
+        step = (failure.value, Shelf(name=name), failure.private)
+        assert Process(store).plan(*step).value.planned != failure.value
+        outcome = Process(store).write(*step)
+    else:
+        private = Process(store).plan_destroy(failure.value, failure.private).private
+        outcome = Process(store).delete(failure.value, private)
+    assert not outcome.failed
+    assert (outcome.value and outcome.value.id, b"deposed" in outcome.private) == (name, False)
+    assert sorted(store.deleted) == sorted({"a", "b"} - {name})
 
 
 def test_the_old_object_stays_if_its_successor_fails(store):
@@ -169,31 +180,26 @@ def test_the_old_object_stays_if_an_update_onto_its_name_fails(store, monkeypatc
 
 
 @pytest.mark.parametrize(
-    ("written", "replaced", "may_be_taken_over", "verdict"),
+    ("seen", "now", "changed"),
     [
-        (False, False, False, Verdict.DELETE),
-        (False, True, True, Verdict.DELETE),
-        (True, False, True, Verdict.LEAVE),
-        (True, False, False, Verdict.REFUSE),
-        (True, True, True, Verdict.REFUSE),
+        (Revision(1, 1), Revision(1, 9), False),  # a lock, a claim or an evaluation
+        (Revision(1, 1), Revision(1, 9, "edit"), True),
+        (Revision(1, 1), Revision(9, 9), True),  # another object of that name
+        (Revision(0), Revision(9, 9), True),
+        (Revision(1, 1), Revision(0), False),
+        (Revision(1, 5, "edit"), Revision(1, 9, "edit"), False),  # a plan without a refresh
+        (Revision(1, 5, "edit"), Revision(1, 9, "another"), True),
+        (None, Revision(1, 9), False),
+        (None, Revision(1, 9, "edit"), True),
     ],
 )
-def test_verdicts(written, replaced, may_be_taken_over, verdict):
-    facts = {"replaced": replaced, "may_be_taken_over": may_be_taken_over}
-    assert judge(written_since_plan=written, **facts) is verdict
+def test_what_counts_as_a_change(seen, now, changed):
+    assert has_changed(seen, now) == changed
 
 
-@pytest.mark.parametrize(
-    ("planned", "loaded", "failed"),
-    [
-        ("destroy", False, False),
-        ("destroy", True, True),
-        ("replace", False, True),
-        ("taint", False, True),
-    ],
-)
-def test_a_delete_removes_only_what_its_plan_saw(store, planned, loaded, failed):
-    old, planning = made(store, loaded=loaded), Process(store)
+@pytest.mark.parametrize("planned", ["destroy", "replace", "taint"])
+def test_a_delete_removes_only_what_its_plan_saw(store, planned):
+    old, planning = made(store), Process(store)
     private = {
         "destroy": lambda: planning.plan_destroy(old),
         "replace": lambda: planning.plan_replacement(old, Shelf(name="b")),
@@ -201,48 +207,31 @@ def test_a_delete_removes_only_what_its_plan_saw(store, planned, loaded, failed)
     }[planned]().private
     store.write(replace(old, colour="theirs"))
     outcome = Process(store).delete(old, private)
-    assert (outcome.failed, outcome.value) == (failed, old if failed else None)
+    assert (outcome.failed, outcome.value) == (True, old)
+    assert "terraform state rm" in outcome.text
     assert store.shelves["a"].colour == "theirs"
 
 
-@pytest.fixture
-def loaded_shelves_are_obstacles(store, monkeypatch):
-    def obstacle(handler, config):
-        found = store.shelves.get(config.name)
-        return handler.identity(found) if found and found.loaded else None
+def test_a_destroy_that_was_planned_without_the_cluster_goes_ahead(store):
+    old = made(store)
+    store.write(replace(old, colour="deployed by CI"))
+    store.failing = {"read"}
+    private = Process(store).plan_destroy(old, refresh=False).private
+    store.failing = set()
+    assert not Process(store).delete(old, private).failed
+    assert store.deleted == ["a"]
 
-    monkeypatch.setattr(Shelves, "obstacle", obstacle)
-    monkeypatch.setattr(Shelves, "place_is_taken", lambda *_: ProviderError("It is taken"))
-    monkeypatch.setattr(ledger, "_SECONDS_TO_PLAN", 0)
 
-
-@pytest.mark.usefixtures("loaded_shelves_are_obstacles")
+@pytest.mark.parametrize("tainted", [True, False])
 @pytest.mark.parametrize(
     ("name", "leaving", "spared"), [("a", False, False), ("b", False, True), ("b", True, False)]
 )
-def test_a_replacement_with_an_object_in_its_way(store, name, leaving, spared):
-    old, other = made(store, "a", loaded=True), made(store, "b", loaded=True)
-    planning, applying = Process(store), Process(store)
+def test_a_replacement_with_an_object_in_its_way(store, tmp_path, tainted, name, leaving, spared):
+    old, other = made(store, "a", fixed=True), made(store, "b", fixed=True)
+    planning, new = Process(store, tmp_path / "run"), Shelf(name=name)
+    planned = planning.plan(None, new) if tainted else planning.plan_replacement(old, new)
+    assert (planned.failed, "It is taken" in planned.text) == (False, tainted or name == "b")
     if leaving:
-        applying.delete(other, planning.plan_destroy(other).private)
-        store.write(other)  # as the plans saw it
-    assert planning.plan_replacement(old, Shelf(name=name)).failed == spared
-
-    tainted = Process(store).plan(None, Shelf(name=name))
-    assert (tainted.failed, "It is taken" in tainted.text) == (False, True)
-    assert applying.delete(old, tainted.private).failed == spared
+        planning.plan_destroy(other)
+    assert Process(store, tmp_path / "apply").delete(old, planned.private).failed == spared
     assert ("a" in store.shelves) == spared
-
-
-@pytest.mark.parametrize("taken_over", [True, False])
-def test_a_failed_delete_is_repeated_only_if_nobody_has_written_since(store, taken_over):
-    old = made(store)
-    store.failing = {"delete"}
-    failure = Process(store).delete(old, Process(store).plan_destroy(old).private)
-    store.failing, planning = set(), Process(store)
-    if taken_over:
-        planning.plan(made(store), Shelf(name="a"))
-    again = planning.plan_destroy(old, failure.private)
-    assert not again.failed
-    assert Process(store).delete(old, again.private).value is None
-    assert ("a" in store.shelves) == taken_over

@@ -81,16 +81,10 @@ def edit(model, after, before=(), live=(), *, shown=True, gone=False, **facts):
     return decision._replace(cautions=(*cautions, *decision.cautions)), change.planned
 
 
-def create(model, arguments, occupant=None, predecessor=None, *, protected=False, leaves=False):
+def create(model, arguments, occupant=None, predecessor=None, *, protected=False):
     config = configured(model, **arguments)
     change = Change(None, config, plan_block(config, None), predecessor=predecessor, shown=True)
-    return decide_create(
-        change,
-        TYPES[model][0],
-        occupant,
-        occupant_protected=protected,
-        occupant_leaves=lambda: leaves,
-    )
+    return decide_create(change, TYPES[model][0], occupant, occupant_protected=protected)
 
 
 def words(decision):

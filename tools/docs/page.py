@@ -130,8 +130,7 @@ def _adoption(handler: Any) -> Iterator[str]:
         yield from _identity(handler)
     else:
         yield "This resource cannot be imported."
-    if handler.moves_from:
-        sources = " or ".join(f"`{name}`" for name in handler.moves_from)
+    if sources := " or ".join(f"`{name}`" for name in getattr(handler, "moves_from", ())):
         yield f"A `moved` block can turn a {sources} into this type, without replacing it."
 
 

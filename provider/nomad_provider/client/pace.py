@@ -34,8 +34,8 @@ class Pace:
         """Prepare a request and send it in its turn, until it gets something other than a 429."""
         effort = Deadline(_LONGEST_EFFORT)
         while True:
-            prepare()
             sent_at = self._wait_for_turn()
+            prepare()  # after the pause, in which what it checks may change
             try:
                 result = send()
             except RateLimitError as error:

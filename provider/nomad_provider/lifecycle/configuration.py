@@ -4,7 +4,7 @@ from typing import Any
 
 from nomad_provider.errors import Path
 from nomad_provider.lifecycle.generated_text import BYTE_ORDER_MARK, is_damaged
-from nomad_provider.lifecycle.handlers import Manager
+from nomad_provider.lifecycle.handlers import GeneratesConfig, Manager
 from nomad_provider.lifecycle.walk import arguments, rebuild, spell
 from nomad_schemas.core import Field, Model
 from nomad_schemas.core.model import M
@@ -33,6 +33,8 @@ def generate(handler: Manager[M], state: M) -> M:
 
 def described(handler: Manager[M], state: M) -> M:
     """Return the state to generate from, with its texts spelt so that Terraform keeps them."""
+    if isinstance(handler, GeneratesConfig):
+        state = handler.describe(state)
 
     def protect(field: Field, value: Any, path: Path) -> Any:
         if field.role == "output" or field.secret or not is_damaged(value):
@@ -46,7 +48,7 @@ def described(handler: Manager[M], state: M) -> M:
         )
         return value
 
-    return rebuild(handler.describe(state), protect)
+    return rebuild(state, protect)
 
 
 def _is_missing(field: Field, holder: Model) -> bool:

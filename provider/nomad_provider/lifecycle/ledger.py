@@ -1,175 +1,136 @@
-"""What the resources of one provider block intend, and have done, in one process.
+"""What the resources of a run intend, and what they have done.
 
 Terraform handles each instance alone and in any order. Only this record shows that two of them
-mean one object. A plan and its apply are separate processes, so each has a ledger of its own.
+mean one object. Of two plan calls the later sees the earlier, so no call waits for another.
 """
 
+import os
 import time
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from itertools import count
-from threading import Lock
+from contextlib import suppress
+from itertools import takewhile
+from pathlib import Path
 from typing import Any
 
-from nomad_provider.lifecycle.conflicts import (
-    Claim,
-    Conflict,
-    Removal,
-    conflict_between,
-    pull_apart,
-)
+from nomad_provider.lifecycle.conflicts import Conflict, conflict_between, overlap
+from nomad_provider.lifecycle.handover import Entry, Event, Handover, Plan
 from nomad_provider.lifecycle.identity import Identity
-from nomad_provider.lifecycle.locks import KeyedLocks
-from nomad_schemas.core import Model
 
-Clash = tuple[Conflict, Removal, Claim]
+Clash = tuple[Conflict, Entry, Entry]
 
-# Terraform starts all instances that wait for nothing at once. This is how far apart they arrive.
-_SECONDS_TO_START = 0.5
-_SECONDS_TO_PLAN = 5
-_POLL_SECONDS = 0.02
+
+def new_ticket() -> str:
+    return os.urandom(8).hex()
 
 
 class Ledger:
-    def __init__(self, sleep: Callable[[float], None] = time.sleep) -> None:
+    def __init__(self, folder: Path | None = None, sleep: Callable[[float], None] = time.sleep):
         #: Raises once the run is interrupted.
         self.sleep = sleep
-        self.locks = KeyedLocks()
-        self._guard = Lock()
-        self._opened = time.monotonic()
-        self._tickets = count(1)
+        self.process, self.run = new_ticket(), folder.name if folder else ""
+        self.handover = Handover(folder)
+        self._runs = {self.run: self.handover}
 
-        self._refreshed: dict[Identity, list[Any]] = defaultdict(list)
-        self._priors: dict[int, Any] = {}
-        self._claims: dict[int, Claim] = {}
-        self._tickets_of: dict[Identity, list[int]] = defaultdict(list)
-        self._removals: list[Removal] = []
-        self._planned_writes: list[Identity] = []
-        self._plans_under_way: Counter[str] = Counter()
-        self._awaited_places: set[Identity] = set()
-
-        #: Some instance has been applied, so the plan calls that follow are not the user's plan.
+        # The rest is known to this process alone.
+        #: The states that were refreshed for each object, also tainted and deposed ones.
+        self.refreshed: dict[Identity, list[Any]] = defaultdict(list)
+        self._awaiting_plan: Counter[Identity] = Counter()
+        #: The state of each instance that may yet turn out to be replaced, by ticket.
+        self.priors: dict[str, Any] = {}
+        #: Some instance has been applied.
         self.applying = False
-        #: The instances that have written each object.
-        self.writers: dict[Identity, list[Any]] = defaultdict(list)
-        #: The places that a create or an update has failed to take.
-        self.failed_places: set[Identity] = set()
-        #: The objects that a resource has edited on its way, without managing them.
-        self.side_edits: set[Identity] = set()
-        #: The objects whose delete has been asked for.
-        self.deleting: set[Identity] = set()
+        #: The names that a create or an update has failed to take.
+        self.failed: set[Identity] = set()
+        #: The obstacles that a plan without its hand-over has warned of.
+        self.warned_of: set[Identity] = set()
         #: The objects that are gone, as they last were, by kind.
         self.destroyed: dict[str, list[Any]] = defaultdict(list)
 
-    # Refreshing.
+    def add(self, entry: Entry) -> None:
+        with self.handover.opened() as handover:
+            handover.add(entry)
 
-    def note_refresh(self, identity: Identity, state: Model) -> None:
-        self._refreshed[identity].append(state)
+    def note_refresh(self, identity: Identity, state: Any) -> None:
+        if not self._awaiting_plan:
+            self.add(Entry("refresh"))
+        self.refreshed[identity].append(state)
+        self._awaiting_plan[identity] += 1
 
-    def refreshed(self, identity: Identity) -> list[Any]:
-        """Return the states that were refreshed for an object: tainted and deposed ones too."""
-        return self._refreshed.get(identity, [])
+    def follows_refresh(self, prior: Identity | None) -> bool:
+        """Tell whether a plan call is surely part of the plan that the user sees.
 
-    def shows_plan(self, prior: Identity | None) -> bool:
-        """Tell whether a plan call is surely the one that the user sees.
-
-        Terraform does not say so, but it never refreshes during an apply. A call that is not
-        preceded by its instance's refresh may be either. A create has no refresh of its own.
+        Terraform does not say so, but it never refreshes during an apply. Each refresh counts for
+        one call, since one process may serve many plans. A create has no refresh of its own.
         """
-        return bool(self._refreshed if prior is None else self.refreshed(prior))
+        if prior is None:
+            return bool(self._awaiting_plan)
+        if found := self._awaiting_plan[prior] > 0:
+            self._awaiting_plan[prior] -= 1
+        return found
+
+    def begin_apply(self) -> None:
+        self.applying = True
+        self._awaiting_plan.clear()
+        self.add(Entry("apply"))
 
     # Planning.
 
-    @contextmanager
-    def planning(self, kind: str) -> Iterator[None]:
-        with self._guard:
-            self._plans_under_way[kind] += 1
-        try:
-            yield
-        finally:
-            with self._guard:
-                self._plans_under_way[kind] -= 1
+    def add_claim(self, claim: Entry) -> list[Clash]:
+        """Enter an instance that is kept or created, and return its conflicts."""
+        with self.handover.opened() as handover:
+            plan = handover.plans[-1]
+            others = [e for e in plan[claim.identity] if e.event in ("keep", "create")]
+            handover.add(claim)
+            return self._clashes([(other, claim) for other in (*others, *plan["destroy"])])
 
-    def new_ticket(self, prior: Model | None) -> int:
-        """Return a number by which the second plan call of a replacement finds the first."""
-        with self._guard:
-            ticket = next(self._tickets)
-            self._priors[ticket] = prior
-        return ticket
+    def add_destroy(self, destroy: Entry, *, refreshed: bool) -> list[Clash]:
+        with self.handover.opened() as handover:
+            handover.add(destroy)
+            plan = handover.plans[-1]
+            # `terraform destroy` first makes an ordinary plan, to refresh, and never applies it.
+            if not refreshed and (self.applying or plan["refresh"]):
+                return []
+            return self._clashes([(destroy, claim) for claim in (*plan["keep"], *plan["create"])])
 
-    def withdraw(self, ticket: int) -> Any:
-        """Take back an instance's claim, as it turns out to be replaced. Return its state."""
-        with self._guard:
-            self._claims.pop(ticket, None)
-            return self._priors.pop(ticket, None)
+    def _clashes(self, pairs: list[tuple[Entry, Entry]]) -> list[Clash]:
+        found = [(c, *pair) for pair in pairs if (c := conflict_between(*pair))]
+        return [each for each in found if each[0] != Conflict.TAKEN_OVER or self._pair(*each[1:])]
 
-    def add_claim(self, ticket: int, claim: Claim) -> list[Clash]:
-        """Record it, and return its conflicts: the later of two calls sees the earlier."""
-        with self._guard:
-            self._claims[ticket] = claim
-            if claim.identity.is_known:
-                self._tickets_of[claim.identity].append(ticket)
-            return self._clashes(self._removals, [claim])
+    def _pair(self, destroy: Entry, create: Entry) -> bool:
+        """Hand an object over. Each side does so once, lest an earlier plan's entry count again."""
+        earlier = (e for e in self.handover.plans[-1]["hand over"] if not e.parts)
+        if any(e.ticket == destroy.ticket or e.note == create.ticket for e in earlier):
+            return False
+        handed = Entry("hand over", destroy.identity, destroy.ticket, parts=create.parts)
+        self.handover.add(handed._replace(note=create.ticket))
+        return True
 
-    def rival_of(self, claim: Claim) -> Claim | None:
-        """Return another claim on the same object, which may give it a different name."""
-        others = (other for other in self._claims_on(claim.identity) if other is not claim)
-        return next((other for other in others if pull_apart(claim, other)), None)
-
-    def _claims_on(self, identity: Identity) -> list[Claim]:
-        with self._guard:
-            return list(filter(None, map(self._claims.get, self._tickets_of.get(identity, ()))))
-
-    def add_removal(self, removal: Removal) -> list[Clash]:
-        with self._guard:
-            self._removals.append(removal)
-            return self._clashes([removal], list(self._claims.values()))
-
-    def _clashes(self, removals: list[Removal], claims: list[Claim]) -> list[Clash]:
-        # Terraform plans a deposed object's destroy again after its successor has been created.
-        pairs = () if self.applying else ((r, c) for r in removals for c in claims)
-        return [(found, r, c) for r, c in pairs if (found := conflict_between(r, c))]
-
-    def may_create(self, identity: Identity) -> bool:
-        with self._guard:
-            return any(c.creates and c.identity.may_be(identity) for c in self._claims.values())
-
-    def expect_write(self, identity: Identity) -> None:
-        with self._guard:
-            self._planned_writes.append(identity)
-
-    def may_write(self, identity: Identity) -> bool:
-        with self._guard:
-            return any(planned.may_be(identity) for planned in self._planned_writes)
-
-    def will_destroy(self, identity: Identity) -> bool:
-        with self._guard:
-            return any(removal.identity == identity for removal in self._removals)
-
-    def will_leave(self, identity: Identity, place: Identity) -> bool:
-        """Tell whether the plan destroys an object, or may give it another place."""
-        moves = any(not claim.place.is_surely(place) for claim in self._claims_on(identity))
-        return moves or self.will_destroy(identity)
+    def planned(self, *events: Event) -> list[Entry]:
+        """Return those entries of this plan that have been made so far."""
+        with self.handover.opened() as handover:
+            return [entry for event in events for entry in handover.plans[-1][event]]
 
     # Applying.
 
-    def expect_create(self, place: Identity) -> None:
-        self._awaited_places.add(place)
+    def writes_since(self, own: Entry) -> list[Entry]:
+        """Return this run's writes to an object since its delete, or the instance's own write."""
+        with self.handover.opened() as handover:
+            latest = [
+                each for each in reversed(handover.writes[own.identity]) if overlap(own, each)
+            ]
+        return list(takewhile(lambda e: e.event == "write" and e.instance != own.instance, latest))
 
-    def begin_write(self, place: Identity) -> None:
-        self._awaited_places.discard(place)
+    def all_plans(self) -> Iterator[Plan]:
+        """Yield the plans and applies of this folder, from the newest."""
+        folder, others = self.handover.folder, []
+        with suppress(OSError):
+            others = sorted(folder.parent.glob("*/entries"), key=os.path.getmtime) if folder else []
+        for name in dict.fromkeys([self.run, *(file.parent.name for file in reversed(others))]):
+            yield from self.plans_of(name)
 
-    def let_creates_go_first(self, place: Identity) -> None:
-        """Wait for a create at this place that has set out, and so may take the object over."""
-        self.sleep(max(0, self._opened + _SECONDS_TO_START - time.monotonic()))
-        self.wait_for(
-            lambda: not (self._plans_under_way[place.kind] or place in self._awaited_places)
-        )
-
-    def wait_for(self, condition: Callable[[], bool]) -> bool:
-        """Give the calls that run beside this one a moment to bring something about."""
-        end = time.monotonic() + _SECONDS_TO_PLAN
-        while not (holds := condition()) and time.monotonic() < end:
-            self.sleep(_POLL_SECONDS)
-        return holds
+    def plans_of(self, run: str) -> list[Plan]:
+        folder = self.handover.folder
+        known = self._runs.setdefault(run, Handover(folder.parent / run if folder else None))
+        with known.opened() as handover:
+            return handover.plans[::-1]

@@ -2,14 +2,12 @@
 
 from collections.abc import Callable, Iterator
 from itertools import islice
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from nomad_provider import catalog
 from nomad_provider.base import Resource
 from nomad_provider.client import NomadError
 from nomad_provider.errors import NotFoundError, ProviderError
 from nomad_provider.lifecycle.configuration import described, generate
-from nomad_provider.lifecycle.private import Private
 from nomad_provider.lifecycle.state import import_object
 from nomad_provider.lifecycle.validate import validate
 from nomad_provider.lifecycle.walk import rebuild
@@ -17,20 +15,18 @@ from nomad_provider.listing import PAGE_SIZE, Entry, entries
 from nomad_provider.listing.arguments import config_model
 from nomad_provider.plugin import identities, wire
 from nomad_provider.plugin import protocol_pb2 as pb
+from nomad_provider.plugin.call import Call
 from nomad_schemas.core import Model
-
-if TYPE_CHECKING:
-    from nomad_provider.plugin.service import Call
 
 Event = pb.ListResource.Event
 
 
-def validate_list(call: "Call", request: pb.ValidateListResourceConfig.Request, _: object) -> None:
+def validate_list(call: Call, request: pb.ValidateListResourceConfig.Request, _: object) -> None:
     validate(_config(request.type_name, request.config), call.report)
 
 
 def list_resource(
-    call: "Call", request: pb.ListResource.Request, send: Callable[[Event], None]
+    call: Call, request: pb.ListResource.Request, send: Callable[[Event], None]
 ) -> None:
     config = _config(request.type_name, request.config)
     validate(config, call.report)  # what was unknown before has not been checked
@@ -45,11 +41,11 @@ def last_event(diagnostics: list[pb.Diagnostic]) -> Event | None:
 
 
 def generate_config(
-    call: "Call",
+    call: Call,
     request: pb.GenerateResourceConfig.Request,
     reply: pb.GenerateResourceConfig.Response,
 ) -> None:
-    handler = _handler(call, request.type_name)
+    handler = call.handler(Resource, request.type_name)
     state = wire.decode(handler.model, request.state)
     reply.config.CopyFrom(wire.encode(state and generate(handler, state)))
 
@@ -60,16 +56,13 @@ def _config(type_name: str, value: pb.DynamicValue) -> Model:
     return config
 
 
-def _handler(call: "Call", type_name: str) -> Resource[Any]:
-    return catalog.find(Resource, type_name)(call.session, call.report, Private())
-
-
-def _events(call: "Call", request: pb.ListResource.Request, config: Model) -> Iterator[Event]:
-    nomad, page_size = _handler(call, request.type_name).nomad, min(request.limit, PAGE_SIZE)
+def _events(call: Call, request: pb.ListResource.Request, config: Model) -> Iterator[Event]:
+    nomad = call.handler(Resource, request.type_name).nomad
+    page_size = min(request.limit, PAGE_SIZE)
     for entry in entries(nomad, request.type_name, **vars(config), page_size=page_size):
         if entry.made_by_nomad:
             continue
-        handler = _handler(call, request.type_name)
+        handler = call.handler(Resource, request.type_name)
         event = Event(display_name=entry.display_name)
         identities.put(event.identity, handler, handler.identify(entry.import_id))
         if request.include_resource_object:

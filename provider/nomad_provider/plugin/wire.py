@@ -12,6 +12,8 @@ from nomad_schemas.core import UNKNOWN, Model
 from nomad_schemas.core.model import M, TooManyBlocksError, type_of
 
 _UNKNOWN_ON_THE_WIRE = msgpack.ExtType(0, b"\0")
+# An unknown value with hints is this extension, which holds a map. This key is for a prefix.
+_REFINED, _PREFIX = 12, 2
 
 
 def decode(model: type[M], value: pb.DynamicValue) -> Any:
@@ -22,6 +24,16 @@ def decode(model: type[M], value: pb.DynamicValue) -> Any:
         return type_of(model).decode(wire)
     except TooManyBlocksError as error:
         raise ProviderError(f"Too many {error} blocks", "At most one is allowed.") from error
+
+
+def prefixes(value: pb.DynamicValue) -> dict[str, str]:
+    """Return the known beginning of each unknown string argument, as of `"app-${random}"`."""
+    hints = {
+        name: msgpack.unpackb(unknown.data, strict_map_key=False)
+        for name, unknown in msgpack.unpackb(value.msgpack).items()
+        if isinstance(unknown, msgpack.ExtType) and unknown.code == _REFINED
+    }
+    return {name: hint[_PREFIX] for name, hint in hints.items() if _PREFIX in hint}
 
 
 def is_null(value: pb.DynamicValue) -> bool:

@@ -14,9 +14,6 @@ class AclBindingRules(Resource[AclBindingRule], name="nomad_acl_binding_rule"):
     def place(self, rule: AclBindingRule) -> Identity:
         return named_by(self.kind, rule, "bind_name")
 
-    def can_be_taken_over(self, state: AclBindingRule) -> bool:
-        return False
-
     def validate(self, config: AclBindingRule) -> None:
         if config.bind_type == "management" and is_set(config.bind_name):
             raise invalid("bind_name", 'cannot be set when bind_type is "management"')

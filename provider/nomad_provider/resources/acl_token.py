@@ -21,9 +21,6 @@ class AclTokens(Resource[AclToken], name="nomad_acl_token"):
     def place(self, token: AclToken) -> Identity:
         return named_by(self.kind, token, "name")
 
-    def can_be_taken_over(self, state: AclToken) -> bool:
-        return False
-
     def validate(self, config: AclToken) -> None:
         if config.type == "client" and not config.policies and not config.role:
             raise invalid("policies", "or a role block must be set for a client token")
@@ -45,6 +42,9 @@ class AclTokens(Resource[AclToken], name="nomad_acl_token"):
 
     def read(self, state: AclToken) -> AclToken:
         return from_api(AclToken, self.fetch(state))
+
+    def edit_of(self, state: AclToken, *ignored: str) -> str:
+        return super().edit_of(state, "role")  # Nomad drops a role that the same run deletes
 
     def create(self, plan: AclToken) -> AclToken:
         return create_once(self.nomad, "/v1/acl/token", "/v1/acl/tokens", plan)

@@ -34,7 +34,7 @@ class HostVolumeResource(HostVolumes[HostVolume], name="nomad_dynamic_host_volum
         return from_api(HostVolume, volume, state, capacity=round_size(volume["CapacityBytes"]))
 
     def data_asked_for(self, change: Change[HostVolume]) -> tuple[Identity, ...]:
-        wanted = name_on_node(change.planned)
+        wanted = name_on_node(change.for_naming)
         return () if change.prior and wanted == name_on_node(change.prior) else (wanted,)
 
     def occupant(self, wanted: HostVolume, leaving: Location | None) -> Occupant | None:

@@ -20,7 +20,7 @@ class HostRegistrationResource(
 
     def data_asked_for(self, change: Change[Registration]) -> tuple[Identity, ...]:
         change.adopts_data = True
-        return (path_on_node(change.planned),)
+        return (path_on_node(change.for_naming),)
 
     def occupant(self, wanted: Registration, leaving: Location | None) -> Occupant | None:
         node = wanted.node_id.lower() if known(wanted.node_id) else ""

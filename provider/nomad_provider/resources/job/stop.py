@@ -9,12 +9,16 @@ from nomad_schemas.job import Job
 
 
 def stop(address: Address, job: Job, until: Deadline, report: Report) -> None:
-    purge = bool(job.purge_on_destroy)
-    address.deregister(purge=purge)
-    # Only now, so that none can be launched after the list is made.
-    launched = _children(address) if job.stop_children_on_destroy else []
+    purge, launched = bool(job.purge_on_destroy), []
+    if job.stop_children_on_destroy:
+        # First, so that none is launched after the list is made. But a purged parent would leave
+        # the state, so that no later destroy could stop a child that this one fails to stop.
+        address.deregister(purge=False)
+        launched = _children(address)
     for child in launched:
         child.deregister(purge=purge)
+    if purge or not job.stop_children_on_destroy:
+        address.deregister(purge=purge)
     await_stop(address, job, until, report, *launched)
 
 

@@ -4,9 +4,9 @@ from typing import Any, TypeVar
 
 from nomad_provider.base import NAMESPACE, Prerequisite
 from nomad_provider.client import Deadline, Json, NomadError
-from nomad_provider.lifecycle.identity import Identity, Revision, named_by
+from nomad_provider.lifecycle.identity import Identity, named_by
 from nomad_provider.lifecycle.private import Record
-from nomad_provider.resources._shared.volumes import claims, csi_plugin, sizes
+from nomad_provider.resources._shared.volumes import csi_plugin, sizes
 from nomad_provider.resources._shared.volumes.api import Location
 from nomad_provider.resources._shared.volumes.csi_documents import (
     SET_ONCE,
@@ -97,13 +97,6 @@ class CsiVolumes(Volumes[C]):
         if self.private.memory(Memory).sent_flags and "mount_flags_wo_version" in fields(model):
             return replace_named(options, {"mount_flags_wo_version": None})
         return options
-
-    def revision(self, state: C) -> Revision:
-        volume = self.fetch(state)
-        # Releasing a claim is a write too, and the same run may stop the job.
-        return Revision(
-            volume["CreateIndex"], None if claims.in_use(volume) else volume["ModifyIndex"]
-        )
 
     def facts_about(self, volume: Json, planned: C) -> Live:
         return Live(

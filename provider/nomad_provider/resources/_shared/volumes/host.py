@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 from nomad_provider.base import NAMESPACE, Prerequisite
 from nomad_provider.client import Deadline, Json, NomadError
 from nomad_provider.errors import ProviderError
-from nomad_provider.lifecycle.identity import Identity, Revision, named_by
+from nomad_provider.lifecycle.identity import Identity, named_by
 from nomad_provider.resources._shared.documents import newer_fields
 from nomad_provider.resources._shared.volumes import claims, sizes
 from nomad_provider.resources._shared.volumes.api import Location, location_of
@@ -44,13 +44,6 @@ class HostVolumes(Volumes[H]):
 
     def data_at_stake(self, state: H) -> tuple[Identity, ...]:
         return (name_on_node(state), path_on_node(state)) if self.rules.owns_data(state) else ()
-
-    def revision(self, state: H) -> Revision:
-        volume = self.fetch(state)
-        # Its node's report that it is ready is a write too.
-        return Revision(
-            volume["CreateIndex"], volume["ModifyIndex"] if volume["State"] == "ready" else None
-        )
 
     def upgrade(self, stored: dict[str, Any], version: int) -> dict[str, Any]:
         return sizes.unrounded(stored, *self.rules.size_names)
