@@ -3,6 +3,8 @@
 import os
 import signal
 
+import pytest
+
 from acceptance.safety.ordering import CREATE_FIRST, Pause, delete_first, delete_last
 from acceptance.support import CREATE, DELETE, REPLACE, UPDATE, late
 from acceptance.support.jobspecs import env, idle, jobspec
@@ -250,3 +252,19 @@ def test_a_rebuilt_cluster_has_another_job_at_the_same_index(terraform, nomad, n
             assert task["Env"] == {"VALUE": str(attempt)}
         finally:
             terraform.use(nomad)
+
+
+@pytest.mark.slow
+def test_a_rename_while_a_variable_of_the_job_is_unknown(terraform, nomad, name):
+    text = jobspec(name, top='variable "value" {}', task=env("${var.value}"))
+
+    def declare_as(label):
+        variables = {"vars": {"value": late("same")}}
+        declare(terraform, label, text, hcl2=variables, depends_on=delete_first(terraform))
+        terraform.try_apply().succeeded()
+
+    declare_as("old")
+    before = allocations(nomad, name)
+    terraform.remove("resource", "nomad_job", "old")
+    declare_as("new")
+    assert_undisturbed(nomad, name, before)

@@ -18,6 +18,7 @@ from acceptance.volumes.support import (
     csi_arguments,
     host_arguments,
     plant,
+    write_csi,
 )
 from tools.dev_agent import wait_for
 
@@ -150,3 +151,24 @@ def test_a_count_of_registrations_grows_at_its_front(terraform, nomad, tmp_path,
     terraform.try_plan().failed("different names", "terraform state rm")
     terraform.run("state", "rm", f"{HOST_REGISTRATION}.each[0]").succeeded()
     terraform.apply({f"{HOST_REGISTRATION}.each[{index}]": CREATE for index in (0, 1)})
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "visible",
+    [True, pytest.param(False, marks=pytest.mark.xfail(strict=True, reason="Nomad hides it"))],
+)
+def test_storage_that_another_namespace_has_registered(terraform, nomad, folder_of, name, visible):
+    ours = 'namespace "default" { capabilities = ["csi-write-volume", "csi-read-volume"] }'
+    listing = 'namespace "*" { capabilities = ["csi-list-volume"] }' * visible
+    terraform.declare("resource", CSI, "it", **csi_arguments(name))
+    terraform.try_apply().succeeded()
+    file = plant(folder_of(CSI, name))
+    nomad.put("/v1/namespace", body={"Name": name})
+    storage = {"ExternalID": file.parent.name, "Namespace": name}
+    write_csi(nomad, f"{name}-theirs", CSI_PATH, **storage)
+
+    rules = f'{ours}\n{listing}\nplugin {{ policy = "read" }}'
+    terraform.environment["NOMAD_TOKEN"] = nomad.new_token(rules)
+    terraform.try_apply("-destroy").succeeded()
+    assert file.exists()

@@ -23,7 +23,7 @@ from acceptance.volumes.support import (
     write_csi,
 )
 from tools.dev_agent import Agent, wait_for
-from tools.fault_proxy import Answer
+from tools.fault_proxy import Answer, Edited
 
 JOB, POLICY, VARIABLE = (PATHS[f"nomad_{name}"] for name in ("job", "acl_policy", "variable"))
 YEARLY = 'periodic {\ncron = "0 0 1 1 *"\n}'
@@ -283,3 +283,16 @@ def test_one_of_two_resources_in_a_module_instance(terraform, nomad, name, block
     terraform.assert_settled()
     assert nomad.find(POLICY, name)
     terraform.destroy()
+
+
+@pytest.mark.slow
+def test_a_purge_waits_for_the_scheduler(terraform, proxy, name):
+    terraform.use(proxy)
+    terraform.declare("resource", "nomad_job", "it", jobspec=idle(name), purge_on_destroy=True)
+    terraform.try_apply().succeeded()
+    busy = Edited(lambda evaluations: evaluations[0].update(Status="pending"))
+    proxy.inject(busy, "GET /v1/job/.*/evaluations")
+    proxy.requests.clear()
+    terraform.destroy()
+    sent = proxy.seen("GET /v1/job/.*/evaluations|DELETE .*")
+    assert [request.method for request in sent] == ["GET", "GET", "DELETE"]

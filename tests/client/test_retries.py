@@ -89,6 +89,14 @@ def test_a_429_is_waited_out_and_the_request_prepared_anew(clock):
     assert (prepare.count, clock.pauses[0]) == (3, 7)
 
 
+def test_a_request_is_prepared_after_the_pause(clock):
+    """What a delete checks first, such as a volume's claims, may change during it."""
+    start, times = clock.monotonic(), []
+    send = Tries(failure(429, retry_after=7), "done")
+    pace.Pace(clock.sleep).run(lambda: times.append(clock.monotonic() - start), send)
+    assert times == pytest.approx([0, 7])
+
+
 def test_after_a_429_requests_are_spaced_out_until_all_has_gone_well_for_a_while(clock):
     run = pace.Pace(clock.sleep).run
     run(Tries(None), Tries(failure(429), "done"))

@@ -1,12 +1,14 @@
 """Where a job is, and the requests that concern it."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 from nomad_provider.client import Deadline, Json, Nomad, NomadError
 from nomad_schemas.operations.jobs import JobOperation
 
 _JOB = "/v1/job/{}"
+_SECONDS_TO_SCHEDULE = 10
 
 
 class Address(NamedTuple):
@@ -54,7 +56,16 @@ class Address(NamedTuple):
             live = self.find()
             return live is None or (live["Stop"] and not purge) or None
 
+        if purge:
+            self._await_scheduler()
         self.nomad.delete(_JOB, self.id, purge=purge, landed=landed, **self.scope)
+
+    def _await_scheduler(self) -> None:
+        """A server of Nomad 1.11.3 can crash if a job is purged while it is being placed."""
+        with suppress(NomadError):
+            for evaluations in self.watch("/evaluations", Deadline(_SECONDS_TO_SCHEDULE)):
+                if all(e["Status"] != "pending" or e.get("WaitUntil") for e in evaluations):
+                    return
 
 
 def address_in(nomad: Nomad, config: JobOperation) -> Address:
