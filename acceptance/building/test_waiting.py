@@ -54,7 +54,7 @@ def test_a_plan_does_not_wait_and_its_apply_does(terraform, proxy, waiting, name
     run = terraform.finish(process).succeeded()
     assert (run.actions, run.warnings) == (actions, "")
     assert len(proxy.seen("PUT /v1/jobs")) == 1
-    assert not list(terraform.folder.glob(".terraform/nomad-was-up-*"))
+    assert not list(terraform.folder.glob(".terraform/nomad/was-up-*"))
 
 
 @pytest.mark.slow

@@ -6,21 +6,21 @@ in the call tells the two apart.
 """
 
 import hashlib
-import os
 from contextlib import suppress
-from pathlib import Path
+
+from nomad_provider.data_folder import data_folder
 
 
 class PlanMark:
     def __init__(self, cluster: str) -> None:
-        name = f"nomad-was-up-{hashlib.sha256(cluster.encode()).hexdigest()[:16]}"
-        self._file = Path(os.environ.get("TF_DATA_DIR") or ".terraform", name)
+        self._file = data_folder() / f"was-up-{hashlib.sha256(cluster.encode()).hexdigest()[:16]}"
         #: The process before this one left the mark. It counts for that one successor only.
         self.was_left = self._file.exists()
         self.remove()
 
     def leave(self) -> None:
         with suppress(OSError):  # a folder that is read-only must not fail the plan
+            self._file.parent.mkdir(parents=True, exist_ok=True)
             self._file.touch()
 
     def remove(self) -> None:
