@@ -56,6 +56,10 @@ def test_a_failing_check_stops_the_restart_at_its_first_batch(terraform, cluster
     for name in names:
         assert answers(cluster, name) == ["right"]
 
+    # The next try begins with the broken allocation, so the healthy one serves on.
+    terraform.try_apply("-invoke=action.nomad_job_restart.moved").failed("1 of 2 allocations")
+    assert answers(cluster, "moved") == ["right"]
+
 
 def test_each_task_has_the_new_secret_or_a_warning_says_so(terraform, cluster, tmp_path):
     set_secret(cluster, "old")

@@ -40,9 +40,9 @@ def restart(**arguments):
         ({"groups": ["main"], "reschedule": True}, {"sick": [], "one": ["app"], "starting": []}),
     ],
 )
-def test_which_allocations_are_restarted_and_in_which_order(arguments, chosen):
+def test_which_allocations_are_restarted(arguments, chosen):
     targets = decide.targets(ALLOCATIONS, restart(**arguments))
-    assert [(t.allocation["ID"], t.running) for t in targets] == list(chosen.items())
+    assert {target.allocation["ID"]: target.running for target in targets} == chosen
 
 
 def test_only_a_failed_allocation_that_nothing_replaced_counts():

@@ -128,8 +128,11 @@ def judge(
 def was_unhealthy(allocation: Json, checks: list[Json] | None) -> bool:
     """Tell whether an allocation is surely unhealthy, rather than still starting."""
     verdict = nomads_verdict(allocation)
-    is_ailing = allocation["ClientStatus"] != "running" or bool(_failing_check(checks))
-    return verdict is False or (verdict is True and is_ailing)
+    return verdict is False or (verdict is True and is_down(allocation, checks))
+
+
+def is_down(allocation: Json, checks: list[Json] | None) -> bool:
+    return allocation["ClientStatus"] != "running" or bool(_failing_check(checks))
 
 
 def nomads_verdict(allocation: Json) -> bool | None:

@@ -53,6 +53,10 @@ class HealthWatch:
                 self._checks[allocation["ID"]] = _results_in(results) or known
         return self._checks.get(allocation["ID"])
 
+    def was_healthy(self, allocation: Json) -> bool:
+        """Tell whether it was at the last look."""
+        return self._last_finding(allocation).outcome is Outcome.SUCCEEDED
+
     def job_of(self, allocation: Json) -> Json:
         """Return the version that an allocation runs. A list of allocations leaves it out."""
         if "Job" not in allocation and allocation["JobVersion"] not in self._versions:

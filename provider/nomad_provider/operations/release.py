@@ -149,7 +149,10 @@ class Release(Follower):
         evaluations = verdicts.own_evaluations(self.job, self.address.get("/evaluations"))
         pending = [e["TriggeredBy"] for e in evaluations if e["Status"] == "pending"]
         is_out_of_time = self.until.seconds and not self.until.remaining
-        if "rolling-update" in pending and is_out_of_time and not causes.troubled_tasks(current):
+        goes_well = any(map(self.health.was_healthy, current)) and not causes.troubled_tasks(
+            current
+        )
+        if "rolling-update" in pending and is_out_of_time and goes_well:
             return self._leave_outdated(outdated, "Nomad goes on replacing it, batch by batch.")
         if pending or not is_healthy or not self.until.remaining:
             return unfinished

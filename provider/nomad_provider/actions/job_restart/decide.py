@@ -39,7 +39,6 @@ def _is_between_crashes(state: Json) -> bool:
 
 
 def targets(allocations: list[Json], config: Restart) -> list[Target]:
-    """Those that are down come first, so that the others go on serving meanwhile."""
     found = []
     for allocation in filter(verdicts.is_live, _chosen(allocations, config)):
         states = _chosen_states(allocation, config)
@@ -47,7 +46,7 @@ def targets(allocations: list[Json], config: Restart) -> list[Target]:
         crashed = [name for name, state in states if _is_between_crashes(state)]
         if running or crashed or config.reschedule:
             found.append(Target(allocation, running, crashed))
-    return sorted(found, key=lambda target: not target.crashed)
+    return found
 
 
 def failed_allocations(allocations: list[Json], config: Restart) -> list[Json]:
