@@ -1,8 +1,10 @@
 """The apply after a timeout or a kill finds out from Nomad how the last one went."""
 
+import shutil
+
 import pytest
 
-from acceptance.support import CREATE, REPLACE, UPDATE
+from acceptance.support import CREATE, DELETE, REPLACE, UPDATE, late
 from acceptance.support.jobspecs import NO_RETRIES, env, idle, jobspec
 from acceptance.support.kills import kill_provider, kill_terraform
 from tools.dev_agent import wait_for
@@ -96,6 +98,74 @@ def test_a_replacement_that_was_asked_for_runs_it_again(jobs, terraform, migrati
         terraform.run("taint", f"nomad_job.{key}").succeeded()
     jobs.apply(plain=REPLACE, kept=REPLACE)
     assert [len(migrations.runs(key)) for key in options] == [3, 3, 2]
+
+
+def rename(jobs, key, **arguments):
+    terraform = jobs.terraform
+    terraform.remove("resource", "nomad_job", key)
+    terraform.declare("resource", "nomad_job", f"new_{key}", **jobs.arguments[key] | arguments)
+
+
+@pytest.mark.slow
+@pytest.mark.both_clis
+@pytest.mark.parametrize("with_folder", [True, False])
+def test_a_rename_does_not_run_it_again(jobs, terraform, migrations, with_folder):
+    options = {"plain": {}, "purged": {"purge_on_destroy": True}, "unknown": {}}
+    for key, arguments in options.items():
+        migrations.declare(key, "one", **arguments)
+        migrations.exit(key, "one")
+    jobs.create()
+    for key in ("plain", "purged"):
+        rename(jobs, key)
+    rename(jobs, "unknown", jobspec=late(jobs.arguments["unknown"]["jobspec"]))
+    terraform.plan("-out=saved")
+    if not with_folder:
+        shutil.rmtree(terraform.folder / ".terraform/nomad")
+    terraform.try_apply("-parallelism=1", "saved").succeeded()
+    terraform.assert_settled()
+    assert [migrations.runs(key) for key in options] == [["one"]] * 3
+
+    for key in options:
+        migrations.exit(key, "two")
+        text = jobs.arguments[key]["jobspec"].replace('"one"', '"two"')
+        terraform.declare("resource", "nomad_job", f"new_{key}", jobspec=text, run_once=True)
+    jobs.apply(**{f"new_{key}": UPDATE for key in options})
+    assert [migrations.runs(key) for key in options] == [["one", "two"]] * 3
+
+
+@pytest.mark.slow
+@pytest.mark.both_clis
+def test_a_collected_one_is_renamed_only_with_moved(jobs, terraform, nomad, migrations):
+    for key in ("same", "next"):
+        migrations.declare(key, "one")
+        migrations.exit(key, "one")
+    jobs.create()
+    for key in ("same", "next"):
+        nomad.delete("/v1/job/{}", jobs.id(key), purge=True)
+    rename(jobs, "same", jobspec=f"# Another comment\n{jobs.arguments['same']['jobspec']}")
+    rename(jobs, "next", jobspec=jobs.arguments["next"]["jobspec"].replace('"one"', '"two"'))
+    migrations.exit("next", "two")
+    refused = terraform.try_plan().failed("would run a second time", "`moved` block")
+    assert jobs.id("next") not in refused.errors
+    terraform.write("moved {\nfrom = nomad_job.same\nto = nomad_job.new_same\n}")
+    jobs.apply(next=DELETE, new_next=CREATE)
+    assert [migrations.runs(key) for key in ("same", "next")] == [["one"], ["one", "two"]]
+
+
+@pytest.mark.slow
+def test_a_tainted_one_that_was_seen_to_complete_may_be_collected(
+    jobs, terraform, nomad, migrations
+):
+    migrations.declare("once", "one", timeouts={"create": "1s"})
+    terraform.try_apply().failed("did not complete")
+    migrations.finish("once", "one")
+    terraform.try_apply("-refresh-only").succeeded()
+    nomad.delete("/v1/job/{}", jobs.id("once"), purge=True)
+    jobs.apply(once=REPLACE)
+    assert migrations.runs("once") == ["one"]
+    jobs.change("once", timeouts={"create": "3m"})
+    jobs.apply("-replace=nomad_job.once", once=REPLACE)
+    assert migrations.runs("once") == ["one", "one"]
 
 
 @pytest.mark.slow

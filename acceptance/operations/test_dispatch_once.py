@@ -107,7 +107,7 @@ def test_the_apply_after_a_kill_follows_the_same_children(
     # Another machine has only Nomad to go by.
     declare("running", 2)
     kill(terraform, lambda: backup.runs().count("running") == 2)
-    shutil.rmtree(terraform.folder / ".terraform/nomad-notes")
+    shutil.rmtree(terraform.folder / ".terraform/nomad")
     cluster.requests.clear()
     apply = terraform.start("apply", "-json", "-auto-approve")
     wait_for(lambda: len(cluster.seen("PUT .*/dispatch")) == 2, "both resources")

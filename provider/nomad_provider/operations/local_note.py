@@ -1,9 +1,9 @@
 """A fact for a later call, where neither Terraform nor Nomad can carry it."""
 
 import json
-import os
 from contextlib import suppress
-from pathlib import Path
+
+from nomad_provider.data_folder import data_folder
 
 
 class LocalNote:
@@ -16,7 +16,7 @@ class LocalNote:
         import hashlib
 
         name = hashlib.sha256(json.dumps(subject).encode()).hexdigest()
-        self._path = Path(os.environ.get("TF_DATA_DIR") or ".terraform", "nomad-notes", name)
+        self._path = data_folder() / "notes" / name
 
     def read(self) -> str:
         with suppress(OSError):

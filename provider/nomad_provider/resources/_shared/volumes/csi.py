@@ -67,6 +67,8 @@ class CsiVolumes(Volumes[C]):
     def read(self, state: C) -> C:
         """Leave what is set once as it is: drift there would plan the loss of the data."""
         volume = self.fetch(state)
+        if self.private.is_missing and getattr(state.mount_options, "mount_flags_wo_version", None):
+            self.private.memory(Memory).sent_flags = True
         held, declared = as_held(self.model, volume), fields(self.model)
         stored = {name: getattr(state, name) for name in SET_ONCE if name in declared}
         for name, value in stored.items():
