@@ -31,7 +31,8 @@ test-platforms: dist-all
 		$(addprefix acceptance/,windows connection export jobs volumes faults/test_interrupts.py)
 
 test-walk: dist
-	WALK_MINUTES="$(MINUTES)" WALK_SEED="$(SEED)" WALK_REPLAY="$(REPLAY)" $(RUN) pytest -s acceptance/walk $(ARGS)
+	WALK_MINUTES="$(MINUTES)" WALK_SEED="$(SEED)" WALK_KINDS="$(KINDS)" WALK_REPLAY="$(REPLAY)" \
+		$(RUN) pytest -s acceptance/walk -m "not slow" $(ARGS)
 
 coverage: .venv/ready
 	$(RUN) coverage run --branch --source=provider,schemas -m pytest -q tests $(ARGS)

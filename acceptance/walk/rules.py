@@ -1,43 +1,9 @@
-"""The safety rules, judged from Nomad before and after one command. Nothing here does I/O."""
+"""The safety rules. Each yields what is wrong with an `Outcome`. Nothing here does I/O."""
 
-from dataclasses import dataclass
+from itertools import pairwise
 
 from acceptance.support import CREATE, DELETE, REPLACE, UPDATE
-
-
-@dataclass
-class Outcome:
-    """What one command did to the objects of one type."""
-
-    #: What `look` saw, by name.
-    before: dict
-    after: dict
-    #: The configured content by name, and the block and name by address.
-    wanted: dict
-    instances: dict
-    #: The address, after any `moved` block, and the name of all that the state held before.
-    held: list
-    succeeded: bool
-    warnings: str
-    #: Pairs of an address and an action.
-    planned: set
-    completed: set
-    errored: set
-    #: The addresses given to -replace.
-    replaced: set
-    #: A request was spoiled, the run was interrupted, or the cluster was edited after the plan.
-    disturbed: bool
-    edited_after_plan: set
-    mounted: set
-
-    def holders(self, name):
-        return [address for address, held in self.held if held == name]
-
-    def naming(self, name):
-        return [address for address, (_, named) in self.instances.items() if named == name]
-
-    def plans(self, address, *actions):
-        return any((address, action) in self.planned for action in actions)
+from acceptance.walk.stakes import something_is_at_stake
 
 
 def configured_objects_exist(outcome):
@@ -47,7 +13,9 @@ def configured_objects_exist(outcome):
             continue
         if name not in outcome.after:
             yield f"the apply succeeded, and {name} is gone"
-        elif (held := outcome.after[name].content) != content:
+        elif (held := outcome.after[name].content) not in (None, content) and not (
+            outcome.kind.only_warns_of_drift and name in outcome.warnings
+        ):
             yield f"the apply succeeded, and {name} has {held}, not {content}"
 
 
@@ -65,10 +33,34 @@ def data_is_kept(outcome):
         elif naming and not (
             outcome.replaced.intersection(holders)
             or any(outcome.instances[address][0].allow_replacement for address in naming)
-            # An edit of its ID replaces a CSI volume, with a warning.
+            # An edit of its ID replaces a CSI volume or a snapshot, with a warning.
             or any(outcome.plans(a, REPLACE) and a not in naming for a in holders)
         ):
             yield f"the data of {name} was deleted, although the configuration names it"
+
+
+def a_rename_keeps_the_object(outcome):
+    """An object that passes to another instance is not deleted or stopped, even for a moment."""
+    if outcome.kind.owns_data or any(block.unknown for block in outcome.blocks):
+        return
+    in_state = {holder.address for holder in outcome.held if holder.name}
+    for name, seen in outcome.before.items():
+        if not outcome.passes_on(name) or outcome.survives(seen) or outcome.is_made_anew(name):
+            continue
+        goes_to_another_object = outcome.kind.renames_in_place and in_state.intersection(
+            outcome.naming(name)
+        )
+        if seen.has_tokens or not (outcome.travelled or goes_to_another_object):
+            yield f"{name} only changed its address, and was deleted or stopped"
+
+
+def other_content_is_not_overwritten(outcome):
+    """A create does not overwrite a variable, a role or a volume that no resource has."""
+    is_guarded = outcome.kind.guards_content and not outcome.kind.adopts
+    for name, seen in outcome.before.items() if is_guarded else ():
+        now = outcome.after.get(name)
+        if now and now.content != seen.content and not outcome.holders(name):
+            yield f"{name} was overwritten, although no resource had it"
 
 
 def a_failure_leaves_the_old_object(outcome):
@@ -77,7 +69,7 @@ def a_failure_leaves_the_old_object(outcome):
         naming = outcome.naming(name)
         staying = [address for address in outcome.holders(name) if address in outcome.instances]
         failed = [a for a in naming + staying if _failed_to_write(outcome, a)]
-        if any(not _could_not_ask(outcome, address) for address in failed):
+        if any(not _could_not_ask(outcome, name, address) for address in failed):
             yield f"{name} was removed, and then the write of {failed[0]} failed"
         elif naming and not any(_has_yet_to_write(outcome, address) for address in naming):
             yield f"the apply failed, and {name} is gone with nothing left to create it"
@@ -92,24 +84,22 @@ def _has_yet_to_write(outcome, address):
     return outcome.plans(address, CREATE, REPLACE, UPDATE) and not writes
 
 
-def _could_not_ask(outcome, address):
-    block, _ = outcome.instances[address]
+def _could_not_ask(outcome, name, address):
+    block, wanted_name = outcome.instances[address]
     # Terraform deletes the old object before it shows the provider a value that was unknown.
     unknown = block.unknown and outcome.plans(address, CREATE, REPLACE)
+    # A fault excuses only a delete that had to come first, and one of which nobody could know.
+    had_to_go = name not in outcome.wanted or outcome.is_made_anew(name) or outcome.kind.owns_data
+    faulty = outcome.disturbed or wanted_name in outcome.edited_after_plan
     # With allow_replacement, the plan only warns of a volume in the way: it may be leaving too.
-    return outcome.disturbed or unknown or block.allow_replacement
+    return unknown or (faulty and had_to_go) or outcome.travelled or block.allow_replacement
 
 
 def a_delete_removes_what_its_plan_saw(outcome):
-    """A delete removes only what its plan saw."""
-    import_ids = {seen.import_id for seen in outcome.after.values()}
-    births = {seen.create_index for seen in outcome.after.values()}
     for name, seen in outcome.before.items():
-        # A role or a host volume may have been given another name in place.
-        if seen.import_id in import_ids and seen.create_index in births:
-            continue
         # The walk's batch jobs have finished, and such a job makes way for another type.
-        if seen.content.batch and name in outcome.after and not outcome.after[name].content.batch:
+        makes_way = outcome.changes_type(name) and seen.content.batch
+        if outcome.survives(seen) or makes_way:
             continue
         if name in outcome.edited_after_plan:
             yield f"{name} was written after the plan, and deleted all the same"
@@ -117,18 +107,66 @@ def a_delete_removes_what_its_plan_saw(outcome):
             yield f"{name} was deleted, although no resource had it"
 
 
-def a_delete_deletes(outcome):
-    """Without this, a provider that never deleted anything would keep all the other rules."""
-    for address, name in outcome.held if outcome.succeeded and not outcome.disturbed else ():
-        left = name in outcome.after and name not in outcome.wanted
-        if left and outcome.plans(address, DELETE, REPLACE) and name not in outcome.warnings:
-            yield f"{name} was destroyed, yet is still there without a warning"
+def a_destroy_removes_the_object(outcome):
+    """An object leaves the state only if it is gone, or the configuration still names it."""
+    before = {holder.name for holder in outcome.held if not holder.imported}
+    for name in before - {holder.name for holder in outcome.held_after} - outcome.wanted.keys():
+        seen, now = outcome.at_plan.get(name), outcome.after.get(name)
+        if seen and now and seen.lives_on_in(now):
+            yield f"{name} was destroyed, yet is still there, with no owner"
 
 
-RULES = (
+def nothing_is_refused_without_a_reason(outcome):
+    # A cycle is the CLI's own objection to the order that the configuration asks for.
+    errors = [error for error in outcome.errors if not error.startswith("Cycle:")]
+    if errors and not something_is_at_stake(outcome):
+        yield f"nothing was at stake, and yet: {errors[0]}"
+
+
+def work_is_done(outcome):
+    for name, content in outcome.wanted.items() if outcome.succeeded else ():
+        if name not in outcome.after or content.version not in outcome.after[name].ends:
+            yield f"the apply succeeded, and version {content.version} of {name} has not finished"
+
+
+def work_is_not_repeated(outcome):
+    """A version starts twice in a row only if the user has asked for that, and then once."""
+    for name, seen in outcome.after.items():
+        earlier = outcome.initial[name].starts if name in outcome.initial else ()
+        starts = seen.starts[max(len(earlier) - 1, 0) :]
+        if sum(a == b for a, b in pairwise(starts)) > (name in outcome.asked_anew):
+            yield f"{name} ran again: its versions started in the order {seen.starts}"
+
+
+def a_replacement_does_the_work_again(outcome):
+    for address in outcome.replaced & outcome.instances.keys() if outcome.succeeded else ():
+        _, name = outcome.instances[address]
+        before, after = outcome.before.get(name), outcome.after.get(name)
+        if outcome.plans(address, REPLACE) and before and before.starts == after.starts:
+            yield f"{name} did not run again under -replace"
+
+
+LAST_DRAIN_RULES = (
+    a_rename_keeps_the_object,
+    a_destroy_removes_the_object,
+    nothing_is_refused_without_a_reason,
+)
+DRAIN_RULES = (
+    configured_objects_exist,
+    a_destroy_removes_the_object,
+    nothing_is_refused_without_a_reason,
+)
+WORK_RULES = (
+    work_is_done,
+    work_is_not_repeated,
+    a_replacement_does_the_work_again,
+    nothing_is_refused_without_a_reason,
+)
+OBJECT_RULES = (
+    *LAST_DRAIN_RULES,
     configured_objects_exist,
     data_is_kept,
+    other_content_is_not_overwritten,
     a_failure_leaves_the_old_object,
     a_delete_removes_what_its_plan_saw,
-    a_delete_deletes,
 )

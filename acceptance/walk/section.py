@@ -5,10 +5,10 @@ import itertools
 import uuid
 from dataclasses import dataclass, field
 
-from acceptance.safety.ordering import CREATE_FIRST
-from acceptance.walk.kinds import Content, HostVolumes, Jobs
+from acceptance.walk.outcome import Content
 
-ALIAS = "same_cluster"
+#: More than Terraform's default parallelism.
+MANY = 30
 
 
 @dataclass
@@ -17,10 +17,18 @@ class Block:
     #: The object of each instance.
     names: list[str]
     counted: bool = False
+    #: With `for_each`, what its keys begin with.
+    key_prefix: str = ""
     create_before_destroy: bool = False
     # These last for one apply.
     allow_replacement: bool = False
     unknown: tuple[str, ...] = ()
+    #: The plan knows the unknown arguments up to their last letter.
+    known_beginning: bool = False
+
+    @property
+    def keys(self):
+        return [f"{self.key_prefix}-{index}" for index in range(len(self.names))]
 
 
 @dataclass
@@ -29,37 +37,51 @@ class Configuration:
     contents: dict[str, Content] = field(default_factory=dict)
     #: A dependent of all blocks makes every delete wait for the creates.
     deletes_last: bool = False
+    #: A dependency of all blocks makes every create wait for the deletes.
+    deletes_first: bool = False
     aliased: bool = False
 
 
 class Section:
     """Each edit takes a number that picks its block, and does nothing where it makes no sense."""
 
-    def __init__(self, kind, prefix):
-        self.kind, self.prefix = kind, prefix
+    def __init__(self, key, kind, name_prefix):
+        self.key, self.kind, self._name_prefix = key, kind, f"{name_prefix}-{key}"
+        #: What the addresses of its resources begin with, and those of their `terraform_data`.
+        self.prefix = f"{kind.type_name}.{key}_"
+        self.scaffolding = f"terraform_data.late_{key}_"
         self.now, self.applied = Configuration(), Configuration()
         #: Every name that was ever used.
         self.names = []
         self._numbers, self._versions = itertools.count(1), itertools.count(2)
+        self.asked_anew, self.failing = set(), set()
         self._forget_requests()
 
     def _forget_requests(self):
         self.moves, self.imports, self.replaced, self.tainted = {}, {}, set(), set()
-        self._edited, self._run = None, uuid.uuid4().hex
+        self._edited, self.run_id = None, uuid.uuid4().hex
 
     def accept(self):
         """Take the configuration as applied."""
         for block in self.now.blocks:
-            block.allow_replacement, block.unknown = False, ()
+            block.allow_replacement, block.unknown, block.known_beginning = False, (), False
         self.applied = copy.deepcopy(self.now)
+        self.asked_anew, self.failing = set(), set()
         self._forget_requests()
 
     def undo(self):
+        """Go back to the applied configuration. The state may have followed a `moved` block."""
+        wanted, moves = self.wanted(), self.moves
         self.now = copy.deepcopy(self.applied)
         self._forget_requests()
+        self.asked_anew |= {name for name, _ in self.wanted().items() - wanted.items()}
+        blocks = [self.prefix + block.label for block in self.now.blocks]
+        self.moves = dict((new, old) if old in blocks else (old, new) for old, new in moves.items())
 
     def addresses(self, block):
-        address = f"{self.kind.type_name}.{block.label}"
+        address = self.prefix + block.label
+        if block.key_prefix:
+            return [f'{address}["{key}"]' for key in block.keys]
         return [f"{address}[{i}]" for i in range(len(block.names))] if block.counted else [address]
 
     def instances(self):
@@ -74,14 +96,15 @@ class Section:
         return {name: self.now.contents[name] for _, name in self.instances().values()}
 
     def _new_name(self):
-        number = next(self._numbers)
-        # A job with per_alloc asks for such a name without its index.
-        index = "[0]" if isinstance(self.kind, HostVolumes) and self.kind.owns_data else ""
-        self.names.append(f"{self.prefix}-{number}{index if number % 2 else ''}")
-        self.now.contents[self.names[-1]] = self.new_content()
-        return self.names[-1]
+        name = self.kind.name_for(self._name_prefix, next(self._numbers))
+        if name not in self.names:
+            self.names.append(name)
+        if not any(name in block.names for block in self.applied.blocks):
+            self.kind.prepare(name)
+        self.now.contents[name] = self._new_content()
+        return name
 
-    def new_content(self):
+    def _new_content(self):
         return Content(next(self._versions))
 
     def _new_label(self):
@@ -91,6 +114,10 @@ class Section:
         self._edited = Block(self._new_label(), names, **options)
         self.now.blocks.append(self._edited)
         return self._edited
+
+    def _append_new(self, count, **options):
+        if not (self.kind.single and (count > 1 or self.now.blocks)):
+            self._append([self._new_name() for _ in range(count)], **options)
 
     def _pick(self, pick, among=None):
         blocks = among or self.now.blocks or [self._append([self._new_name()])]
@@ -104,17 +131,25 @@ class Section:
         addresses = self.addresses(self._pick(pick))
         return addresses[pick % len(addresses)]
 
-    def _change_content(self, pick, **changes):
-        name = self._pick(pick).names[0]
+    def _change_content(self, name, **changes):
         self.now.contents[name] = self.now.contents[name]._replace(**changes)
 
     # Edits of the configuration
 
     def add(self, _):
-        self._append([self._new_name()])
+        self._append_new(1)
 
     def add_count(self, _):
-        self._append([self._new_name(), self._new_name()], counted=True)
+        self._append_new(2, counted=True)
+
+    def add_for_each(self, _):
+        self._append_new(2, key_prefix=self._new_label())
+
+    def add_large_count(self, _):
+        self._append_new(MANY, counted=True)
+
+    def add_large_for_each(self, _):
+        self._append_new(MANY, key_prefix=self._new_label())
 
     def add_twin(self, pick):
         if not self.kind.exclusive:
@@ -128,23 +163,33 @@ class Section:
         self.now.blocks.clear()
 
     def change(self, pick):
-        self._change_content(pick, version=self.new_content().version)
+        self._change_content(self._pick(pick).names[0], version=next(self._versions))
+
+    def change_all(self, _):
+        for name in self.wanted():
+            self._change_content(name, version=next(self._versions))
 
     def change_name(self, pick):
         self._pick(pick).names[0] = self._new_name()
 
     def change_type(self, pick):
-        if isinstance(self.kind, Jobs):
-            self._change_content(pick, batch=not self.now.contents[self._pick(pick).names[0]].batch)
+        name = self._pick(pick).names[0]
+        self._change_content(name, batch=not self.now.contents[name].batch)
 
     def need_missing_pool(self, pick):
-        if isinstance(self.kind, Jobs):
-            self._change_content(pick, missing_pool=True)
+        self._change_content(self._pick(pick).names[0], missing_pool=True)
+
+    def fail_once(self, pick):
+        """Give a migration or a dispatch a new version, whose first run fails."""
+        self.change(pick)
+        name = self._edited.names[0]
+        self.kind.fail_once(name, self.now.contents[name].version)
+        self.failing.add(name)
 
     def take_name(self, pick):
         """Name an object that somebody else has made."""
         self.change_name(pick)
-        self.kind.write(self._edited.names[0], self.new_content())
+        self.kind.write(self._edited.names[0], self._new_content())
 
     def swap_names(self, pick):
         first, second = self._pick(pick + 1), self._pick(pick)
@@ -159,6 +204,12 @@ class Section:
         else:
             block.names.insert(0, self._new_name())
 
+    def change_keys(self, pick):
+        if keyed := [block for block in self.now.blocks if block.key_prefix]:
+            self._pick(pick, keyed).key_prefix = self._new_label()
+        else:
+            self.add_for_each(pick)
+
     def rename(self, pick):
         self._pick(pick).label = self._new_label()
 
@@ -167,14 +218,12 @@ class Section:
         if block.label in (old.label for old in self.applied.blocks):
             before = block.label
             self.rename(pick)
-            self.moves[f"{self.kind.type_name}.{before}"] = f"{self.kind.type_name}.{block.label}"
+            self.moves[self.prefix + before] = self.prefix + block.label
 
     def rename_onto_alias(self, _):
-        """Unordered, two provider blocks race between one's look and its delete."""
-        if isinstance(self.kind, Jobs) and self.applied.deletes_last:
-            self.now.aliased = not self.now.aliased
-            for pick in range(len(self.now.blocks)):
-                self.rename(pick)
+        self.now.aliased = not self.now.aliased
+        for pick in range(len(self.now.blocks)):
+            self.rename(pick)
 
     def import_new(self, pick):
         self.add(pick)
@@ -195,16 +244,24 @@ class Section:
     def delete_last(self, _):
         self.now.deletes_last = not self.kind.exclusive
 
+    def delete_first(self, _):
+        self.now.deletes_first = True
+
     def allow_replacement(self, pick):
         self._edited_or(pick).allow_replacement = self.kind.owns_data
 
     def unknown_name(self, pick):
         self._edited_or(pick).unknown = self.kind.naming
 
+    def unknown_ending(self, pick):
+        """Add a block whose name is only partly known, as with a random suffix."""
+        self.add(pick)
+        self._edited.unknown, self._edited.known_beginning = self.kind.naming, True
+
     def unknown_values(self, pick):
         self._edited_or(pick).unknown = self.kind.naming + self.kind.varying
 
-    # Edits by hand. They return the name of the object.
+    # Edits by hand
 
     def _pick_name(self, pick):
         """Prefer an object that the configuration is about to lose or replace."""
@@ -214,56 +271,20 @@ class Section:
         return names[pick % len(names)]
 
     def write_by_hand(self, pick):
-        self.kind.write(name := self._pick_name(pick), self.new_content())
-        return name
+        self.kind.write(self._pick_name(pick), self._new_content())
 
     def delete_by_hand(self, pick):
         if self.kind.find(name := self._pick_name(pick)):
             self.kind.delete(name)
-        return name
 
     def recreate_by_hand(self, pick):
         self.delete_by_hand(pick)
-        return self.write_by_hand(pick)
+        self.write_by_hand(pick)
 
-    # Terraform's JSON syntax
+    def issue_tokens(self, _):
+        for name in self.names:
+            self.kind.issue_token(name)
 
-    def scaffolding(self, label=""):
-        return f"late_{self.kind.type_name}__{label}"
-
-    def documents(self):
-        type_name, found = self.kind.type_name, []
-        for block in self.now.blocks:
-            found += self._block_documents(block)
-        if self.now.deletes_last:
-            addresses = [f"{type_name}.{block.label}" for block in self.now.blocks]
-            body = {"triggers_replace": self._run, "depends_on": addresses}
-            body["lifecycle"] = CREATE_FIRST
-            found.append({"resource": {"terraform_data": {self.scaffolding(): body}}})
-        found += [{"moved": {"from": old, "to": new}} for old, new in self.moves.items()]
-        for address, name in self.imports.items():
-            if address in self.instances() and (seen := self.kind.look(name)):
-                found.append({"import": {"to": address, "id": seen.import_id}})
-        return found
-
-    def _block_documents(self, block):
-        kind, source = self.kind, self.scaffolding(block.label)
-        each = [kind.arguments(name, self.now.contents[name]) for name in block.names]
-        table = [{key: one[key] for key in kind.naming + kind.varying} for one in each]
-        body, index = each[0], "count.index" if block.counted else 0
-        for key in table[0]:
-            origin = (
-                f"terraform_data.{source}.output" if key in block.unknown else f"local.{source}"
-            )
-            body[key] = f"${{{origin}[{index}].{key}}}"
-        options = {
-            "count": block.counted and len(each),
-            "lifecycle": block.create_before_destroy and CREATE_FIRST,
-            "allow_replacement": block.allow_replacement,
-            "provider": self.now.aliased and f"nomad.{ALIAS}",
-        }
-        body |= {key: value for key, value in options.items() if value}
-        resources = {kind.type_name: {block.label: body}}
-        if block.unknown:
-            resources["terraform_data"] = {source: {"input": table, "triggers_replace": self._run}}
-        return [{"locals": {source: table}}, {"resource": resources}]
+    def use(self, pick):
+        if self.kind.find(name := self._pick_name(pick)):
+            self.kind.use(name)

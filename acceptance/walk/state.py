@@ -3,12 +3,13 @@
 import json
 
 
-def instances(state, type_name):
-    """Yield each address with its record. A deposed object has the address of its successor."""
+def instances(state, prefix):
+    """Yield each address that begins so, with its record. A deposed object shares its address."""
     for resource in state["resources"]:
-        for instance in resource["instances"] if resource["type"] == type_name else ():
-            index = f"[{instance['index_key']}]" if "index_key" in instance else ""
-            yield f"{type_name}.{resource['name']}{index}", instance
+        block = f"{resource['type']}.{resource['name']}"
+        for instance in resource["instances"] if block.startswith(prefix) else ():
+            index = f"[{json.dumps(instance['index_key'])}]" if "index_key" in instance else ""
+            yield block + index, instance
 
 
 def _save(terraform, state):
@@ -16,35 +17,26 @@ def _save(terraform, state):
         terraform.state_file.write_text(json.dumps(state))
 
 
-def set_tainted(terraform, type_name, addresses):
+def taint(terraform, addresses):
     state = terraform.stored()
-    for address, instance in instances(state, type_name):
+    for address, instance in instances(state, ""):
         if address in addresses and "deposed" not in instance:
             instance["status"] = "tainted"
-        else:
-            instance.pop("status", None)
     _save(terraform, state)
 
 
-def forget(terraform, type_name, scaffolding):
+def untaint(terraform, prefix):
+    state = terraform.stored()
+    for _, instance in instances(state, prefix):
+        instance.pop("status", None)
+    _save(terraform, state)
+
+
+def forget(terraform, *prefixes):
     state = terraform.stored()
     state["resources"] = [
         resource
         for resource in state["resources"]
-        if resource["type"] != type_name and not resource["name"].startswith(scaffolding)
+        if not f"{resource['type']}.{resource['name']}".startswith(prefixes)
     ]
-    _save(terraform, state)
-
-
-def forget_handed_over(terraform, type_name, aliased):
-    """Drop each instance of the other provider block whose object the one in use has too."""
-    state, in_use, others = terraform.stored(), [], []
-    for resource in state["resources"]:
-        if resource["type"] == type_name:
-            has_alias = not resource["provider"].endswith("]")
-            (in_use if has_alias == aliased else others).append(resource)
-    held = {each["attributes"]["id"] for resource in in_use for each in resource["instances"]}
-    for resource in others:
-        kept = [each for each in resource["instances"] if each["attributes"]["id"] not in held]
-        resource["instances"] = kept
     _save(terraform, state)

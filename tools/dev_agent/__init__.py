@@ -182,6 +182,16 @@ class Agent:
         flags = [f"-var={name}={value}" for name, value in variables.items()]
         self.cli("job", "run", "-detach", *flags, "-", input=jobspec)
 
+    def purge_job(self, job_id, namespace="default"):
+        """Nomad 1.11.3 can crash if a job is purged while the scheduler is placing it."""
+
+        def is_scheduled():
+            evaluations = self.get("/v1/job/{}/evaluations", job_id, namespace=namespace)
+            return all(each["Status"] != "pending" or each.get("WaitUntil") for each in evaluations)
+
+        wait_for(is_scheduled, "the scheduler")
+        self.delete("/v1/job/{}", job_id, namespace=namespace, purge="true")
+
     def live_allocations(self, job_id=None, namespace="default"):
         return [
             allocation

@@ -1,0 +1,36 @@
+"""The walk's own cluster. What only some types need is started on first use."""
+
+from contextlib import ExitStack
+from functools import cached_property
+
+from acceptance.support.jobspecs import idle
+from tools.dev_agent import Agent, wait_for
+from tools.dev_agent.second_client import second_client
+
+
+class Cluster(ExitStack):
+    def __enter__(self):
+        self.agent = self.enter_context(Agent())
+        return self
+
+    @cached_property
+    def csi_root(self):
+        return self.agent.start_csi_plugin()
+
+    @cached_property
+    def spare_node(self):
+        """A node in a pool of its own, so that draining it disturbs no other type."""
+        return self.enter_context(second_client(self.agent, node_pool="spare"))
+
+    def collect_garbage(self):
+        """Return once Nomad has collected the finished jobs and evaluations."""
+        nomad = self.agent
+        nomad.run_job(idle("collected"))
+        last = nomad.put("/v1/job/collected/evaluate", body={"JobID": "collected"})["EvalID"]
+        wait_for(lambda: not nomad.get("/v1/evaluations", status="pending"), "the scheduler")
+
+        def is_collected():
+            nomad.put("/v1/system/gc")
+            return not nomad.find("/v1/evaluation/{}", last)
+
+        wait_for(is_collected, "the garbage collector")
