@@ -49,8 +49,7 @@ def test_a_pipeline(script, terraform, nomad, name):
     script("plan.sh", **tokens)
     script("check.sh", needs="conftest")
     shutil.copy(terraform.folder / "tfplan", other.folder)
-    if (notes := terraform.folder / ".terraform/nomad").exists():
-        shutil.copytree(notes, other.folder / ".terraform/nomad", dirs_exist_ok=True)
+    shutil.copytree(terraform.folder / ".terraform/nomad", other.folder / ".terraform/nomad")
     script("apply.sh", folder=other.folder, **tokens)
     assert nomad.get("/v1/job/{}", name)["Status"] == "running"
     shutil.copy(other.state_file, terraform.state_file)

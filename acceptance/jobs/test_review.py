@@ -101,9 +101,9 @@ def test_a_saved_plan_binds_the_files_that_a_job_reads(jobs, terraform, nomad):
     process = terraform.start("apply", "-no-color", "saved")
     output = " ".join("".join(process.communicate(timeout=300)).split())
     assert process.returncode == 1
-    for key in ("edited", "flag", "new"):
-        assert f'.file_digests["{key}.txt"]' in output
-    assert "Plan again to review replaced.txt" in output
+    for key in everything:
+        assert f"Plan again to review {key}.txt" in output
+    assert "This is a bug" not in output
     assert [(jobs.live(key)["Version"], jobs.live(key)["Stop"]) for key in old] == [(0, False)] * 3
     assert nomad.find("/v1/job/{}", jobs.id("new")) is None
     quick = [hashlib.sha256(text).hexdigest()[:12] for text in (b"pin 4711", b'"pin 4711"')]
