@@ -7,8 +7,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from nomad_provider import go_json
-from nomad_provider.lifecycle.masking import Mask
-from nomad_provider.lifecycle.report import Report
+from nomad_provider.diagnostics.masking import Mask
+from nomad_provider.diagnostics.report import Report
 
 NAMED = dict(zip('\a\b\f\n\r\t\v\\"', 'abfnrtv\\"', strict=True))
 

@@ -2,9 +2,9 @@ import pytest
 
 from nomad_provider import catalog
 from nomad_provider.base import Resource
+from nomad_provider.diagnostics.report import Report
 from nomad_provider.errors import ProviderError
 from nomad_provider.lifecycle.private import Private
-from nomad_provider.lifecycle.report import Report
 from nomad_provider.lifecycle.validate import validate
 from nomad_provider.session import Session
 from nomad_schemas.core import blank, fields

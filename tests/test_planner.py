@@ -6,17 +6,17 @@ import pytest
 
 from nomad_provider import catalog
 from nomad_provider.base import Resource
+from nomad_provider.diagnostics.report import Report
 from nomad_provider.lifecycle.apply import apply
 from nomad_provider.lifecycle.handlers import Manager
 from nomad_provider.lifecycle.ledger import Ledger
 from nomad_provider.lifecycle.peers import Peers
 from nomad_provider.lifecycle.plan import plan
 from nomad_provider.lifecycle.private import Private
-from nomad_provider.lifecycle.report import Report
-from nomad_provider.lifecycle.walk import rebuild
 from nomad_schemas.core import UNKNOWN, fields, known, replace, types, units
 from nomad_schemas.core.meanings import Quantity
 from nomad_schemas.core.model import block_model, build
+from nomad_schemas.core.walk import rebuild
 
 MODELS = {name: handler.model for name, handler in catalog.everything(Resource).items()}
 

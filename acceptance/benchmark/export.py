@@ -14,8 +14,8 @@ from acceptance.benchmark.measures import cpu_of_children, peak_in
 from acceptance.support.client import connect
 from nomad_provider import catalog
 from nomad_provider.base import Resource
+from nomad_provider.diagnostics.report import Report
 from nomad_provider.lifecycle.private import Private
-from nomad_provider.lifecycle.report import Report
 from nomad_provider.lifecycle.state import import_object
 from nomad_provider.session import Session
 from nomad_schemas.core.model import type_of

@@ -8,15 +8,15 @@ from hypothesis import strategies as st
 
 from nomad_provider import catalog, go_json
 from nomad_provider.base import Resource
-from nomad_provider.lifecycle.configuration import described
-from nomad_provider.lifecycle.generated_text import note_import, with_imported_spelling
+from nomad_provider.diagnostics.report import Report
+from nomad_provider.generation.configuration import described
+from nomad_provider.generation.text import note_import, with_imported_spelling
 from nomad_provider.lifecycle.private import Private
-from nomad_provider.lifecycle.report import Report
-from nomad_provider.lifecycle.walk import arguments, rebuild, spell
 from nomad_provider.session import Session
 from nomad_schemas.acl.policy import AclPolicy
 from nomad_schemas.core import blank, fields
 from nomad_schemas.core.model import block_model
+from nomad_schemas.core.walk import arguments, rebuild, spell
 from nomad_schemas.namespace import Namespace
 
 IMPORTABLE = [handler for handler in catalog.everything(Resource).values() if handler.import_id]

@@ -18,7 +18,7 @@ from nomad_provider.commands.export.scope import scope_of
 from nomad_provider.commands.export.special_cases import add_special_cases
 from nomad_provider.commands.export.states import States
 from nomad_provider.errors import ProviderError
-from nomad_provider.lifecycle.configuration import configuration_of
+from nomad_provider.generation.configuration import configuration_of
 from nomad_provider.listing import Entry
 from nomad_schemas.acl.policy import AclPolicy, JobAcl
 from nomad_schemas.core import blank, fields, from_api

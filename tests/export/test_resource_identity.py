@@ -6,10 +6,10 @@ import pytest
 
 from nomad_provider import catalog
 from nomad_provider.base import Resource
+from nomad_provider.diagnostics.report import Report
 from nomad_provider.errors import ProviderError
-from nomad_provider.lifecycle.configuration import generate
+from nomad_provider.generation.configuration import generate
 from nomad_provider.lifecycle.private import Private
-from nomad_provider.lifecycle.report import Report
 from nomad_provider.lifecycle.resource_identity import identity_of, import_id_of
 from nomad_provider.session import Session
 from nomad_schemas.core import UNKNOWN, blank, fields

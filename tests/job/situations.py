@@ -3,12 +3,12 @@
 import copy
 from types import SimpleNamespace
 
+from nomad_provider.diagnostics.report import Report
 from nomad_provider.jobspec.compare import changes_between
 from nomad_provider.jobspec.parse import Parsed
 from nomad_provider.lifecycle.change import Change
 from nomad_provider.lifecycle.plan import plan_block
 from nomad_provider.lifecycle.private import Private
-from nomad_provider.lifecycle.report import Report
 from nomad_provider.lifecycle.write_only import plan_versions
 from nomad_provider.resources.job import drift, outputs, planning
 from nomad_provider.resources.job.decide import Situation, decide

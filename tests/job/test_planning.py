@@ -6,11 +6,11 @@ from types import SimpleNamespace
 import pytest
 
 from nomad_provider.client.errors import UnreachableError
+from nomad_provider.diagnostics.report import Report
 from nomad_provider.errors import ProviderError
 from nomad_provider.jobspec.parse import Parsed
 from nomad_provider.lifecycle.change import Change
 from nomad_provider.lifecycle.plan import plan_block
-from nomad_provider.lifecycle.report import Report
 from nomad_provider.resources.job import outputs, planning, refusals
 from nomad_schemas.core import UNKNOWN, fields, replace
 from nomad_schemas.job import Hcl2, Job

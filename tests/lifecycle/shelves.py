@@ -2,6 +2,7 @@
 
 from itertools import count
 
+from nomad_provider.diagnostics.report import Report
 from nomad_provider.errors import NotFoundError, PlaceTakenError, ProviderError
 from nomad_provider.lifecycle import state
 from nomad_provider.lifecycle.apply import apply
@@ -12,7 +13,6 @@ from nomad_provider.lifecycle.ledger import Ledger, new_ticket
 from nomad_provider.lifecycle.peers import Peers
 from nomad_provider.lifecycle.plan import plan, plan_removal
 from nomad_provider.lifecycle.private import Private
-from nomad_provider.lifecycle.report import Report
 from nomad_schemas.core import Model, attr, known, output
 
 

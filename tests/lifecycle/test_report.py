@@ -2,8 +2,8 @@
 
 import pytest
 
+from nomad_provider.diagnostics.report import Report
 from nomad_provider.errors import ProviderError
-from nomad_provider.lifecycle.report import Report
 from nomad_schemas.core import blank, to_api
 from nomad_schemas.variable import Variable
 from nomad_schemas.volumes.csi import CsiVolume

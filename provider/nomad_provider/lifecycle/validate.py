@@ -2,10 +2,10 @@
 
 from typing import Any
 
+from nomad_provider.diagnostics.report import Report
 from nomad_provider.errors import Path
-from nomad_provider.lifecycle.report import Report
-from nomad_provider.lifecycle.walk import arguments, spell
 from nomad_schemas.core import UNKNOWN, Field, Model, known
+from nomad_schemas.core.walk import arguments, spell
 
 
 def validate(config: Model, report: Report, *, write_only_allowed: bool = True) -> None:

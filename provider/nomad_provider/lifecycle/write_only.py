@@ -7,9 +7,9 @@ from typing import Any
 from nomad_provider.errors import Path
 from nomad_provider.lifecycle import go_hashes
 from nomad_provider.lifecycle.private import Private
-from nomad_provider.lifecycle.walk import arguments, rebuild, spell
 from nomad_schemas.core import UNKNOWN, Field, Model, known
 from nomad_schemas.core.model import M
+from nomad_schemas.core.walk import arguments, rebuild, spell
 
 # Stored digests depend on this number.
 _ROUNDS = 100_000

@@ -4,8 +4,8 @@ from typing import Any, TypeVar
 
 from nomad_provider import catalog
 from nomad_provider.base import NomadHandler
+from nomad_provider.diagnostics.report import Report
 from nomad_provider.lifecycle.private import Private
-from nomad_provider.lifecycle.report import Report
 from nomad_provider.plugin import protocol_pb2 as pb
 from nomad_provider.plugin import wire
 from nomad_provider.session import Session

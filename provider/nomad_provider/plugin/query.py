@@ -7,16 +7,16 @@ from typing import Any
 from nomad_provider.base import Resource
 from nomad_provider.client import NomadError
 from nomad_provider.errors import NotFoundError, ProviderError
-from nomad_provider.lifecycle.configuration import described, generate
+from nomad_provider.generation.configuration import described, generate
 from nomad_provider.lifecycle.state import import_object
 from nomad_provider.lifecycle.validate import validate
-from nomad_provider.lifecycle.walk import rebuild
 from nomad_provider.listing import PAGE_SIZE, Entry, entries
 from nomad_provider.listing.arguments import config_model
 from nomad_provider.plugin import identities, wire
 from nomad_provider.plugin import protocol_pb2 as pb
 from nomad_provider.plugin.call import Call
 from nomad_schemas.core import Model
+from nomad_schemas.core.walk import rebuild
 
 Event = pb.ListResource.Event
 

@@ -5,8 +5,8 @@ from collections.abc import Collection, Mapping, Sequence
 
 from nomad_provider.commands.export.draft import Draft, Offer
 from nomad_provider.commands.export.hcl import Expression
-from nomad_provider.lifecycle.walk import arguments, spell
 from nomad_schemas.core import Model
+from nomad_schemas.core.walk import arguments, spell
 
 #: The type whose `name` an argument holds, in whichever type has such an argument.
 _REFERENCES = {

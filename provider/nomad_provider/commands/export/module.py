@@ -11,8 +11,8 @@ from nomad_provider.commands.export.layout import Layout
 from nomad_provider.commands.export.scope import VARIABLE
 from nomad_provider.errors import Path
 from nomad_provider.install.names import LOCAL_SOURCE
-from nomad_provider.lifecycle.walk import blocks_in
 from nomad_schemas.core import Field, Model, fields
+from nomad_schemas.core.walk import blocks_in
 
 #: A stand-in for hashicorp/nomad has the version number that its user chose.
 _OLDEST_STAND_IN = "1.4"

@@ -7,12 +7,12 @@ from nomad_provider.commands.export.draft import Draft, Offer
 from nomad_provider.commands.export.existing import JOBSPECS
 from nomad_provider.commands.export.hcl import Expression
 from nomad_provider.errors import Path, ProviderError
+from nomad_provider.generation.configuration import configuration_of
 from nomad_provider.jobspec.walk import blocks
-from nomad_provider.lifecycle.configuration import configuration_of
-from nomad_provider.lifecycle.walk import arguments, spell
 from nomad_provider.resources.job import generating
 from nomad_schemas.acl.auth_method import AclAuthMethod
 from nomad_schemas.core import Model, from_api, replace
+from nomad_schemas.core.walk import arguments, spell
 from nomad_schemas.job import Job
 from nomad_schemas.volumes.base import Volume
 from nomad_schemas.volumes.csi import CsiBase

@@ -15,10 +15,10 @@ from nomad_provider.commands.export.links import link
 from nomad_provider.commands.export.names import resource_names
 from nomad_provider.commands.export.scope import JOB
 from nomad_provider.commands.export.special_cases import add_special_cases, offers_of
+from nomad_provider.diagnostics.report import Report, describe
 from nomad_provider.errors import NotFoundError
-from nomad_provider.lifecycle.configuration import configuration_of
+from nomad_provider.generation.configuration import configuration_of
 from nomad_provider.lifecycle.private import Private
-from nomad_provider.lifecycle.report import Report, describe
 from nomad_provider.lifecycle.state import import_object
 from nomad_provider.lifecycle.validate import validate
 from nomad_provider.listing import Entry

@@ -2,8 +2,8 @@
 
 from typing import Any
 
+from nomad_provider.diagnostics.report import Report
 from nomad_provider.lifecycle.change import Change
-from nomad_provider.lifecycle.report import Report
 from nomad_provider.resources._shared.rules import invalid, is_set
 from nomad_schemas.acl.auth_method import AclAuthMethod, AuthConfig, ClientAssertion, PrivateKey
 from nomad_schemas.core import UNKNOWN, known, replace

@@ -3,9 +3,9 @@
 from typing import Any
 
 from nomad_provider.errors import Path
-from nomad_provider.lifecycle.walk import arguments, rebuild, spell
 from nomad_schemas.acl.auth_method import AclAuthMethod
 from nomad_schemas.core import Field
+from nomad_schemas.core.walk import arguments, rebuild, spell
 
 
 def values_by_path(method: AclAuthMethod) -> dict[Path, Any]:

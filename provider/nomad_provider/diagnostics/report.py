@@ -5,10 +5,10 @@ from collections.abc import Collection, Iterator
 from types import TracebackType
 from typing import Any, NamedTuple
 
+from nomad_provider.diagnostics.masking import Mask
 from nomad_provider.errors import Path, ProviderError
-from nomad_provider.lifecycle.masking import Mask
-from nomad_provider.lifecycle.walk import arguments
 from nomad_schemas.core import Model
+from nomad_schemas.core.walk import arguments
 
 
 class Diagnostic(NamedTuple):

@@ -3,9 +3,11 @@
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from nomad_provider.errors import Path
 from nomad_schemas.core import Field, Model, fields
 from nomad_schemas.core.model import M, build
+
+#: Attribute names and list indexes, from the top of a model down.
+Path = tuple[str | int, ...]
 
 
 def blocks_in(field: Field, value: Any, path: Path) -> Iterator[tuple[Model, Path]]:

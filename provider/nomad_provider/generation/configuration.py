@@ -3,11 +3,11 @@
 from typing import Any
 
 from nomad_provider.errors import Path
-from nomad_provider.lifecycle.generated_text import BYTE_ORDER_MARK, is_damaged
+from nomad_provider.generation.text import BYTE_ORDER_MARK, is_damaged
 from nomad_provider.lifecycle.handlers import GeneratesConfig, Manager
-from nomad_provider.lifecycle.walk import arguments, rebuild, spell
 from nomad_schemas.core import Field, Model
 from nomad_schemas.core.model import M
+from nomad_schemas.core.walk import arguments, rebuild, spell
 
 
 def configuration_of(state: M) -> M:

@@ -13,9 +13,9 @@ from typing import Any
 
 from nomad_provider.errors import Path
 from nomad_provider.lifecycle.private import Private, Record
-from nomad_provider.lifecycle.walk import arguments, rebuild
 from nomad_schemas.core import Field, Model
 from nomad_schemas.core.model import M
+from nomad_schemas.core.walk import arguments, rebuild
 
 #: A text that starts with this is no JSON to the CLIs, so they write it as it is.
 BYTE_ORDER_MARK = "\ufeff"

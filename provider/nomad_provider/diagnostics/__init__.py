@@ -1,0 +1,1 @@
+"""What a call tells the user, with secrets masked."""

@@ -1,0 +1,1 @@
+"""Configuration that is generated for an object which exists already."""
