@@ -48,11 +48,25 @@ def test_default_is_taken_over_and_only_reset(terraform, nomad):
     assert nomad.get(PATH, "default")["Description"] == "Default shared namespace"
 
 
+def test_a_limit_that_stays_fails_the_plan(terraform, nomad, name):
+    limits = {"Name": name, "Capabilities": {"EnabledTaskDrivers": ["exec"]}}
+    nomad.put(PATH, name, body=limits)
+    job = terraform.resource("nomad_job", jobspec=idle(name), namespace=name)
+    job.plan_fails('driver "raw_exec" is not allowed', "add depends_on for it to the job")
+    nomad.delete(PATH, name)
+
+
 def test_a_limit_is_lifted_and_used_in_one_run(terraform, name):
     namespace = terraform.resource("nomad_namespace")
     namespace.apply(CREATE, name=name, capabilities={"enabled_task_drivers": ["exec"]})
     job = terraform.resource("nomad_job", jobspec=idle(name), namespace=name)
-    job.plan_fails('driver "raw_exec" is not allowed', "have the job depend on it")
+    job.plan_fails('driver "raw_exec" is not allowed', depends_on=[namespace.address])
+
+    job.configure()
+    lifted = {"name": name, "capabilities": {"enabled_task_drivers": ["raw_exec"]}}
+    namespace.configure(**lifted, depends_on=[job.address])  # so that the job is planned first
+    assert "Unless this plan changes the namespace" in terraform.plan().warnings
+
     limits = {"enabled_task_drivers": ["raw_exec"], "disabled_network_modes": ["bridge"]}
     namespace.configure(name=name, capabilities=limits)
     terraform.apply({namespace.address: UPDATE, job.address: CREATE})

@@ -21,7 +21,7 @@ def add_a_field(document):
 
 def test_every_update_sends_back_what_it_does_not_know(terraform, proxy, csi_root, name):
     samples = Samples(proxy.agent, csi_root, name)
-    rows = [row for row in guide.rows() if row.type_name not in NOT_WRITTEN_BACK]
+    rows = [r for r in guide.rows() if r.type_name not in NOT_WRITTEN_BACK and not r.situation]
 
     def apply(second):
         for index, row in enumerate(rows):

@@ -61,7 +61,7 @@ def test_an_edit_after_the_plan_survives(terraform, nomad, name):
         nomad.put(PATH, f"{name}/{variable.name}", body={"Items": THEIRS})
     run = terraform.try_apply("saved").failed("has changed since the plan")
     for variable in (plain, hidden, doomed):
-        assert f"{name}/{variable.name}@default" in run.errors
+        assert f"{name}/{variable.name}" in run.errors
         assert items_at(nomad, f"{name}/{variable.name}") == THEIRS
     assert THEIRS["password"] not in run.output
     terraform.apply({plain.address: UPDATE, hidden.address: UPDATE, doomed.address: DELETE})

@@ -65,7 +65,9 @@ def test_a_failure_leaves_nothing(nomad, namespace, proxy, export, start_export,
 
     hang = proxy.inject(HANG, "GET /v1/job/web", times=ALWAYS)
     terminal, its_end = pty.openpty()
+    inherited = signal.signal(signal.SIGHUP, signal.SIG_DFL)  # the tests may run under nohup
     process = start_export(proxy, *narrowed, stderr=its_end)
+    signal.signal(signal.SIGHUP, inherited)
     os.close(its_end)
     wait_for(lambda: hang.hits, "the read")
     process.send_signal(signal.SIGHUP)

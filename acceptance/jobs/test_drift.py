@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from acceptance.support import CREATE, UPDATE
+from acceptance.support import CREATE, UPDATE, WHICH_CLUSTER
 from acceptance.support.jobspecs import env, idle, jobspec
 from tools.dev_agent import wait_for
 
@@ -31,7 +31,7 @@ def test_drift_is_planned_and_undone(jobs, terraform, nomad, proxy):
     terraform.environment["NOMAD_TOKEN"] = nomad.new_token(READ_ONLY)
     jobs.plan()
     assert sorted(f"{r.method} {r.path}" for r in proxy.requests) == sorted(
-        f"GET /v1/job/{jobs.id(key)}" for key in jobs.arguments
+        [*WHICH_CLUSTER, *(f"GET /v1/job/{jobs.id(key)}" for key in jobs.arguments)]
     )
 
     jobs.edit("edited", lambda job: job["TaskGroups"][0]["Tasks"][0]["Env"].update(VALUE="hush"))

@@ -35,7 +35,7 @@ def template_of(job):
 
 
 def test_only_the_canonical_job_has_defaults(parsed):
-    job, canonical, files, _ = parsed(JOB % "")
+    job, canonical, files, *_ = parsed(JOB % "")
     assert (job["Priority"], canonical["Priority"], files) == (None, 50, [])
 
 

@@ -149,6 +149,6 @@ def test_it_preloads_nothing_that_was_built_for_musl(root):
 
 
 def test_it_installs_from_a_read_only_folder_for_a_user_without_a_home(root):
-    assert "set HOME, or choose a --mirror" in root.run_provider("install").stderr
+    assert "Set the variable HOME, or name a folder" in root.run_provider("install").stderr
     assert root.run_provider("install", "--mirror", "/mirror").stderr == ""
     assert list(root.path("/mirror").rglob("getconf"))

@@ -87,6 +87,18 @@ def test_a_rename_whose_create_has_to_wait(terraform, proxy, name):
     assert "\n" not in run.warnings
 
 
+@pytest.mark.parametrize("flags", [(), ("-parallelism=1",)])
+def test_each_rename_has_one_warning_in_any_order(terraform, name, flags):
+    for index in range(8):
+        declare(terraform, f"old_{index}", idle(f"{name}-{index}"))
+    terraform.try_apply().succeeded()
+    for index in range(8):
+        terraform.remove("resource", "nomad_job", f"old_{index}")
+        declare(terraform, f"new_{index}", idle(f"{name}-{index}"))
+    warnings = terraform.plan(*flags).warnings
+    assert [warnings.count(f'"{name}-{index}"') for index in range(8)] == [1] * 8
+
+
 def test_one_of_two_resources_for_a_job_is_removed(terraform, nomad, name):
     # It must not matter which of the two has registered the job last.
     leaving = {f"{name}-a": "a_first", f"{name}-b": "b_second"}

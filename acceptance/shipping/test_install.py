@@ -78,6 +78,7 @@ def test_wheel_runs_a_job_on_python(version, request, wheel, user, tmp_path, nam
 def test_wheel_depends_on_all_that_the_zip_bundles(from_wheel):
     folders = list(from_wheel.parent.parent.glob("lib/*/site-packages"))
     installed = {package.name.lower() for package in distributions(path=folders)}
+    installed.remove("regex")  # python-hcl2 needs it, but the zip has only that package's grammar
     assert installed == {NAME, *re.findall(r"^(\S+)==", PINS.read_text().lower(), re.MULTILINE)}
 
 

@@ -173,8 +173,11 @@ def test_unknown_values_never_replace(terraform, nomad, filled, name):
 def test_a_replacement_whose_new_id_is_taken(terraform, nomad, filled, name):
     volume, file = filled.create()
     write_csi(nomad, f"{name}-2")
-    moved = {"volume_id": f"{name}-2", "name": f"{name}-2", "allow_replacement": True}
-    volume.plan_fails("already exists", "destroy it in an earlier apply", **moved)
+    moved = {"volume_id": f"{name}-2", "name": f"{name}-2"}
+    volume.plan_fails("already exists", **moved)
+    # A later call of the plan might destroy the other volume, so only the apply can refuse.
+    run = volume.apply_fails(REPLACE, "is in the way", **moved, allow_replacement=True)
+    assert "The volume already exists" in run.warnings
     assert file.exists()
     nomad.delete(f"{CSI_PATH}/delete", f"{name}-2")
     volume.apply(REPLACE)
@@ -195,8 +198,8 @@ def test_switching_to_a_registration_keeps_the_data(terraform, filled, name):
     arguments = csi_arguments(name, external_id=volume.state["external_id"])
     volume.remove()
     registration = handle(terraform, REGISTRATION, arguments)
-    registration.plan_fails("another resource manages it", "`removed` block")
-    registration.plan_fails(arguments["external_id"], "`removed` block", volume_id="a", name="a")
+    registration.plan_fails("another resource manages it", "terraform state rm")
+    registration.plan_fails(arguments["external_id"], "terraform state rm", volume_id="a", name="a")
     registration.configure()
     terraform.write(f"removed {{\n from = {volume.address}\n lifecycle {{ destroy = false }}\n}}")
     terraform.try_apply().succeeded()

@@ -42,8 +42,12 @@ class Session:
         #: Only with `wait_for_cluster`.
         self._plan_mark: PlanMark | None = None
 
-    def configure(self, config: ProviderConfig) -> None:
+    def join_run(self) -> None:
+        """Share the ledger with the other processes that the same command has started."""
         self.ledger = Ledger(data_folder() / "runs" / _name_of_run(), self.interruption.sleep)
+
+    def configure(self, config: ProviderConfig) -> None:
+        self.join_run()
         if known(config):
             nomad = Nomad(resolve(config, os.environ), self.interruption)
             if auth := config.auth_jwt:

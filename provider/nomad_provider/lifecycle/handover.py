@@ -21,10 +21,9 @@ from nomad_provider.lifecycle.identity import Identity, Revision, StartsWith
 # An older plan is applied as if it had come without its folder.
 _SECONDS_TO_KEEP = 30 * 24 * 3600
 _NOTHING = Identity("", ())
-#: A plan enters the first five, and an apply the others. `apply` ends the plan before it.
-Event = Literal[
-    "refresh", "keep", "create", "destroy", "hand over", "apply", "write", "delete", "release"
-]
+#: `declare` comes from the validation before a plan, and `apply` ends the plan before it.
+_Planned = Literal["declare", "refresh", "keep", "create", "destroy", "hand over"]
+Event = Literal[_Planned, "apply", "write", "delete", "release"]
 
 
 class Entry(NamedTuple):
