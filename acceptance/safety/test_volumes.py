@@ -154,13 +154,9 @@ def test_a_count_of_registrations_grows_at_its_front(terraform, nomad, tmp_path,
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(
-    "visible",
-    [True, pytest.param(False, marks=pytest.mark.xfail(strict=True, reason="Nomad hides it"))],
-)
-def test_storage_that_another_namespace_has_registered(terraform, nomad, folder_of, name, visible):
+def test_storage_that_another_namespace_has_registered(terraform, nomad, folder_of, name):
+    """Nomad lists the CSI volumes of all namespaces to a token that may list those of one."""
     ours = 'namespace "default" { capabilities = ["csi-write-volume", "csi-read-volume"] }'
-    listing = 'namespace "*" { capabilities = ["csi-list-volume"] }' * visible
     terraform.declare("resource", CSI, "it", **csi_arguments(name))
     terraform.try_apply().succeeded()
     file = plant(folder_of(CSI, name))
@@ -168,7 +164,7 @@ def test_storage_that_another_namespace_has_registered(terraform, nomad, folder_
     storage = {"ExternalID": file.parent.name, "Namespace": name}
     write_csi(nomad, f"{name}-theirs", CSI_PATH, **storage)
 
-    rules = f'{ours}\n{listing}\nplugin {{ policy = "read" }}'
+    rules = f'{ours}\nplugin {{ policy = "read" }}'
     terraform.environment["NOMAD_TOKEN"] = nomad.new_token(rules)
-    terraform.try_apply("-destroy").succeeded()
+    assert f"{name}-theirs" in terraform.try_apply("-destroy").succeeded().warnings
     assert file.exists()

@@ -129,7 +129,8 @@ def test_standing_in_replaces_a_locked_provider(user, from_wheel, cli_name):
     with zipfile.ZipFile(elsewhere / f"{NAME}_2.5.2_{PLATFORM}.zip", "w") as other_build:
         script = zipfile.ZipInfo(NAME)
         script.external_attr = 0o755 << 16
-        other_build.writestr(script, "#!/bin/sh\necho the-other-build\n")
+        # OpenTofu can miss the line of a program that exits at once.
+        other_build.writestr(script, "#!/bin/sh\necho the-other-build\nexec sleep 5\n")
     init(workspace).succeeded()
     shutil.rmtree(elsewhere)
 

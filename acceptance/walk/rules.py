@@ -66,6 +66,8 @@ def other_content_is_not_overwritten(outcome):
 def a_failure_leaves_the_old_object(outcome):
     """A failed apply leaves the old object working, wherever Nomad could have been asked first."""
     for name in outcome.before.keys() - outcome.after.keys() if not outcome.succeeded else ():
+        if outcome.survives(outcome.before[name]):
+            continue
         naming = outcome.naming(name)
         staying = [address for address in outcome.holders(name) if address in outcome.instances]
         failed = [a for a in naming + staying if _failed_to_write(outcome, a)]
