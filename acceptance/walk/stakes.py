@@ -15,6 +15,16 @@ def _belongs_to_somebody_else(outcome, name):
     return is_guarded and name in outcome.before and not outcome.holders(name)
 
 
+def _a_second_holder_would_overwrite_an_edit(outcome, name):
+    """The first holder only warns of the edit, so nobody has agreed to lose it."""
+    stays = set(outcome.holders(name)) & set(outcome.naming(name))
+    seen = outcome.before.get(name)
+    is_edited = (
+        outcome.kind.only_warns_of_drift and seen and seen.content != outcome.wanted.get(name)
+    )
+    return is_edited and stays and len(outcome.naming(name)) > len(stays)
+
+
 def _one_of_two_holders_leaves(outcome, name):
     stays = set(outcome.holders(name)) & set(outcome.naming(name))
     may_leave = outcome.passes_on(name) or _has_unknown_names(outcome)
@@ -65,6 +75,7 @@ def _the_new_object_does_not_fit_beside_the_old(outcome, name):
 
 _REASONS = (
     _belongs_to_somebody_else,
+    _a_second_holder_would_overwrite_an_edit,
     _one_of_two_holders_leaves,
     _needs_a_moved_block,
     _nothing_says_that_the_object_is_leaving,
