@@ -12,7 +12,7 @@ from nomad_provider.host import host
 from nomad_provider.plugin.sockets import private_socket
 
 _PARENT_CHECK_SECONDS = 0.25
-_ALLOCATIONS_BETWEEN_COLLECTIONS = 50_000  # at Python's default, a tenth of a launch is collecting
+_ALLOCATIONS_BETWEEN_COLLECTIONS = 200_000  # more than a launch makes, so that it never collects
 
 
 def serve() -> NoReturn:
