@@ -135,6 +135,25 @@ def test_a_rename_does_not_run_it_again(jobs, terraform, migrations, with_folder
 
 @pytest.mark.slow
 @pytest.mark.both_clis
+def test_a_renamed_one_is_collected_after_the_plan(jobs, terraform, nomad, migrations):
+    keys = ("same", "next", "replaced")
+    for key in keys:
+        migrations.declare(key, "one")
+        migrations.exit(key, "one")
+    jobs.create()
+    rename(jobs, "same")
+    rename(jobs, "next", jobspec=jobs.arguments["next"]["jobspec"].replace('"one"', '"two"'))
+    migrations.exit("next", "two")
+    terraform.plan("-out=saved", "-replace=nomad_job.replaced")
+    for key in keys:
+        nomad.delete("/v1/job/{}", jobs.id(key), purge=True)
+    terraform.try_apply("saved").succeeded()
+    assert [migrations.runs(key) for key in keys] == [["one"], ["one", "two"], ["one", "one"]]
+    terraform.assert_settled()
+
+
+@pytest.mark.slow
+@pytest.mark.both_clis
 def test_a_collected_one_is_renamed_only_with_moved(jobs, terraform, nomad, migrations):
     for key in ("same", "next"):
         migrations.declare(key, "one")

@@ -7,6 +7,7 @@ import pytest
 from acceptance.acl.objects import RULES
 from acceptance.safety.ordering import CREATE_FIRST, delete_last
 from acceptance.support import CREATE, DELETE, REPLACE, UPDATE, Expression, late
+from acceptance.support.jobspecs import env, idle
 from acceptance.support.witness import PATHS
 
 ROLE, VARIABLE = "nomad_acl_role", "nomad_variable"
@@ -146,3 +147,17 @@ def test_counts_that_shift(terraform, nomad, name):
         assert roles == {f"{name}-{letter}" for letter in letters}
         for index, letter in enumerate(letters):
             assert nomad.get(PATHS[VARIABLE], f"{name}-{letter}")["Items"] == {"i": str(index)}
+
+
+def test_two_resources_for_one_object_make_the_same_edit(terraform, nomad, name):
+    for value in ("old", "new"):
+        for label in ("a", "b"):
+            declare(terraform, label, name, value)
+            terraform.declare("resource", VARIABLE, label, path=name, items={"a": value})
+            terraform.declare("resource", "nomad_job", label, jobspec=idle(name, task=env(value)))
+        terraform.try_apply("-parallelism=1").succeeded()
+    assert descriptions(nomad, name) == dict.fromkeys(TYPES, "new")
+    assert nomad.get(PATHS[VARIABLE], name)["Items"] == {"a": "new"}
+    [group] = nomad.get("/v1/job/{}", name)["TaskGroups"]
+    assert group["Tasks"][0]["Env"] == {"VALUE": "new"}
+    terraform.assert_settled()
