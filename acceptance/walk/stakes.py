@@ -15,13 +15,14 @@ def _belongs_to_somebody_else(outcome, name):
     return is_guarded and name in outcome.before and not outcome.holders(name)
 
 
+def _differs(outcome, name):
+    return name in outcome.before and outcome.before[name].content != outcome.wanted.get(name)
+
+
 def _a_second_holder_would_overwrite_an_edit(outcome, name):
     """The first holder only warns of the edit, so nobody has agreed to lose it."""
     stays = set(outcome.holders(name)) & set(outcome.naming(name))
-    seen = outcome.before.get(name)
-    is_edited = (
-        outcome.kind.only_warns_of_drift and seen and seen.content != outcome.wanted.get(name)
-    )
+    is_edited = outcome.kind.only_warns_of_drift and _differs(outcome, name)
     return is_edited and stays and len(outcome.naming(name)) > len(stays)
 
 
@@ -58,13 +59,19 @@ def _has_unknown_names(outcome):
     return any(block.unknown and not block.known_beginning for block in outcome.blocks)
 
 
+def _creates_first(outcome):
+    return outcome.deletes_last or any(block.create_before_destroy for block in outcome.blocks)
+
+
 def _tainted_data(outcome, name):
+    """A create is not told that the content in its way is that of its own tainted resource."""
     tainted = any(holder.tainted for holder in outcome.held if holder.name == name)
-    return outcome.kind.owns_data and tainted
+    in_the_way = outcome.kind.guards_content and _creates_first(outcome) and _differs(outcome, name)
+    return tainted and (outcome.kind.owns_data or in_the_way)
 
 
 def _the_new_object_does_not_fit_beside_the_old(outcome, name):
-    creates_first = outcome.deletes_last or any(b.create_before_destroy for b in outcome.blocks)
+    creates_first = _creates_first(outcome)
     if outcome.changes_type(name):
         return creates_first or len(outcome.naming(name)) > 1
     replaced = outcome.is_made_anew(name) or any(
