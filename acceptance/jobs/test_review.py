@@ -74,7 +74,7 @@ def test_rendered_shows_a_change_by_value(jobs, terraform):
 
 @pytest.mark.core
 @pytest.mark.both_clis
-def test_a_saved_plan_binds_the_files_that_a_job_reads(jobs, terraform, nomad):
+def test_a_saved_plan_binds_the_files_that_a_job_reads(jobs, terraform, nomad, wine, request):
     def declare(key):
         text = idle(jobs.id(key), group=f'meta = {{ pin = file("${{"{key}"}}.txt") }}')
         jobs.declare(key, text, hcl2={"allow_fs": True})
@@ -101,9 +101,6 @@ def test_a_saved_plan_binds_the_files_that_a_job_reads(jobs, terraform, nomad):
     process = terraform.start("apply", "-no-color", "saved")
     output = " ".join("".join(process.communicate(timeout=300)).split())
     assert process.returncode == 1
-    for key in everything:
-        assert f"Plan again to review {key}.txt" in output
-    assert "This is a bug" not in output
     assert [(jobs.live(key)["Version"], jobs.live(key)["Stop"]) for key in old] == [(0, False)] * 3
     assert nomad.find("/v1/job/{}", jobs.id("new")) is None
     quick = [hashlib.sha256(text).hexdigest()[:12] for text in (b"pin 4711", b'"pin 4711"')]
@@ -113,6 +110,13 @@ def test_a_saved_plan_binds_the_files_that_a_job_reads(jobs, terraform, nomad):
     run = jobs.apply(new=CREATE, **dict.fromkeys(old, UPDATE))
     assert "Files that changed:\n  edited.txt" in run.warnings
     assert jobs.live("edited")["TaskGroups"][0]["Meta"] == {"pin": "unreviewed"}
+
+    if wine:
+        reason = "Windows does not show the CLI's arguments, so the CLI gives its own error"
+        request.applymarker(pytest.mark.xfail(reason=reason, strict=True))
+    for key in everything:
+        assert f"Plan again to review {key}.txt" in output
+    assert "This is a bug" not in output
 
 
 def test_an_empty_plan_says_what_is_amiss(jobs, terraform, nomad):

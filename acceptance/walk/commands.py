@@ -5,6 +5,7 @@ import os
 import shutil
 import signal
 import subprocess
+import time
 from contextlib import suppress
 
 from acceptance.support.jobspecs import jobspec
@@ -100,7 +101,22 @@ class Command:
         return self._stop_at(when, key, lambda cli: os.killpg(cli.pid, signal.SIGINT))
 
     def kill_cli(self, when, key):
-        return self._stop_at(when, key, lambda cli: os.killpg(cli.pid, signal.SIGKILL), kills=True)
+        def kill(cli):
+            self._freeze_between_writes_of_the_state(cli)
+            os.killpg(cli.pid, signal.SIGKILL)
+
+        return self._stop_at(when, key, kill, kills=True)
+
+    def _freeze_between_writes_of_the_state(self, cli):
+        """The CLI empties its state file before each write, and a kill then loses all of it."""
+        file = self.terraform.state_file
+        for _ in range(100):  # the file is also empty before the first write
+            os.kill(cli.pid, signal.SIGSTOP)
+            os.waitid(os.P_PID, cli.pid, os.WSTOPPED | os.WEXITED | os.WNOWAIT)
+            if file.exists() and file.stat().st_size:
+                return
+            os.kill(cli.pid, signal.SIGCONT)
+            time.sleep(0.01)
 
     def kill_provider(self, when, key):
         def kill(cli):

@@ -89,7 +89,8 @@ def _has_yet_to_write(outcome, address):
 def _could_not_ask(outcome, name, address):
     block, wanted_name = outcome.instances[address]
     # Terraform deletes the old object before it shows the provider a value that was unknown.
-    unknown = block.unknown and outcome.plans(address, CREATE, REPLACE)
+    is_anothers = address not in outcome.holders(name)
+    unknown = block.unknown and (is_anothers or outcome.plans(address, CREATE, REPLACE))
     # A fault excuses only a delete that had to come first, and one of which nobody could know.
     had_to_go = name not in outcome.wanted or outcome.is_made_anew(name) or outcome.kind.owns_data
     faulty = outcome.disturbed or wanted_name in outcome.edited_after_plan
