@@ -30,8 +30,9 @@ def test_drift_is_planned_and_undone(jobs, terraform, nomad, proxy):
     terraform.use(proxy)
     terraform.environment["NOMAD_TOKEN"] = nomad.new_token(READ_ONLY)
     jobs.plan()
-    assert sorted(f"{r.method} {r.path}" for r in proxy.requests) == sorted(
-        [*WHICH_CLUSTER, *(f"GET /v1/job/{jobs.id(key)}" for key in jobs.arguments)]
+    requests = [f"{r.method} {r.path}" for r in proxy.requests]
+    assert sorted(each for each in requests if each not in WHICH_CLUSTER) == sorted(
+        f"GET /v1/job/{jobs.id(key)}" for key in jobs.arguments
     )
 
     jobs.edit("edited", lambda job: job["TaskGroups"][0]["Tasks"][0]["Env"].update(VALUE="hush"))

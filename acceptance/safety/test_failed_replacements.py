@@ -86,3 +86,18 @@ def test_a_token_with_a_role_that_does_not_exist(terraform, nomad, name, policy)
     run = terraform.try_apply()
     assert nomad.find(TOKEN, token.state["id"])
     run.failed("ACL role does not exist", gone)
+
+
+def test_a_role_that_is_gone_does_not_push_another_off_its_name(terraform, nomad, name, policy):
+    staying, leaving = (
+        terraform.resource("nomad_acl_role", label, policy={"name": policy}) for label in "ab"
+    )
+    staying.apply(CREATE, name=f"{name}-a")
+    leaving.apply(CREATE, name=f"{name}-b")
+    gone, other = staying.state["id"], leaving.state["id"]
+    staying.configure(name=f"{name}-b")
+    leaving.configure(name=f"{name}-c", depends_on=[staying.address])
+    terraform.plan("-out=saved")
+    nomad.delete(ROLE, gone)
+    terraform.try_apply("saved").failed("not found")
+    assert nomad.get(ROLE, other)["Name"] == f"{name}-b"

@@ -106,13 +106,22 @@ class Outcome:
         seen, wanted = self.before.get(name), self.wanted.get(name)
         return bool(seen and seen.content and wanted) and seen.content.batch != wanted.batch
 
+    def is_tainted(self, name):
+        return any(holder.tainted for holder in self.held if holder.name == name)
+
     def is_made_anew(self, name):
-        tainted = any(holder.tainted for holder in self.held if holder.name == name)
-        return tainted or name in self.asked_anew or self.changes_type(name)
+        return self.is_tainted(name) or name in self.asked_anew or self.changes_type(name)
 
     @property
     def blocks(self):
         return [block for block, _ in self.instances.values()]
+
+    @property
+    def destroyed_in_an_unseen_rename(self):
+        """If the apply ends before the create, the next one finds an ordinary destroy behind it."""
+        is_unseen = self.travelled or any(block.unknown for block in self.blocks)
+        left = self.wanted.keys() - {holder.name for holder in self.held_after}
+        return {name for name in left if is_unseen and self.passes_on(name)}
 
     @property
     def edited_after_plan(self):

@@ -9,10 +9,12 @@ from acceptance.walk.stakes import something_is_at_stake
 def configured_objects_exist(outcome):
     """After a successful apply, every object that the configuration names exists, as configured."""
     for name, content in outcome.wanted.items():
+        went_unseen = not outcome.kind.can_be_read and name not in outcome.before
         if not outcome.succeeded or name in outcome.edited_after_plan:
             continue
         if name not in outcome.after:
-            yield f"the apply succeeded, and {name} is gone"
+            if not (went_unseen and outcome.holders(name)):
+                yield f"the apply succeeded, and {name} is gone"
         elif (held := outcome.after[name].content) not in (None, content) and not (
             outcome.kind.only_warns_of_drift and name in outcome.warnings
         ):
@@ -102,7 +104,9 @@ def a_delete_removes_what_its_plan_saw(outcome):
     for name, seen in outcome.before.items():
         # The walk's batch jobs have finished, and such a job makes way for another type.
         makes_way = outcome.changes_type(name) and seen.content.batch
-        if outcome.survives(seen) or makes_way:
+        # The delete of a tainted resource is not given the digest of its write-only items.
+        cannot_compare = outcome.kind.only_warns_of_drift and outcome.is_tainted(name)
+        if outcome.survives(seen) or makes_way or cannot_compare:
             continue
         if name in outcome.edited_after_plan:
             yield f"{name} was written after the plan, and deleted all the same"

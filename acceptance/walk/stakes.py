@@ -19,11 +19,11 @@ def _differs(outcome, name):
     return name in outcome.before and outcome.before[name].content != outcome.wanted.get(name)
 
 
-def _a_second_holder_would_overwrite_an_edit(outcome, name):
-    """The first holder only warns of the edit, so nobody has agreed to lose it."""
+def _a_second_holder_would_overwrite_the_content(outcome, name):
+    """Its create may come before the first holder's update, or that holder only warns of drift."""
     stays = set(outcome.holders(name)) & set(outcome.naming(name))
-    is_edited = outcome.kind.only_warns_of_drift and _differs(outcome, name)
-    return is_edited and stays and len(outcome.naming(name)) > len(stays)
+    is_guarded = outcome.kind.guards_content and _differs(outcome, name)
+    return is_guarded and stays and len(outcome.naming(name)) > len(stays)
 
 
 def _one_of_two_holders_leaves(outcome, name):
@@ -65,9 +65,8 @@ def _creates_first(outcome):
 
 def _tainted_data(outcome, name):
     """A create is not told that the content in its way is that of its own tainted resource."""
-    tainted = any(holder.tainted for holder in outcome.held if holder.name == name)
     in_the_way = outcome.kind.guards_content and _creates_first(outcome) and _differs(outcome, name)
-    return tainted and (outcome.kind.owns_data or in_the_way)
+    return outcome.is_tainted(name) and (outcome.kind.owns_data or in_the_way)
 
 
 def _the_new_object_does_not_fit_beside_the_old(outcome, name):
@@ -82,7 +81,7 @@ def _the_new_object_does_not_fit_beside_the_old(outcome, name):
 
 _REASONS = (
     _belongs_to_somebody_else,
-    _a_second_holder_would_overwrite_an_edit,
+    _a_second_holder_would_overwrite_the_content,
     _one_of_two_holders_leaves,
     _needs_a_moved_block,
     _nothing_says_that_the_object_is_leaving,

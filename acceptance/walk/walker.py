@@ -198,6 +198,7 @@ class Walker:
             section = self.sections[key]
             outcome = self._outcome(section, command, runs, stored, at_plan[key], after)
             problems = [problem for rule in section.kind.rules for problem in rule(outcome)]
+            section.asked_anew |= outcome.destroyed_in_an_unseen_rename
             problems += section.kind.damage(section.names, outcome.succeeded)
             if problems:
                 more = len(problems) - len(shown := problems[:_PROBLEMS_IN_A_FINDING])

@@ -14,8 +14,8 @@ H = TypeVar("H", bound=NomadHandler[Any])
 
 def find(kind: type[H], type_name: str) -> type[H]:
     key = (kind.package, type_name)
-    if key not in LOADED:
-        import_module(f"nomad_provider.{kind.package}.{type_name.removeprefix('nomad_')}")
+    # Also if it is in LOADED: this waits while another call is in the middle of importing it.
+    import_module(f"nomad_provider.{kind.package}.{type_name.removeprefix('nomad_')}")
     if key not in LOADED:
         raise ProviderError(f"Unknown type {type_name}")
     return cast("type[H]", LOADED[key])

@@ -36,6 +36,8 @@ class Kind:
     #: A create may take over what somebody else has made, since no data is lost by that.
     adopts = False
     owns_data = renames_in_place = only_warns_of_drift = False
+    #: A refresh notices that the object is gone.
+    can_be_read = True
     #: The walk has only one object of this kind.
     single = False
 

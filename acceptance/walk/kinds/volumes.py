@@ -159,6 +159,7 @@ class Snapshots(Kind):
     edits = ("add", "remove", "change_name", "swap_names", "move", "replace", *RENAMES)
     modifiers, edits_after_plan = ("create_before_destroy",), ()
     exclusive = keeps_address = owns_data = True
+    can_be_read = False
     source = "source-of-the-walk"
 
     def __init__(self, *places):
