@@ -97,7 +97,11 @@ def _could_not_ask(outcome, name, address):
     had_to_go = name not in outcome.wanted or outcome.is_made_anew(name) or outcome.kind.owns_data
     faulty = outcome.disturbed or wanted_name in outcome.edited_after_plan
     # With allow_replacement, the plan only warns of a volume in the way: it may be leaving too.
-    return unknown or (faulty and had_to_go) or outcome.travelled or block.allow_replacement
+    if unknown or (faulty and had_to_go) or outcome.travelled or block.allow_replacement:
+        return True
+    # Somebody has since deleted the object that was to be renamed.
+    was_edited = any(address in outcome.holders(each) for each in outcome.edited_after_plan)
+    return outcome.kind.renames_in_place and was_edited
 
 
 def a_delete_removes_what_its_plan_saw(outcome):

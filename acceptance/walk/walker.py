@@ -24,6 +24,7 @@ from requests import HTTPError
 from acceptance.walk import output, state
 from acceptance.walk.commands import Command
 from acceptance.walk.kinds import KINDS
+from acceptance.walk.kinds.work import Work
 from acceptance.walk.outcome import Holder, Outcome
 from acceptance.walk.section import Section
 
@@ -142,6 +143,8 @@ class Walker:
     def _import_anew(self, section):
         state.forget(self.terraform, section.prefix, section.scaffolding)
         section.imports = {address: name for address, (_, name) in section.instances().items()}
+        if isinstance(section.kind, Work):  # only the state may have known that it was done
+            section.asked_anew |= set(section.imports.values())
         self.tally["imported anew"] += 1
 
     def _blamed(self, run):
