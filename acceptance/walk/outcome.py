@@ -117,6 +117,10 @@ class Outcome:
         return [block for block, _ in self.instances.values()]
 
     @property
+    def creates_first(self):
+        return self.deletes_last or any(block.create_before_destroy for block in self.blocks)
+
+    @property
     def destroyed_in_an_unseen_rename(self):
         """If the apply ends before the create, the next one finds an ordinary destroy behind it."""
         is_unseen = self.travelled or any(block.unknown for block in self.blocks)

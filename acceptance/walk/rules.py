@@ -9,16 +9,22 @@ from acceptance.walk.stakes import something_is_at_stake
 def configured_objects_exist(outcome):
     """After a successful apply, every object that the configuration names exists, as configured."""
     for name, content in outcome.wanted.items():
-        went_unseen = not outcome.kind.can_be_read and name not in outcome.before
         if not outcome.succeeded or name in outcome.edited_after_plan:
             continue
         if name not in outcome.after:
-            if not (went_unseen and outcome.holders(name)):
+            if not _went_before_the_plan(outcome, name):
                 yield f"the apply succeeded, and {name} is gone"
         elif (held := outcome.after[name].content) not in (None, content) and not (
             outcome.kind.only_warns_of_drift and name in outcome.warnings
         ):
             yield f"the apply succeeded, and {name} has {held}, not {content}"
+
+
+def _went_before_the_plan(outcome, name):
+    """A killed CLI may not store a destroy. A job that it has stopped gets only a warning."""
+    is_warned_of = f'"{name}" was stopped outside Terraform' in outcome.warnings
+    is_held = name not in outcome.before and outcome.holders(name)
+    return is_held and (is_warned_of or not outcome.kind.can_be_read)
 
 
 def data_is_kept(outcome):
@@ -52,7 +58,10 @@ def a_rename_keeps_the_object(outcome):
         goes_to_another_object = outcome.kind.renames_in_place and in_state.intersection(
             outcome.naming(name)
         )
-        if seen.has_tokens or not (outcome.travelled or goes_to_another_object):
+        # The CLI plans a deposed object's delete anew, and so loses the plan's hand-over.
+        is_replaced = any(outcome.plans(address, REPLACE) for address in outcome.holders(name))
+        is_deposed = is_replaced and outcome.creates_first
+        if seen.has_tokens or not (outcome.travelled or goes_to_another_object or is_deposed):
             yield f"{name} only changed its address, and was deleted or stopped"
 
 

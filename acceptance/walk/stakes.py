@@ -43,7 +43,7 @@ def _nothing_says_that_the_object_is_leaving(outcome, name):
 
 def _an_unknown_name_hides_a_rename(outcome, name):
     """With a known beginning, the plan can see that a name is not that of another object."""
-    if not outcome.kind.guards_content:
+    if not (outcome.kind.guards_content or outcome.kind.adopts):
         return False
     leaving = set(outcome.holders(name)) - set(outcome.naming(name))
     is_replaced = outcome.is_made_anew(name) and outcome.kind.owns_data
@@ -59,24 +59,19 @@ def _has_unknown_names(outcome):
     return any(block.unknown and not block.known_beginning for block in outcome.blocks)
 
 
-def _creates_first(outcome):
-    return outcome.deletes_last or any(block.create_before_destroy for block in outcome.blocks)
-
-
 def _tainted_data(outcome, name):
     """A create is not told that the content in its way is that of its own tainted resource."""
-    in_the_way = outcome.kind.guards_content and _creates_first(outcome) and _differs(outcome, name)
+    in_the_way = outcome.kind.guards_content and outcome.creates_first and _differs(outcome, name)
     return outcome.is_tainted(name) and (outcome.kind.owns_data or in_the_way)
 
 
 def _the_new_object_does_not_fit_beside_the_old(outcome, name):
-    creates_first = _creates_first(outcome)
     if outcome.changes_type(name):
-        return creates_first or len(outcome.naming(name)) > 1
+        return outcome.creates_first or len(outcome.naming(name)) > 1
     replaced = outcome.is_made_anew(name) or any(
         outcome.plans(address, REPLACE) for address in outcome.holders(name)
     )
-    return outcome.kind.owns_data and creates_first and replaced
+    return outcome.kind.owns_data and outcome.creates_first and replaced
 
 
 _REASONS = (
