@@ -43,7 +43,7 @@ def _nothing_says_that_the_object_is_leaving(outcome, name):
 
 def _an_unknown_name_hides_a_rename(outcome, name):
     """With a known beginning, the plan can see that a name is not that of another object."""
-    if not (outcome.kind.guards_content or outcome.kind.adopts):
+    if not outcome.kind.guards_content:
         return False
     leaving = set(outcome.holders(name)) - set(outcome.naming(name))
     is_replaced = outcome.is_made_anew(name) and outcome.kind.owns_data
@@ -53,6 +53,13 @@ def _an_unknown_name_hides_a_rename(outcome, name):
         or any(block.unknown for block in renamed)
         or (outcome.passes_on(name) and any(block.unknown for block in outcome.blocks))
     )
+
+
+def _an_unknown_name_hides_a_replacement(outcome, name):
+    """A volume whose ID is unknown is planned as an update, and is never replaced unseen."""
+    renamed = (set(outcome.holders(name)) - set(outcome.naming(name))) & outcome.instances.keys()
+    is_unknown = any(outcome.instances[address][0].unknown for address in renamed)
+    return is_unknown and "volume" in outcome.kind.type_name
 
 
 def _has_unknown_names(outcome):
@@ -81,6 +88,7 @@ _REASONS = (
     _needs_a_moved_block,
     _nothing_says_that_the_object_is_leaving,
     _an_unknown_name_hides_a_rename,
+    _an_unknown_name_hides_a_replacement,
     _tainted_data,
     _the_new_object_does_not_fit_beside_the_old,
 )
