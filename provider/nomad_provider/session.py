@@ -31,7 +31,9 @@ def _name_of_run() -> str:
 
 
 class Session:
-    def __init__(self) -> None:
+    def __init__(self, *, serves_terraform: bool = True) -> None:
+        #: If not, as in an export, there is no run to join and nothing is written to disk.
+        self._serves_terraform = serves_terraform
         self.interruption = Interruption()
         #: None until the provider block is known in full. Until then nothing is contacted.
         self.nomad: Nomad | None = None
@@ -44,7 +46,8 @@ class Session:
 
     def join_run(self) -> None:
         """Share the ledger with the other processes that the same command has started."""
-        self.ledger = Ledger(data_folder() / "runs" / _name_of_run(), self.interruption.sleep)
+        if self._serves_terraform:
+            self.ledger = Ledger(data_folder() / "runs" / _name_of_run(), self.interruption.sleep)
 
     def configure(self, config: ProviderConfig) -> None:
         self.join_run()
