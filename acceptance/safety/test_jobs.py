@@ -83,7 +83,8 @@ def test_a_rename_whose_create_has_to_wait(terraform, proxy, name):
     declare(terraform, "new", jobspec(name), depends_on=delete_first(terraform))
     run = terraform.apply({"nomad_job.old": DELETE, "nomad_job.new": CREATE})
     assert_undisturbed(proxy, name, before)
-    assert run.warnings.startswith("The job moves to another address")
+    # Its title depends on which of the two is planned first.
+    assert run.warnings.endswith("A `moved` block rules that out.")
     assert "\n" not in run.warnings
 
 
