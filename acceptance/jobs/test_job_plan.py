@@ -110,6 +110,8 @@ def check(jobs, terraform, agent, cases):
         assert bool(results[key]["groups"]["main"]["unplaced_reason"]) == ("unplaced" in expected)
         assert not {"hush", "plan9"} & set(json.dumps(results[key]["groups"]).split('"'))
     terraform.try_apply("saved").succeeded()
+    if "narrower" in cases:  # Nomad stalls if it begins with the node that the job leaves
+        agent.cli("job", "eval", "-detach", jobs.id("narrower"))
 
     def what_happened(key):
         now, old = allocations(key), before[key]

@@ -70,3 +70,8 @@ def test_the_second_dry_run_lifts_every_limit():
     first, second = (group["Update"] for group in job["TaskGroups"])
     assert job["Update"] == second == {"MaxParallel": 0, "Canary": 0, "AutoPromote": False}
     assert first == {**second, "AutoRevert": True}
+
+
+def test_a_first_step_that_meets_only_a_ruled_out_node_leaves_nothing_unplaced():
+    first_step, whole = (since_1_11(failed, Place=1, DestructiveUpdate=2) for failed in (1, 0))
+    assert of_group("system", "g", first_step, whole, 2) == Effects(restart=1, stop=1)

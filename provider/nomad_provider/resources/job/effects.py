@@ -28,12 +28,16 @@ def updates_in(plan: Json) -> dict[str, Json]:
     return (plan.get("Annotations") or {}).get("DesiredTGUpdates") or {}
 
 
-def failures_in(plan: Json) -> dict[str, Json]:
-    return plan.get("FailedTGAllocs") or {}
+def failures_in(job_type: str, first_step: Json, whole: Json) -> dict[str, Json]:
+    """Return Nomad's reasons for allocations that find no node, by group."""
+    # A service's canary needs room beside the old allocations. A system job's first step fails
+    # by chance, when Nomad begins with a node that a new constraint rules out.
+    plans = (first_step, whole) if job_type == "service" else (whole,)
+    return {name: why for plan in plans for name, why in (plan.get("FailedTGAllocs") or {}).items()}
 
 
-def unplaced_in(plan: Json, group: str) -> int:
-    metrics = failures_in(plan).get(group)
+def _unplaced(plan: Json, group: str) -> int:
+    metrics = (plan.get("FailedTGAllocs") or {}).get(group)
     return 1 + metrics.get("CoalescedFailures", 0) if metrics else 0
 
 
@@ -59,7 +63,8 @@ def of_group(job_type: str, name: str, first_step: Json, whole: Json, running: i
     """`first_step` and `whole` are dry runs. `running` counts the group's allocations now."""
     if not (numbers := updates_in(whole).get(name)):
         return Effects()
-    unplaced = unplaced_in(whole, name)
+    unplaced = _unplaced(whole, name)
+    crowded_out = _unplaced(first_step, name) if job_type == "service" else 0
     # Nomad counts allocations that have ended too, among those to update and those to stop.
     in_place = min(numbers["InPlaceUpdate"], running)
     outdated = min(numbers["DestructiveUpdate"], running - in_place)
@@ -73,9 +78,8 @@ def of_group(job_type: str, name: str, first_step: Json, whole: Json, running: i
         restart=restart,
         update_in_place=in_place,
         stop=min(numbers["Stop"], running - in_place - outdated) + not_replaced,
-        canaries=max(0, canaries - unplaced_in(first_step, name) * (job_type == "service")),
-        # A canary needs room beside the old allocations.
-        unplaced=unplaced or unplaced_in(first_step, name),
+        canaries=max(0, canaries - crowded_out),
+        unplaced=unplaced or crowded_out,
         preempt=numbers.get("Preemptions", 0),
     )
 
