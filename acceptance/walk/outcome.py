@@ -61,6 +61,8 @@ class Outcome:
     instances: dict
     held: list[Holder]
     held_after: list[Holder]
+    #: The names that the state had before the step's first command.
+    held_at_first: set
     succeeded: bool
     warnings: str
     #: The errors that concern this type alone.

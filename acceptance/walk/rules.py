@@ -55,6 +55,10 @@ def a_rename_keeps_the_object(outcome):
     for name, seen in outcome.before.items():
         if not outcome.passes_on(name) or outcome.survives(seen) or outcome.is_made_anew(name):
             continue
+        # A role that has given up its name keeps an interim one if its own update fails.
+        failed = any(_failed_to_write(outcome, address) for address in outcome.holders(name))
+        if outcome.kind.renames_in_place and failed:
+            continue
         goes_to_another_object = outcome.kind.renames_in_place and in_state.intersection(
             outcome.naming(name)
         )
@@ -70,7 +74,9 @@ def other_content_is_not_overwritten(outcome):
     is_guarded = outcome.kind.guards_content and not outcome.kind.adopts
     for name, seen in outcome.before.items() if is_guarded else ():
         now = outcome.after.get(name)
-        if now and now.content != seen.content and not outcome.holders(name):
+        # A rename that ended after its destroy has left the object to this create.
+        was_released = name in outcome.held_at_first and outcome.initial.get(name) == seen
+        if now and now.content != seen.content and not (outcome.holders(name) or was_released):
             yield f"{name} was overwritten, although no resource had it"
 
 

@@ -52,7 +52,7 @@ class Walker:
         self.sections, self._all_sections = {}, {}
         self.steps, self.tally, self.errors = [], Counter(), Counter()
         self._after_plan, self._log = [], []
-        self._initial, self._before = {}, {}
+        self._initial, self._before, self._held_at_first = {}, {}, {}
 
     def take(self, step):
         self.steps.append(step)
@@ -127,6 +127,7 @@ class Walker:
     def _make_requests(self, section):
         asked = section.tainted | section.replaced
         held = self._holders(section, self.terraform.stored(), self._initial[section.key])
+        self._held_at_first[section.key] = {holder.name for holder in held}
         section.asked_anew |= {holder.name for holder in held if holder.address in asked}
         section.asked_anew |= {name for a, name in section.imports.items() if a in asked}
         if section.tainted:
@@ -239,6 +240,7 @@ class Walker:
             instances=instances,
             held=held + [Holder(a, section.imports[a], imported=True) for a in imported],
             held_after=self._holders(section, self.terraform.stored(), after),
+            held_at_first=self._held_at_first[section.key],
             succeeded=not runs[-1].exit_code,
             warnings="".join(run.warnings for run in runs),
             errors=[e for e in output.errors_of(section, stored, runs[-1]) if e not in of_others],
