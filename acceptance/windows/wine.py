@@ -106,7 +106,10 @@ class Wine:
         )
 
     def write_wrapper(self, folder):
-        """Make a package for the CLIs of this machine, which runs the provider for Windows."""
-        command = shlex.join(self.command(self.executable))
+        """Make a package for the CLIs of this machine, which runs the provider for Windows.
+
+        cmd stands in for the CLI, so it must not get a Ctrl-C: it would end, and the provider too.
+        """
+        command = shlex.join(["setsid", *self.command(self.executable)])
         (folder / EXECUTABLE).write_text(f'#!/bin/sh\nexec {command} "$@"\n')
         (folder / EXECUTABLE).chmod(0o755)
