@@ -95,6 +95,22 @@ def test_new_keys(terraform, proxy, nomad, name, count, how):
     terraform.declare("provider", "nomad", alias="other")  # the proxy ends before the teardown
 
 
+def test_two_resources_for_one_object_become_one(terraform, proxy, nomad, name):
+    types = (JOB, POLICY, VARIABLE, "nomad_namespace")
+    for label in ("each", "twin"):
+        declare(terraform, name, "old", types, 1, label, depends_on=delete_first(terraform))
+        terraform.try_apply().succeeded()
+    before = first_indexes(nomad, name, types, 1)
+
+    for type_name in types:
+        terraform.remove("resource", type_name, "twin")
+    declare(terraform, name, "new", types, 1, depends_on=delete_first(terraform))
+    terraform.try_apply("-parallelism=1").succeeded()
+    assert proxy.seen("DELETE .*") == []
+    assert first_indexes(nomad, name, types, 1) == before
+    terraform.assert_settled()
+
+
 def test_a_role_that_tokens_have_is_not_renamed(terraform, nomad, name):
     nomad.put(PATHS[POLICY], name, body={"Name": name, "Rules": RULES})
     declare(terraform, name, "old", [ROLE], 1)

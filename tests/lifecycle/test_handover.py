@@ -91,6 +91,38 @@ def test_a_plan_that_was_given_up_spares_nothing(store, run, destroy_first):
     assert store.deleted == ["a"]
 
 
+#: The private state of two instances. An earlier release has given them no names.
+TWO_INSTANCES = pytest.mark.parametrize("named", [True, False])
+
+
+def two_instances(store, named):
+    first, second = (Process(store).write(None, Shelf(name="a")) for _ in range(2))
+    return first.value, [made.private if named else b"" for made in (first, second)]
+
+
+@ORDERS
+@TWO_INSTANCES
+def test_one_create_takes_over_from_two_resources(store, run, destroy_first, named):
+    (old, (one, other)), folder = two_instances(store, named), run()
+    planning, applying = Process(store, folder), Process(store, folder)
+    first, _ = plan_rename(old, planning, planning, destroy_first, one)
+    for destroy in (first, planning.plan_destroy(old, other)):
+        assert applying.delete(old, destroy.private).value is None
+    assert not applying.write(None, Shelf(name="a")).failed
+    assert store.deleted == []
+
+
+@TWO_INSTANCES
+def test_a_merger_that_was_given_up_spares_nothing(store, run, named):
+    (old, privates), folder = two_instances(store, named), run()
+    planning, later = Process(store, folder), Process(store, folder)
+    plan_rename(old, planning, planning, private=privates[0])
+    planning.plan_destroy(old, privates[1])
+    for destroy in [later.plan_destroy(old, private) for private in privates]:
+        later.delete(old, destroy.private)
+    assert store.shelves == {}
+
+
 def test_a_create_does_not_overwrite_for_a_plan_that_was_given_up(store, run):
     old, planning = made(store, fixed=True), Process(store, run())
     plan_rename(old, planning, planning)

@@ -24,6 +24,13 @@ def new_ticket() -> str:
     return os.urandom(8).hex()
 
 
+def _planned_again(first: Entry, second: Entry) -> bool:
+    """An instance from an earlier release has no name, but its next plan has another process."""
+    return first.instance == second.instance and (
+        bool(first.instance) or first.process != second.process
+    )
+
+
 class Ledger:
     def __init__(self, folder: Path | None = None, sleep: Callable[[float], None] = time.sleep):
         #: Raises once the run is interrupted.
@@ -98,12 +105,14 @@ class Ledger:
         return [each for each in found if each[0] != Conflict.TAKEN_OVER or self._pair(*each[1:])]
 
     def _pair(self, destroy: Entry, create: Entry) -> bool:
-        """Hand an object over. Each side does so once, lest an earlier plan's entry count again."""
-        earlier = (e for e in self.handover.plans[-1]["hand over"] if not e.parts)
-        if any(e.ticket == destroy.ticket or e.note == create.ticket for e in earlier):
-            return False
-        handed = Entry("hand over", destroy.identity, destroy.ticket, parts=create.parts)
-        self.handover.add(handed._replace(note=create.ticket))
+        """Hand an object over, unless the create or the destroy is left from an earlier plan."""
+        for handed in self.handover.plans[-1]["hand over"]:
+            again = handed.note == create.ticket and _planned_again(handed, destroy)
+            if not handed.parts and (again or handed.ticket == destroy.ticket):
+                return False
+        names = (destroy.ticket, destroy.instance, destroy.process)
+        handed = Entry("hand over", destroy.identity, *names)
+        self.handover.add(handed._replace(parts=create.parts, note=create.ticket))
         return True
 
     def planned(self, *events: Event) -> list[Entry]:
