@@ -84,6 +84,8 @@ class Outcome:
     #: The plan file was applied without the .terraform folder that its plan had.
     travelled: bool
     mounted: set
+    #: The arguments of other types that the plan does not know.
+    unknown_elsewhere: frozenset = frozenset()
 
     def holders(self, name):
         return [holder.address for holder in self.held if holder.name == name]

@@ -62,6 +62,13 @@ def _an_unknown_name_hides_a_replacement(outcome, name):
     return is_unknown and "volume" in outcome.kind.type_name
 
 
+def _a_registration_may_want_the_storage(outcome, name):
+    """Its unknown `external_id` could turn out to be that of the volume that is deleted."""
+    is_deleted = name not in outcome.wanted or outcome.is_made_anew(name)
+    is_csi = outcome.kind.type_name == "nomad_csi_volume"
+    return is_csi and is_deleted and "external_id" in outcome.unknown_elsewhere
+
+
 def _has_unknown_names(outcome):
     return any(block.unknown and not block.known_beginning for block in outcome.blocks)
 
@@ -89,6 +96,7 @@ _REASONS = (
     _nothing_says_that_the_object_is_leaving,
     _an_unknown_name_hides_a_rename,
     _an_unknown_name_hides_a_replacement,
+    _a_registration_may_want_the_storage,
     _tainted_data,
     _the_new_object_does_not_fit_beside_the_old,
 )

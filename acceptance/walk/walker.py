@@ -228,7 +228,7 @@ class Walker:
         instances, wanted = section.instances(), section.wanted()
         held = self._holders(section, stored, at_plan)
         imported = (section.imports.keys() & instances.keys()) - {each.address for each in held}
-        others = (other for other in self.sections.values() if other is not section)
+        others = [other for other in self.sections.values() if other is not section]
         of_others = {e for other in others for e in output.errors_of(other, stored, runs[-1])}
         return Outcome(
             kind=section.kind,
@@ -254,6 +254,9 @@ class Walker:
             doomed=bool(section.failing) or any(each.missing_pool for each in wanted.values()),
             travelled=command.travelled,
             mounted=command.mounted & set(section.names),
+            unknown_elsewhere=frozenset(
+                name for other in others for block in other.now.blocks for name in block.unknown
+            ),
         )
 
     def _found(self, key, problem):
