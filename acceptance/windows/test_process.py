@@ -50,6 +50,8 @@ def provider(wine):
     """Give its parent, its first line and its ports."""
     earlier = ports.listening_ports(wine.server.pid)
     with ports.launched(wine.command(wine.executable), IDENTITY[0]) as (parent, line):
+        # Wait for asyncio to start: on Windows, its socket pair is made through a passing port.
+        assert ports.is_served(ports.announced_port(line), IDENTITY)
         yield parent, line, ports.listening_ports(wine.server.pid) - earlier
 
 
@@ -80,8 +82,7 @@ def test_it_outlives_ctrl_c(wine):
 
 
 def test_it_ends_with_its_parent(wine, provider):
-    parent, line, own_ports = provider
-    assert ports.is_served(ports.announced_port(line), IDENTITY)
+    parent, _, own_ports = provider
     parent.kill()
     assert parent.communicate(timeout=SECONDS)[0] == ""  # the pipe closes when it has gone
     wait_for(lambda: not own_ports & ports.listening_ports(wine.server.pid), "its ports to close")
