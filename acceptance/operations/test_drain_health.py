@@ -3,7 +3,14 @@
 import pytest
 
 from acceptance.operations.test_drain import DRAIN, is_eligible, jobs_on
-from acceptance.operations.web import QUICK_MOVES, answers, await_healthy, on_node, web
+from acceptance.operations.web import (
+    QUICK_MOVES,
+    answers,
+    await_failing_checks,
+    await_healthy,
+    on_node,
+    web,
+)
 from acceptance.support import CREATE, DELETE
 from acceptance.support.jobspecs import jobspec
 from tools.dev_agent import wait_for
@@ -57,6 +64,7 @@ def test_the_machine_stays_until_its_work_is_healthy_elsewhere(terraform, cluste
     await_healthy(cluster, "web", 1)
     await_healthy(cluster, "sick", 1)
     (sick / "broken").touch()
+    await_failing_checks(cluster, "sick")
     (tmp_path / f"broken-{other}").touch()
     drain = drain_on_destroy(terraform, node)
     run = terraform.try_apply().failed('check "alive" of service "web" fails (HTTP status 500)')

@@ -4,7 +4,7 @@ import pytest
 
 from acceptance.operations import actions
 from acceptance.operations.test_restart_and_promote import PROMOTE
-from acceptance.operations.web import answers, await_healthy, web
+from acceptance.operations.web import answers, await_failing_checks, await_healthy, web
 from acceptance.support import CREATE, UPDATE
 from acceptance.support.jobspecs import NO_RETRIES, env, jobspec
 from tools.dev_agent import wait_for
@@ -98,14 +98,9 @@ def test_a_canary_is_promoted_only_while_its_check_passes(terraform, cluster, tm
     def canaries():
         return cluster.get("/v1/job/web/deployment")["TaskGroups"]["main"]
 
-    def has_failed():
-        live = cluster.live_allocations("web")
-        results = (cluster.get("/v1/client/allocation/{}/checks", a["ID"]) for a in live)
-        return all(check["Status"] == "failure" for each in results for check in each.values())
-
     wait_for(lambda: canaries()["DesiredCanaries"] and canaries()["HealthyAllocs"], "the canary")
     (tmp_path / "broken").touch()
-    wait_for(has_failed, "the checks")
+    await_failing_checks(cluster, "web")
     actions.invoke(terraform, PROMOTE, job_id="web", timeout="3s").failed(FAILING)
     assert not canaries()["Promoted"]
     (tmp_path / "broken").unlink()

@@ -86,5 +86,14 @@ def await_healthy(cluster, name, count):
     wait_for(lambda: cluster.get("/v1/job/{}", name)["Stable"], f"the deployment of {name}")
 
 
+def await_failing_checks(cluster, name):
+    def have_failed():
+        live = cluster.live_allocations(name)
+        results = (cluster.get("/v1/client/allocation/{}/checks", a["ID"]) for a in live)
+        return {check["Status"] for each in results for check in each.values()} == {"failure"}
+
+    wait_for(have_failed, f"the checks of {name} to fail")
+
+
 def on_node(node):
     return f'constraint {{\nattribute = "${{node.unique.id}}"\nvalue = "{node}"\n}}\n'
