@@ -112,6 +112,16 @@ def test_one_create_takes_over_from_two_resources(store, run, destroy_first, nam
     assert store.deleted == []
 
 
+@ORDERS
+def test_two_blocks_hand_over_what_an_earlier_release_made(store, run, destroy_first):
+    old, folder = made(store), run()
+    one, other, applying = (Process(store, folder) for _ in range(3))
+    first, _ = plan_rename(old, one, one, destroy_first, one.refresh(old).private)
+    for destroy in (first, other.plan_destroy(old, other.refresh(old).private)):
+        assert applying.delete(old, destroy.private).value is None
+    assert store.deleted == []
+
+
 @TWO_INSTANCES
 def test_a_merger_that_was_given_up_spares_nothing(store, run, named):
     (old, privates), folder = two_instances(store, named), run()

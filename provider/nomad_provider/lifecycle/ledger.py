@@ -25,7 +25,7 @@ def new_ticket() -> str:
 
 
 def _planned_again(first: Entry, second: Entry) -> bool:
-    """An instance from an earlier release has no name, but its next plan has another process."""
+    """Older state has no instance name until a refresh, but its next plan has another process."""
     return first.instance == second.instance and (
         bool(first.instance) or first.process != second.process
     )
