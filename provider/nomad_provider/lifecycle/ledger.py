@@ -110,9 +110,17 @@ class Ledger:
             again = handed.note == create.ticket and _planned_again(handed, destroy)
             if not handed.parts and (again or handed.ticket == destroy.ticket):
                 return False
-        names = (destroy.ticket, destroy.instance, destroy.process)
-        handed = Entry("hand over", destroy.identity, *names)
-        self.handover.add(handed._replace(parts=create.parts, note=create.ticket))
+        self.handover.add(
+            Entry(
+                "hand over",
+                destroy.identity,
+                ticket=destroy.ticket,
+                instance=destroy.instance,
+                process=destroy.process,
+                parts=create.parts,
+                note=create.ticket,
+            )
+        )
         return True
 
     def planned(self, *events: Event) -> list[Entry]:
