@@ -23,12 +23,13 @@ test-matrix: dist test-pythons
 	$(RUN) tools.matrix -n $(WORKERS) --dist worksteal $(ARGS)
 
 test-pythons: .venv/ready
-	PYTHON_VERSIONS="$(PYTHON_VERSIONS)" $(RUN) pytest acceptance/shipping/test_install.py -k on_python
+	PYTHON_VERSIONS="$(PYTHON_VERSIONS)" $(RUN) pytest acceptance/installing/test_install.py -k on_python
 
 test-platforms: dist-all
-	ALL_PLATFORMS=1 $(RUN) pytest $(addprefix acceptance/packaging/,test_contents.py other_platforms.py) $(ARGS)
+	ALL_PLATFORMS=1 $(RUN) pytest $(addprefix acceptance/installing/packaging/,test_contents.py other_platforms.py) $(ARGS)
 	UNDER_WINE=1 $(RUN) pytest -n $(WORKERS) --dist worksteal -m core $(ARGS) \
-		$(addprefix acceptance/,windows connection export jobs volumes faults/test_interrupts.py)
+		$(addprefix acceptance/,installing/windows reference/connection adopting jobs job_plans \
+		volume_safety faults/test_interrupts.py)
 
 test-walk: dist
 	WALK_MINUTES="$(MINUTES)" WALK_SEED="$(SEED)" WALK_KINDS="$(KINDS)" WALK_REPLAY="$(REPLAY)" \
@@ -39,7 +40,7 @@ coverage: .venv/ready
 	$(RUN) tools.branch_coverage
 
 bench: dist
-	$(RUN) acceptance.benchmark $(ARGS)
+	$(RUN) acceptance.performance $(ARGS)
 
 lint: .venv/ready
 	$(RUN) ruff check .

@@ -1,15 +1,19 @@
 import os
 import re
 import shutil
+import socket
 import uuid
 from contextlib import nullcontext
 
+import nomad as python_nomad
 import pytest
 
+from acceptance.installing.windows.wine import Wine
 from acceptance.support import CREATE, REPLACE, UPDATE
+from acceptance.support.jobs import Jobs
 from acceptance.support.running_provider import RunningProvider
+from acceptance.support.user import User
 from acceptance.support.workspace import Workspace
-from acceptance.windows.wine import Wine
 from tools import ROOT, mirror
 from tools.dev_agent import IS_ROOT, Agent
 from tools.fault_proxy import FaultProxy
@@ -19,7 +23,7 @@ REQUIRED = (
     'terraform {\n  required_providers {\n    nomad = { source = "hashicorp/nomad" }\n  }\n}\n'
 )
 # These folders test the process and its channel, so they launch it exactly as a user does.
-LAUNCHING_FOLDERS = ("faults", "packaging", "shipping")
+LAUNCHING_FOLDERS = ("faults", "getting_started", "installing", "packaging", "publishing")
 #: The CLIs and `export` then run the zip for Windows.
 UNDER_WINE = bool(os.environ.get("UNDER_WINE"))
 # Collecting garbage is a fifth of a short command's CPU time, and other workers need the cores.
@@ -172,3 +176,28 @@ def example(request, terraform):
     applied = []
     yield apply
     assert applied, "the example was never applied"
+
+
+@pytest.fixture
+def jobs(terraform, nomad, name, monkeypatch):
+    """Jobs are read back through python-nomad, which shares no code with the provider."""
+    for variable in [key for key in os.environ if key.startswith("NOMAD_")]:
+        monkeypatch.delenv(variable)
+    client = python_nomad.Nomad(
+        address=nomad.address, token=nomad.token, timeout=60, session=nomad.http
+    )
+    return Jobs(terraform, nomad, client, name)
+
+
+@pytest.fixture
+def namespace(nomad, name):
+    nomad.put("/v1/namespace", body={"Name": name})
+    return name
+
+
+@pytest.fixture
+def user(tmp_path, nomad):
+    # A proxy that refuses connections, so that a CLI can never fall back on a public registry.
+    with socket.socket() as dead_end:
+        dead_end.bind(("127.0.0.1", 0))
+        yield User(tmp_path, nomad, proxy=f"http://127.0.0.1:{dead_end.getsockname()[1]}")

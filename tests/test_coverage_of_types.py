@@ -4,8 +4,8 @@ from importlib import import_module
 
 import pytest
 
-from nomad_provider import catalog
-from nomad_provider.base import Resource
+from nomad_provider.framework import catalog
+from nomad_provider.framework.base import Resource
 from tools import ROOT
 from tools.docs import EXAMPLES
 from tools.docs.page import KINDS

@@ -3,7 +3,7 @@
 import pytest
 from mypy import api
 
-from nomad_provider.errors import ProviderError
+from nomad_provider.diagnostics.errors import ProviderError
 from nomad_provider.lifecycle.change import Change
 from nomad_schemas.core import blank
 from nomad_schemas.job import Job
@@ -43,4 +43,4 @@ def test_mypy_finds_them(monkeypatch, tmp_path):
 def test_a_change_names_the_field_that_does_not_exist(mistake):
     job = blank(Job)
     with pytest.raises(ProviderError, match='Job has no field "jobspek"'):
-        mistake(Change(job, job, job, shown=True))
+        mistake(Change(job, job, job, after_refresh=True))

@@ -15,12 +15,12 @@ DECISIONS = [
         "actions/job_restart/decide",
         "lifecycle/conflicts",
         "operations/drain/decide",
-        "operations/health",
-        "operations/verdicts",
-        "resources/_shared/volumes/csi_rules",
-        "resources/_shared/volumes/decide",
-        "resources/_shared/volumes/host_rules",
-        "resources/_shared/volumes/occupants",
+        "operations/health/judge",
+        "operations/health/verdicts",
+        "resources/volumes/csi_rules",
+        "resources/volumes/decide",
+        "resources/volumes/host_rules",
+        "resources/volumes/occupants",
         "resources/job/decide",
     )
 ]

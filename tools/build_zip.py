@@ -9,7 +9,7 @@ from zipfile import ZipFile, is_zipfile
 
 from nomad_provider import __version__
 from nomad_provider.install.names import NAME, PLATFORM
-from nomad_provider.jobspec import grammar
+from nomad_provider.jobspec.hcl import grammar
 from nomad_provider.plugin import prebuilt
 from tools import ROOT
 from tools.bundle import MODULES, PREFIX, RUNTIME_PINS, SOURCES, notices

@@ -6,8 +6,8 @@
 import json
 from collections.abc import Iterator
 
-from nomad_provider import catalog
-from nomad_provider.base import Action, DataSource, Ephemeral, Resource
+from nomad_provider.framework import catalog
+from nomad_provider.framework.base import Action, DataSource, Ephemeral, Resource
 from nomad_provider.listing import LISTS
 from nomad_provider.listing.arguments import config_model
 from nomad_schemas.core import Field, Model, fields

@@ -56,7 +56,7 @@ jobs:
           TERRAFORM_BIN=$(command -v terraform)
           export NOMAD_BIN TERRAFORM_BIN
           make .venv/ready
-          .venv/bin/python -m pytest acceptance/packaging/test_zip.py
+          .venv/bin/python -m pytest acceptance/installing/packaging/test_zip.py
 
   apply-on-windows:
     needs: build
@@ -82,7 +82,7 @@ jobs:
         run: |
           $zip = Get-Item dist/*_windows_amd64.zip
           $nomad, $terraform = (Get-Command nomad, terraform).Source
-          python acceptance/shipping/first_job.py $zip.FullName $nomad $terraform
+          python acceptance/getting_started/first_job.py $zip.FullName $nomad $terraform
 
   publish:
     needs: [apply, apply-on-windows]

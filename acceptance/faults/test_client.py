@@ -8,7 +8,7 @@ from acceptance.support.client import connect
 from acceptance.support.jobspecs import jobspec
 from nomad_provider.client import Deadline, NomadError, UnreachableError, pace, retries, transport
 from nomad_provider.client import nomad as api
-from nomad_provider.errors import NotFoundError, ProviderError
+from nomad_provider.diagnostics.errors import NotFoundError, ProviderError
 from tools.dev_agent import free_ports, wait_for
 from tools.fault_proxy import ALWAYS, HANG, LOSE_REPLY, RESET, Answer, Landed, RateLimit
 

@@ -11,7 +11,7 @@ import pytest
 
 from acceptance.support import CREATE, DELETE, Expression
 from acceptance.support.jobspecs import NOWHERE, idle, jobspec
-from acceptance.volumes.support import CSI, claim, csi_arguments
+from acceptance.volume_safety.support import CSI, claim, csi_arguments
 from tools.dev_agent import wait_for
 from tools.fault_proxy import ALWAYS, HANG, Answer, Landed
 

@@ -3,7 +3,7 @@ import base64
 import pytest
 
 from acceptance.support.jobspecs import NO_RETRIES, jobspec
-from acceptance.volumes.support import CSI, csi_arguments
+from acceptance.volume_safety.support import CSI, csi_arguments
 from tools.fault_proxy import LOSE_REPLY, Answer, FaultProxy
 
 PLANTED = "planted"

@@ -1,8 +1,8 @@
 """One resource of each type, in two editions."""
 
-from acceptance.acl.objects import JWT_METHOD, RULES
+from acceptance.reference.acl.objects import JWT_METHOD, RULES
 from acceptance.support.jobspecs import env, idle
-from acceptance.volumes.support import (
+from acceptance.volume_safety.support import (
     READER,
     WRITER,
     csi_arguments,

@@ -10,8 +10,8 @@ import pytest
 from acceptance.permissions import guide
 from acceptance.permissions.samples import Samples, import_id
 from acceptance.support import CREATE, UPDATE
-from nomad_provider import catalog
-from nomad_provider.base import Resource
+from nomad_provider.framework import catalog
+from nomad_provider.framework.base import Resource
 
 ROWS = list(guide.rows())
 # The guide to operations has their rules, and acceptance/operations tests them.

@@ -18,7 +18,7 @@ from collections import deque
 from importlib import import_module
 from pathlib import Path
 
-from nomad_provider.jobspec import syntax
+from nomad_provider.jobspec.hcl import syntax
 from nomad_provider.plugin import prebuilt
 from nomad_provider.plugin.listener import Listener
 from nomad_provider.plugin.relay import serve_connection

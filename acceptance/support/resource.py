@@ -1,8 +1,8 @@
 """One resource in a workspace, for tests that follow it through its life."""
 
 from acceptance.support.run import CREATE, NO_CHANGE
-from nomad_provider import catalog
-from nomad_provider.base import Resource
+from nomad_provider.framework import catalog
+from nomad_provider.framework.base import Resource
 from nomad_schemas.core import fields
 from nomad_schemas.core.model import block_model
 

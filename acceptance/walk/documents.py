@@ -1,6 +1,6 @@
 """The sections as Terraform's JSON syntax."""
 
-from acceptance.safety.ordering import CREATE_FIRST
+from acceptance.renaming.ordering import CREATE_FIRST
 
 ALIAS = "same_cluster"
 

@@ -1,3 +1,3 @@
 """A Terraform and OpenTofu provider for Nomad."""
 
-__version__ = "3.2.0"
+__version__ = "4.0.0"

@@ -7,7 +7,7 @@ import pytest
 
 from nomad_provider.client.errors import refusal, seconds_to_wait
 from nomad_provider.client.request import INDEX_HEADER, Reply, Request
-from nomad_provider.errors import NotFoundError
+from nomad_provider.diagnostics.errors import NotFoundError
 
 TOKEN = "5c1f2a9e-0000-4000-8000-000000000000"
 READ_JOB = Request("GET", "/v1/job/web", {"namespace": "team"})

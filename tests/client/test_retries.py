@@ -5,7 +5,7 @@ import pytest
 from nomad_provider.client import pace, waiting
 from nomad_provider.client.errors import NomadError, RateLimitError
 from nomad_provider.client.retries import Retries
-from nomad_provider.errors import CancelledError, ProviderError
+from nomad_provider.diagnostics.errors import CancelledError, ProviderError
 from tests.client.doubles import Clock, Tries, closed_port, failure, lost_reply
 
 

@@ -11,7 +11,7 @@ from nomad_provider.client.errors import (
     UnreachableError,
 )
 from nomad_provider.client.startup import Startup
-from nomad_provider.errors import ProviderError
+from nomad_provider.diagnostics.errors import ProviderError
 from tests.client.doubles import Clock, Tries, closed_port, failure
 
 

@@ -10,7 +10,7 @@ from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
 from nomad_provider.client import tls
 from nomad_provider.client.settings import resolve
-from nomad_provider.errors import ProviderError
+from nomad_provider.diagnostics.errors import ProviderError
 from nomad_schemas.provider import ProviderConfig
 
 

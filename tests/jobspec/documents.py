@@ -1,6 +1,6 @@
 """Jobs in the API's JSON, with one group `g` and one task `t`."""
 
-from nomad_provider.jobspec.defaults import Defaults
+from nomad_provider.jobspec.parsing.defaults import Defaults
 
 SECOND = 10**9
 

@@ -4,10 +4,10 @@ import json
 
 import pytest
 
-from nomad_provider.jobspec.compare import changes_between, dropped_paths
-from nomad_provider.jobspec.impure import impure_functions
-from nomad_provider.jobspec.rendered import rendered
+from nomad_provider.jobspec.comparing.compare import changes_between, dropped_paths
+from nomad_provider.jobspec.hcl.impure import impure_functions
 from nomad_provider.jobspec.source import Source
+from nomad_provider.jobspec.stored.rendered import rendered
 
 TASK = 'group "g" > task "t"'
 

@@ -2,14 +2,15 @@
 
 from itertools import count
 
+from nomad_provider.lifecycle.ledger import Ledger, new_ticket
+
+from nomad_provider.diagnostics.errors import NotFoundError, PlaceTakenError, ProviderError
 from nomad_provider.diagnostics.report import Report
-from nomad_provider.errors import NotFoundError, PlaceTakenError, ProviderError
 from nomad_provider.lifecycle import state
 from nomad_provider.lifecycle.apply import apply
 from nomad_provider.lifecycle.change import Obstacle
 from nomad_provider.lifecycle.handlers import Manager
 from nomad_provider.lifecycle.identity import Revision
-from nomad_provider.lifecycle.ledger import Ledger, new_ticket
 from nomad_provider.lifecycle.peers import Peers
 from nomad_provider.lifecycle.plan import plan, plan_removal
 from nomad_provider.lifecycle.private import Private
@@ -61,7 +62,12 @@ class Shelves(Manager):
         return Revision(*self.store.indexes[state.name], "" if colour == state.colour else colour)
 
     def plan(self, change):
-        if change.prior and not change.shown and change.replaced_by and known(change.config):
+        if (
+            change.prior
+            and not change.after_refresh
+            and change.replaced_by
+            and known(change.config)
+        ):
             change.replaced_by, change.swaps = [], True
         if change.planned.loaded:
             change.data = (self.identity(change.for_naming),)

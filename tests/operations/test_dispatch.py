@@ -1,7 +1,7 @@
 import pytest
+from nomad_provider.operations.dispatch_tokens import DispatchTokens, work_digest
 
 from nomad_provider.lifecycle.change import Change
-from nomad_provider.operations.dispatch_tokens import DispatchTokens, work_digest
 from nomad_provider.resources.job_dispatch import plan_edits
 from nomad_schemas.core import UNKNOWN, replace
 from nomad_schemas.operations.jobs import DispatchedJob
@@ -11,7 +11,7 @@ PARENT = {"CreateIndex": 7}
 
 
 @pytest.mark.parametrize(
-    ("status", "edit", "shown", "expected"),
+    ("status", "edit", "after_refresh", "expected"),
     [
         ("complete", {}, True, "nothing"),
         ("complete", {"timeout": "1h", "priority": 70, "id_prefix": "a"}, True, "nothing"),
@@ -26,9 +26,9 @@ PARENT = {"CreateIndex": 7}
         ("scheduled", {"priority": 70}, True, "replace"),
     ],
 )
-def test_what_dispatches_again(status, edit, shown, expected):
+def test_what_dispatches_again(status, edit, after_refresh, expected):
     prior = replace(RUN, status=status)
-    change = Change(prior, planned := replace(prior, **edit), planned, shown=shown)
+    change = Change(prior, planned := replace(prior, **edit), planned, after_refresh=after_refresh)
     plan_edits(change, prior)
     action = "replace" if change.replaced_by else "update" if change.writes else "nothing"
     assert action == expected

@@ -1,6 +1,6 @@
 import pytest
 
-from nomad_provider.errors import ProviderError
+from nomad_provider.diagnostics.errors import ProviderError
 from nomad_provider.operations.nodes import not_ready, ready_node
 
 

@@ -1,7 +1,7 @@
 import pytest
 
+from nomad_provider.diagnostics.errors import ProviderError
 from nomad_provider.diagnostics.report import Report
-from nomad_provider.errors import ProviderError
 from nomad_provider.lifecycle.validate import validate
 from nomad_provider.operations import refusals
 from nomad_schemas.core import UNKNOWN

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from pathlib import Path
 
-from nomad_provider import catalog
+from nomad_provider.framework import catalog
 from nomad_provider.listing import LISTS
 from tools import ROOT
 from tools.docs import lists

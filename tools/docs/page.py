@@ -7,7 +7,7 @@ from inspect import cleandoc
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from nomad_provider.base import Action, DataSource, Ephemeral, NomadHandler, Resource
+from nomad_provider.framework.base import Action, DataSource, Ephemeral, NomadHandler, Resource
 from nomad_provider.lifecycle.resource_identity import parts_of
 from nomad_schemas.core import Model
 from nomad_schemas.provider import ProviderConfig

@@ -2,8 +2,8 @@
 
 import json
 
-from acceptance.acl.objects import JWT_METHOD, RULES
-from acceptance.safety.samples import public_key
+from acceptance.reference.acl.objects import JWT_METHOD, RULES
+from acceptance.renaming.samples import public_key
 from acceptance.support.jobspecs import idle
 from acceptance.walk.kinds.base import BULK_EDITS, Kind
 from acceptance.walk.outcome import Content

@@ -4,8 +4,8 @@ import hashlib
 import uuid
 from pathlib import Path
 
-from acceptance.volumes import support as volumes
-from acceptance.volumes.support import API_WRITER, CSI_PATH, GIB, HOST_PATH, WRITER
+from acceptance.volume_safety import support as volumes
+from acceptance.volume_safety.support import API_WRITER, CSI_PATH, GIB, HOST_PATH, WRITER
 from acceptance.walk.kinds.base import RENAMES, Kind
 from acceptance.walk.outcome import Content, Seen
 from tools.dev_agent import IS_ROOT, wait_for

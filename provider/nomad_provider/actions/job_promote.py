@@ -1,10 +1,11 @@
 from nomad_provider.actions._shared.job_action import JobAction
 from nomad_provider.client import Deadline, Json
-from nomad_provider.operations import refusals, verdicts
+from nomad_provider.operations import refusals
 from nomad_provider.operations.address import Address
-from nomad_provider.operations.causes import quoted
-from nomad_provider.operations.progress import if_interrupted
-from nomad_provider.operations.release import Release
+from nomad_provider.operations.health import verdicts
+from nomad_provider.operations.health.causes import quoted
+from nomad_provider.operations.waits.deployment import DeploymentWait
+from nomad_provider.operations.waits.progress import if_interrupted
 from nomad_schemas.operations.jobs import Promote
 
 
@@ -13,7 +14,7 @@ class PromoteJob(JobAction[Promote], name="nomad_job_promote"):
 
     def run(self, address: Address, job: Json, config: Promote, until: Deadline) -> None:
         only = config.groups or ()
-        release = Release(address, job, until, self.progress, promote=True, only=only)
+        release = DeploymentWait(address, job, until, self.progress, promote=True, only=only)
         with if_interrupted(
             f'The deployment of job "{address.id}" goes on in Nomad. Canaries that were not '
             "promoted yet wait until you invoke this action again."

@@ -1,6 +1,6 @@
-from nomad_provider.base import Action
+from nomad_provider.framework.base import Action
 from nomad_provider.operations import drain, nodes
-from nomad_provider.operations.progress import Progress
+from nomad_provider.operations.waits.progress import Progress
 from nomad_schemas.operations.nodes import Drain
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 
 from nomad_provider.client.endpoints import endpoint_of
 from nomad_provider.client.request import INDEX_HEADER, Reply, Request
-from nomad_provider.errors import NotFoundError, ProviderError
+from nomad_provider.diagnostics.errors import NotFoundError, ProviderError
 
 # Nomad explains at length with a 400 or a 500. With other statuses, a long text is a proxy's.
 _LONGEST_EXPLANATION, _LONGEST_QUOTE = 4000, 300

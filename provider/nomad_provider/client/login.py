@@ -3,7 +3,7 @@
 from nomad_provider.client.errors import NomadError
 from nomad_provider.client.nomad import Nomad
 from nomad_provider.client.waiting import Deadline
-from nomad_provider.errors import ProviderError
+from nomad_provider.diagnostics.errors import ProviderError
 from nomad_schemas.provider import AuthJwt
 
 _REPLICATION_SECONDS = 60

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from typing import Any, TypedDict
 
 from nomad_provider.client.errors import RequestError
-from nomad_provider.errors import ProviderError
+from nomad_provider.diagnostics.errors import ProviderError
 
 
 class Query(TypedDict, total=False):

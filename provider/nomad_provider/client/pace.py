@@ -7,7 +7,7 @@ from typing import TypeVar
 
 from nomad_provider.client.errors import NomadError, RateLimitError
 from nomad_provider.client.waiting import Deadline
-from nomad_provider.log import log
+from nomad_provider.diagnostics.log import log
 
 T = TypeVar("T")
 

@@ -14,7 +14,7 @@ from nomad_provider.client.endpoints import endpoint_of
 from nomad_provider.client.errors import MissingError, NomadError, RequestError
 from nomad_provider.client.request import INDEX_HEADER, Reply, Request
 from nomad_provider.client.waiting import Deadline
-from nomad_provider.errors import ProviderError
+from nomad_provider.diagnostics.errors import ProviderError
 
 #: Nomad pauses its copying for 30 s after an error.
 LONGEST_WAIT = 60.0

@@ -6,8 +6,8 @@ from typing import TypeVar
 
 from nomad_provider.client.errors import RateLimitError, RequestError, UnreachableError
 from nomad_provider.client.waiting import Deadline, Interruption
-from nomad_provider.errors import CancelledError, ProviderError
-from nomad_provider.log import log
+from nomad_provider.diagnostics.errors import CancelledError, ProviderError
+from nomad_provider.diagnostics.log import log
 
 T = TypeVar("T")
 

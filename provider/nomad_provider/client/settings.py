@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import NamedTuple
 from urllib.parse import quote, unquote, urlsplit
 
-from nomad_provider.errors import Path, ProviderError
+from nomad_provider.diagnostics.errors import Path, ProviderError
 from nomad_schemas.core import replace_named
 from nomad_schemas.provider import ProviderConfig
 

@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from nomad_provider.client.errors import NomadError, RequestError, TlsError, UnreachableError
 from nomad_provider.client.waiting import Deadline
-from nomad_provider.log import log
+from nomad_provider.diagnostics.log import log
 
 _SECONDS_BETWEEN_TRIES = 0.5
 

@@ -6,9 +6,9 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from nomad_provider.client.settings import Settings
-from nomad_provider.errors import ProviderError
+from nomad_provider.diagnostics.errors import ProviderError
 from nomad_provider.host import host
-from nomad_provider.key_pair import load_key_pair
+from nomad_provider.support.key_pair import load_key_pair
 
 _NO_CERTIFICATE = "It holds no certificate in PEM form."
 

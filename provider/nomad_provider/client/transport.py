@@ -19,7 +19,7 @@ from nomad_provider.client.errors import TlsError, UnreachableError
 from nomad_provider.client.proxies import proxy_for
 from nomad_provider.client.request import Reply
 from nomad_provider.client.settings import Settings
-from nomad_provider.errors import ProviderError
+from nomad_provider.diagnostics.errors import ProviderError
 from nomad_provider.host import host
 
 # An agent allows 100 connections from one address, idle ones and other provider blocks' included.

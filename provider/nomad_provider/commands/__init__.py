@@ -10,7 +10,7 @@ from pathlib import Path
 
 from nomad_provider import __version__
 from nomad_provider.commands import export
-from nomad_provider.errors import ProviderError
+from nomad_provider.diagnostics.errors import ProviderError
 from nomad_provider.host import host
 from nomad_provider.install import advice, mirror
 from nomad_provider.install.names import HASHICORP_SOURCES, LOCAL_SOURCE, NAME

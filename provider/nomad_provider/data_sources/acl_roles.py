@@ -1,4 +1,4 @@
-from nomad_provider.base import DataSource
+from nomad_provider.framework.base import DataSource
 from nomad_schemas.acl.role import AclRoleList, RoleSummary
 from nomad_schemas.core import from_api, replace
 

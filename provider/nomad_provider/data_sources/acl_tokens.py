@@ -1,5 +1,5 @@
-from nomad_provider.base import DataSource
 from nomad_provider.data_sources.listing import starting_with, whole_bytes
+from nomad_provider.framework.base import DataSource
 from nomad_schemas.acl.token import AclTokenList, RoleLink, TokenSummary
 from nomad_schemas.core import from_api, replace
 

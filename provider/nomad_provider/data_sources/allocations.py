@@ -1,5 +1,5 @@
-from nomad_provider.base import DataSource
 from nomad_provider.data_sources.listing import checksum, newest_first, starting_with, whole_bytes
+from nomad_provider.framework.base import DataSource
 from nomad_schemas.allocations import Allocation, Allocations
 from nomad_schemas.core import from_api, replace
 

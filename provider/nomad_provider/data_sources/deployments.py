@@ -1,5 +1,5 @@
-from nomad_provider.base import DataSource
 from nomad_provider.data_sources.listing import text_maps
+from nomad_provider.framework.base import DataSource
 from nomad_schemas.deployments import Deployments
 
 _KEYS = {key: key for key in ("ID", "JobID", "JobVersion", "Status", "StatusDescription")}

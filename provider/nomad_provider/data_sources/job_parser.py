@@ -1,16 +1,16 @@
 from contextlib import suppress
 from functools import partial
 
-from nomad_provider.base import DataSource
 from nomad_provider.client import Json
-from nomad_provider.jobspec import json_job
-from nomad_provider.jobspec.expressions import expressions_in
+from nomad_provider.framework.base import DataSource
+from nomad_provider.jobspec.comparing.text import clean
 from nomad_provider.jobspec.files.calls import find_call_sites, may_call
-from nomad_provider.jobspec.parser_api import CrashError, RejectedError, parse_hcl
-from nomad_provider.jobspec.probe import raise_hidden_error
+from nomad_provider.jobspec.hcl.expressions import expressions_in
+from nomad_provider.jobspec.hcl.syntax import MalformedError, outline
+from nomad_provider.jobspec.parsing import json_job
+from nomad_provider.jobspec.parsing.parser_api import CrashError, RejectedError, parse_hcl
+from nomad_provider.jobspec.parsing.probe import raise_hidden_error
 from nomad_provider.jobspec.source import check_size, invalid
-from nomad_provider.jobspec.syntax import MalformedError, outline
-from nomad_provider.jobspec.text import clean
 from nomad_schemas.core import replace
 from nomad_schemas.job_parser import JobParser
 

@@ -2,14 +2,14 @@
 
 from contextlib import suppress
 
-from nomad_provider.base import DataSource
 from nomad_provider.client import Json
+from nomad_provider.diagnostics.errors import NotConfiguredError, ProviderError
 from nomad_provider.diagnostics.masking import Mask
-from nomad_provider.errors import NotConfiguredError, ProviderError
-from nomad_provider.jobspec.impure import impure_functions
+from nomad_provider.framework.base import DataSource
+from nomad_provider.jobspec.comparing.text import same_text
+from nomad_provider.jobspec.hcl.impure import impure_functions
 from nomad_provider.jobspec.source import Source
-from nomad_provider.jobspec.submission import recover, submission
-from nomad_provider.jobspec.text import same_text
+from nomad_provider.jobspec.stored.submission import recover, submission
 from nomad_provider.jobspec.walk import blocks
 from nomad_provider.resources.job import refusals, traits
 from nomad_provider.resources.job.address import Address, address_for

@@ -1,9 +1,9 @@
 from base64 import urlsafe_b64decode
 
-from nomad_provider.base import DataSource
 from nomad_provider.client import Deadline
 from nomad_provider.data_sources.listing import opaque_id
-from nomad_provider.errors import ProviderError
+from nomad_provider.diagnostics.errors import ProviderError
+from nomad_provider.framework.base import DataSource
 from nomad_schemas.core import from_api
 from nomad_schemas.jwks import Jwks, Key
 

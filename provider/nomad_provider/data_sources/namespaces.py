@@ -1,5 +1,5 @@
-from nomad_provider.base import DataSource
 from nomad_provider.data_sources.listing import newest_first
+from nomad_provider.framework.base import DataSource
 from nomad_schemas.namespace import Namespaces
 
 

@@ -1,8 +1,8 @@
 from typing import TypeVar
 
-from nomad_provider.base import DataSource
 from nomad_provider.client import Deadline, Json
 from nomad_provider.data_sources.listing import named
+from nomad_provider.framework.base import DataSource
 from nomad_provider.operations.nodes import await_node, require_id_or_name
 from nomad_schemas.core import from_api, replace
 from nomad_schemas.node import JOIN_LIMIT, Driver, HostVolume, Node, NodeSummary

@@ -1,4 +1,4 @@
-from nomad_provider.base import DataSource
+from nomad_provider.framework.base import DataSource
 from nomad_schemas.core import from_api
 from nomad_schemas.node_pool import NodePoolLookup
 

@@ -1,6 +1,6 @@
-from nomad_provider.base import DataSource
 from nomad_provider.data_sources.listing import checksum, newest_first, starting_with, whole_bytes
 from nomad_provider.data_sources.node import read_node
+from nomad_provider.framework.base import DataSource
 from nomad_schemas.core import replace
 from nomad_schemas.node import ListedNode, Nodes
 

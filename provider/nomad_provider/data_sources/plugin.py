@@ -1,7 +1,7 @@
-from nomad_provider.base import DataSource
 from nomad_provider.client import Deadline
 from nomad_provider.data_sources.listing import named
-from nomad_provider.errors import ProviderError
+from nomad_provider.diagnostics.errors import ProviderError
+from nomad_provider.framework.base import DataSource
 from nomad_schemas.core import from_api
 from nomad_schemas.plugin import READ_LIMIT, Plugin, PluginNode
 from nomad_schemas.timeouts import seconds_allowed

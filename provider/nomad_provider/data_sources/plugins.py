@@ -1,6 +1,6 @@
-from nomad_provider.base import DataSource
 from nomad_provider.data_sources.listing import text_maps
 from nomad_provider.diagnostics.report import Report
+from nomad_provider.framework.base import DataSource
 from nomad_schemas.core import replace
 from nomad_schemas.plugin import Plugins
 

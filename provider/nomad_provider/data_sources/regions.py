@@ -1,4 +1,4 @@
-from nomad_provider.base import DataSource
+from nomad_provider.framework.base import DataSource
 from nomad_schemas.regions import Regions
 
 

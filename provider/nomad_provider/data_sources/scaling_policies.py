@@ -1,5 +1,5 @@
-from nomad_provider.base import DataSource
 from nomad_provider.data_sources.listing import opaque_id
+from nomad_provider.framework.base import DataSource
 from nomad_schemas.core import from_api, replace
 from nomad_schemas.scaling import ListedPolicy, ScalingPolicies
 

@@ -1,7 +1,7 @@
 import json
 
-from nomad_provider import go_json
-from nomad_provider.base import DataSource
+from nomad_provider.framework.base import DataSource
+from nomad_provider.support import go_json
 from nomad_schemas.core import from_api
 from nomad_schemas.scaling import ScalingPolicy
 

@@ -1,5 +1,5 @@
-from nomad_provider.base import DataSource
 from nomad_provider.data_sources.listing import opaque_id
+from nomad_provider.framework.base import DataSource
 from nomad_provider.resources.scheduler_config import fetch
 from nomad_schemas.core import from_api
 from nomad_schemas.scheduler_config import SchedulerConfigLookup

@@ -1,4 +1,4 @@
-from nomad_provider.base import DataSource
+from nomad_provider.framework.base import DataSource
 from nomad_schemas.core import replace
 from nomad_schemas.service import ListedService, Services
 

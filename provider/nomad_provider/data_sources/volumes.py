@@ -1,6 +1,6 @@
-from nomad_provider.base import DataSource
 from nomad_provider.data_sources.listing import text_maps
 from nomad_provider.data_sources.plugins import HEALTH_KEYS, warn_unless_csi
+from nomad_provider.framework.base import DataSource
 from nomad_schemas.core import replace
 from nomad_schemas.volume_list import VolumeList
 

@@ -5,10 +5,18 @@ from collections.abc import Collection, Iterator
 from types import TracebackType
 from typing import Any, NamedTuple
 
+from nomad_provider.diagnostics.errors import Path, ProviderError
 from nomad_provider.diagnostics.masking import Mask
-from nomad_provider.errors import Path, ProviderError
 from nomad_schemas.core import Model
 from nomad_schemas.core.walk import arguments
+
+
+class Notice(NamedTuple):
+    """A warning that is yet to be given, with `report.warn(*notice)`."""
+
+    summary: str
+    detail: str
+    path: Path = ()
 
 
 class Diagnostic(NamedTuple):

@@ -1,4 +1,4 @@
-from nomad_provider.base import Ephemeral
+from nomad_provider.framework.base import Ephemeral
 from nomad_schemas.acl.token import EphemeralAclToken
 from nomad_schemas.core import from_api
 

@@ -1,7 +1,7 @@
 import json
 from base64 import urlsafe_b64decode
 
-from nomad_provider.base import Ephemeral
+from nomad_provider.framework.base import Ephemeral
 from nomad_schemas.core import from_api, to_api
 from nomad_schemas.core.units import SECOND, format_duration
 from nomad_schemas.node_intro_token import NodeIntroToken

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from nomad_provider.errors import Path
+from nomad_provider.diagnostics.errors import Path
 from nomad_provider.generation.text import BYTE_ORDER_MARK, is_damaged
 from nomad_provider.lifecycle.handlers import GeneratesConfig, Manager
 from nomad_schemas.core import Field, Model

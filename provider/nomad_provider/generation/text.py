@@ -11,7 +11,7 @@ import unicodedata
 from collections.abc import Collection, Iterator
 from typing import Any
 
-from nomad_provider.errors import Path
+from nomad_provider.diagnostics.errors import Path
 from nomad_provider.lifecycle.private import Private, Record
 from nomad_schemas.core import Field, Model
 from nomad_schemas.core.model import M

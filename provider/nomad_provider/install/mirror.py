@@ -5,7 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from nomad_provider.errors import ProviderError
+from nomad_provider.diagnostics.errors import ProviderError
 from nomad_provider.host import host
 from nomad_provider.install import package
 from nomad_provider.install.names import HASHICORP_SOURCES, LOCAL_SOURCE, NAME, PLATFORM

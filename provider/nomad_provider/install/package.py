@@ -5,7 +5,7 @@ import shutil
 import sys
 from pathlib import Path
 
-from nomad_provider.errors import ProviderError
+from nomad_provider.diagnostics.errors import ProviderError
 from nomad_provider.host import host
 from nomad_provider.install.names import EXECUTABLE, NAME, PLATFORM
 

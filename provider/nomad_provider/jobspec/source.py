@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from nomad_provider.errors import Path, ProviderError
+from nomad_provider.diagnostics.errors import Path, ProviderError
 
 #: The most that a jobspec, its variables and the files that it reads may hold together.
 MAX_BYTES = 16 * 2**20

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from contextlib import suppress
 
-from nomad_provider.errors import NotConfiguredError
+from nomad_provider.diagnostics.errors import NotConfiguredError
 from nomad_provider.lifecycle.handlers import Handler
 from nomad_provider.lifecycle.state import with_defaults
 from nomad_provider.lifecycle.validate import validate

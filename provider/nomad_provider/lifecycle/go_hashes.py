@@ -3,7 +3,7 @@
 import json
 from typing import Any
 
-from nomad_provider import go_json
+from nomad_provider.support import go_json
 
 SUFFIX = "_wo_hash"
 

@@ -7,7 +7,7 @@ SDKs forbid that, and no release of Terraform does.
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from nomad_provider.errors import ProviderError
+from nomad_provider.diagnostics.errors import ProviderError
 from nomad_provider.lifecycle.handlers import Manager
 from nomad_schemas.core import Model, fields
 from nomad_schemas.core.meanings import namespace_name

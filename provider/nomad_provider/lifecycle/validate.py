@@ -2,8 +2,8 @@
 
 from typing import Any
 
+from nomad_provider.diagnostics.errors import Path
 from nomad_provider.diagnostics.report import Report
-from nomad_provider.errors import Path
 from nomad_schemas.core import UNKNOWN, Field, Model, known
 from nomad_schemas.core.walk import arguments, spell
 

@@ -4,7 +4,7 @@ import json
 import os
 from typing import Any
 
-from nomad_provider.errors import Path
+from nomad_provider.diagnostics.errors import Path
 from nomad_provider.lifecycle import go_hashes
 from nomad_provider.lifecycle.private import Private
 from nomad_schemas.core import UNKNOWN, Field, Model, known

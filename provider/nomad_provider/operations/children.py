@@ -8,12 +8,12 @@ from threading import Lock
 
 from nomad_provider.client import Deadline, Json, Nomad
 from nomad_provider.client.retries import IN_DOUBT
-from nomad_provider.errors import ProviderError
-from nomad_provider.jobspec.compare import same_job
+from nomad_provider.diagnostics.errors import ProviderError
+from nomad_provider.jobspec.comparing.compare import same_job
 from nomad_provider.operations.address import Address
-from nomad_provider.operations.follower import Follower
-from nomad_provider.operations.progress import Progress, if_interrupted
-from nomad_provider.operations.verdicts import Outcome
+from nomad_provider.operations.health.verdicts import Outcome
+from nomad_provider.operations.waits.allocations import AllocationWait
+from nomad_provider.operations.waits.progress import Progress, if_interrupted
 from nomad_schemas.operations.jobs import Dispatch
 
 #: An older Nomad ignores the priority of a dispatch.
@@ -103,14 +103,14 @@ def _launching(parent: Address) -> Iterator[None]:
 
 def has_failed(address: Address, job: Json) -> bool:
     """Tell whether a batch job has ended without doing its work. Does not wait."""
-    return Follower(address, job, Deadline(0)).await_completion().outcome is Outcome.FAILED
+    return AllocationWait(address, job, Deadline(0)).await_completion().outcome is Outcome.FAILED
 
 
 def follow(child: Address, until: Deadline, progress: Progress) -> None:
     with if_interrupted(f'Job "{child.id}" goes on in Nomad. Only the wait for it has ended.'):
         job: Json | None = child.get()
         while job:
-            follower = Follower(child, job, until, progress)
+            follower = AllocationWait(child, job, until, progress)
             verdict = follower.await_completion()
             job = _launched_again(child, job) if verdict.outcome is Outcome.FAILED else None
         follower.require(verdict)

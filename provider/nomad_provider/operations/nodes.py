@@ -3,7 +3,7 @@
 import re
 
 from nomad_provider.client import Deadline, Json, Nomad, NomadError
-from nomad_provider.errors import ProviderError
+from nomad_provider.diagnostics.errors import ProviderError
 
 _ARGUMENT = ("node_name",)
 

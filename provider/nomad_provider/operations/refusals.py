@@ -4,11 +4,11 @@ from collections.abc import Callable, Collection
 
 from nomad_provider.client import Json, NomadError, UnreachableError
 from nomad_provider.client.errors import RequestError
-from nomad_provider.errors import ProviderError
+from nomad_provider.diagnostics.errors import ProviderError
 from nomad_provider.lifecycle.identity import Identity
 from nomad_provider.lifecycle.peers import Peers
 from nomad_provider.operations.address import Address
-from nomad_provider.operations.causes import quoted
+from nomad_provider.operations.health.causes import quoted
 from nomad_schemas.core import UNKNOWN, known
 from nomad_schemas.operations.jobs import Dispatch, JobOperation, Promote, Restart
 

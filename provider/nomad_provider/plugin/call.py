@@ -2,13 +2,13 @@
 
 from typing import Any, TypeVar
 
-from nomad_provider import catalog
-from nomad_provider.base import NomadHandler
 from nomad_provider.diagnostics.report import Report
+from nomad_provider.framework import catalog
+from nomad_provider.framework.base import NomadHandler
+from nomad_provider.framework.session import Session
 from nomad_provider.lifecycle.private import Private
 from nomad_provider.plugin import protocol_pb2 as pb
 from nomad_provider.plugin import wire
-from nomad_provider.session import Session
 from nomad_schemas.core import Model
 
 H = TypeVar("H", bound=NomadHandler[Any])

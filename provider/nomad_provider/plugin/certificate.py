@@ -3,7 +3,7 @@
 from datetime import UTC, datetime, timedelta
 from typing import NamedTuple
 
-from nomad_provider.imports import postponed, postponed_patterns
+from nomad_provider.support.imports import postponed, postponed_patterns
 
 _UNUSED = (
     "cryptography.hazmat.asn1.asn1.*",

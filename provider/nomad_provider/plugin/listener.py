@@ -5,8 +5,8 @@ from queue import SimpleQueue
 from threading import Event, Lock
 from typing import TYPE_CHECKING, Any
 
-from nomad_provider.imports import postponed
 from nomad_provider.plugin.prebuilt import identities_reply, schema_reply
+from nomad_provider.support.imports import postponed
 
 with postponed(
     *("asyncio", "grpc.aio", "grpc_tools", "inspect", "pkgutil", "socket", "traceback"),

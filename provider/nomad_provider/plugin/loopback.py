@@ -13,8 +13,8 @@ from asyncio import StreamReader, StreamWriter
 from contextlib import closing, suppress
 from threading import Thread
 
-from nomad_provider.key_pair import load_key_pair
 from nomad_provider.plugin.certificate import Identity
+from nomad_provider.support.key_pair import load_key_pair
 
 HOST = "127.0.0.1"
 _CHUNK_BYTES = 1 << 16

@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterator
 from itertools import islice
 from typing import Any
 
-from nomad_provider.base import Resource
 from nomad_provider.client import NomadError
-from nomad_provider.errors import NotFoundError, ProviderError
+from nomad_provider.diagnostics.errors import NotFoundError, ProviderError
+from nomad_provider.framework.base import Resource
 from nomad_provider.generation.configuration import described, generate
 from nomad_provider.lifecycle.state import import_object
 from nomad_provider.lifecycle.validate import validate

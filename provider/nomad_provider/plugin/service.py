@@ -5,10 +5,10 @@ from typing import Any, NamedTuple
 
 from google.protobuf.message import Message
 
+from nomad_provider.framework.session import Session
 from nomad_provider.plugin import actions, query, resources, wire
 from nomad_provider.plugin import protocol_pb2 as pb
 from nomad_provider.plugin.call import Call
-from nomad_provider.session import Session
 
 # By the name of the call: the holder of its Request and Response, and the function that answers.
 _METHODS: dict[str, tuple[Any, Callable[[Call, Any, Any], None]]] = {

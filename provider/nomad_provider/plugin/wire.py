@@ -5,8 +5,8 @@ from typing import Any
 
 import msgpack
 
+from nomad_provider.diagnostics.errors import Path, ProviderError
 from nomad_provider.diagnostics.report import Report
-from nomad_provider.errors import Path, ProviderError
 from nomad_provider.plugin import protocol_pb2 as pb
 from nomad_schemas.core import UNKNOWN, Model
 from nomad_schemas.core.model import M, TooManyBlocksError, type_of

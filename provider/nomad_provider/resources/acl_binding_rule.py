@@ -1,4 +1,4 @@
-from nomad_provider.base import Prerequisite, Resource
+from nomad_provider.framework.base import Prerequisite, Resource
 from nomad_provider.lifecycle.change import Change
 from nomad_provider.lifecycle.identity import Identity, named_by
 from nomad_provider.resources._shared.acl_writes import create_once, delete_if_present

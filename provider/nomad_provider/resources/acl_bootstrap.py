@@ -1,12 +1,13 @@
 from contextlib import suppress
 
-from nomad_provider.base import Resource
 from nomad_provider.client import Deadline, Json, NomadError, UnreachableError
 from nomad_provider.client.bootstrap import ALREADY_DONE
 from nomad_provider.client.errors import NotBootstrappedError
 from nomad_provider.client.settings import TOKEN_HEADER
-from nomad_provider.errors import NotFoundError, ProviderError
+from nomad_provider.diagnostics.errors import NotFoundError, ProviderError
+from nomad_provider.framework.base import Resource
 from nomad_provider.lifecycle.change import Change
+from nomad_provider.lifecycle.handlers import Imports, LeavesObjects
 from nomad_schemas.acl.bootstrap import CREATE_LIMIT, AclBootstrap
 from nomad_schemas.core import UNKNOWN, from_api, known
 from nomad_schemas.timeouts import seconds_allowed
@@ -30,7 +31,12 @@ def _too_late() -> ProviderError:
     )
 
 
-class AclBootstraps(Resource[AclBootstrap], name="nomad_acl_bootstrap"):
+class AclBootstraps(
+    Resource[AclBootstrap],
+    Imports[AclBootstrap],
+    LeavesObjects[AclBootstrap],
+    name="nomad_acl_bootstrap",
+):
     def plan(self, change: Change[AclBootstrap]) -> None:
         if not change.writes:
             return

@@ -1,13 +1,14 @@
 from typing import Any
 
-from nomad_provider.resources._shared.volumes.csi_registered import RegisteredVolumes
-from nomad_provider.resources._shared.volumes.csi_rules import MODES
+from nomad_provider.lifecycle.handlers import MovesState
 from nomad_provider.resources.volume import upgraded
+from nomad_provider.resources.volumes.csi_registered import RegisteredVolumes
+from nomad_provider.resources.volumes.csi_rules import MODES
 from nomad_schemas.volumes.csi import CsiVolumeRegistration
 
 
 class CsiRegistrationResource(
-    RegisteredVolumes[CsiVolumeRegistration], name="nomad_csi_volume_registration"
+    RegisteredVolumes[CsiVolumeRegistration], MovesState, name="nomad_csi_volume_registration"
 ):
     moves_from = ("nomad_volume",)
 

@@ -1,14 +1,14 @@
 """Host volumes that a plugin creates, and whose data it deletes."""
 
 from nomad_provider.client import Deadline, Json, NomadError
-from nomad_provider.errors import ProviderError
+from nomad_provider.diagnostics.errors import ProviderError
 from nomad_provider.lifecycle.change import Change
 from nomad_provider.lifecycle.identity import Identity
-from nomad_provider.resources._shared.volumes import occupants, sizes
-from nomad_provider.resources._shared.volumes.api import Location
-from nomad_provider.resources._shared.volumes.host import HostVolumes, name_on_node
-from nomad_provider.resources._shared.volumes.host_rules import CreatedHostRules
-from nomad_provider.resources._shared.volumes.occupants import Occupant
+from nomad_provider.resources.volumes import occupants, sizes
+from nomad_provider.resources.volumes.api import Location
+from nomad_provider.resources.volumes.host import HostVolumes, name_on_node
+from nomad_provider.resources.volumes.host_rules import CreatedHostRules
+from nomad_provider.resources.volumes.occupants import Occupant
 from nomad_schemas.core import from_api, known
 from nomad_schemas.core.units import round_size
 from nomad_schemas.volumes.host import HostVolume

@@ -3,11 +3,11 @@
 from nomad_provider.client import Deadline, Json
 from nomad_provider.lifecycle.change import Change
 from nomad_provider.lifecycle.identity import Identity
-from nomad_provider.resources._shared.volumes import claims, occupants
-from nomad_provider.resources._shared.volumes.api import Location, location_of
-from nomad_provider.resources._shared.volumes.host import HostVolumes, path_on_node
-from nomad_provider.resources._shared.volumes.host_rules import RegisteredHostRules
-from nomad_provider.resources._shared.volumes.occupants import Occupant
+from nomad_provider.resources.volumes import claims, occupants
+from nomad_provider.resources.volumes.api import Location, location_of
+from nomad_provider.resources.volumes.host import HostVolumes, path_on_node
+from nomad_provider.resources.volumes.host_rules import RegisteredHostRules
+from nomad_provider.resources.volumes.occupants import Occupant
 from nomad_schemas.core import fields, from_api, known, replace
 from nomad_schemas.volumes.host import HostVolumeRegistration as Registration
 

@@ -1,4 +1,4 @@
-from nomad_provider.resources._shared.volumes.csi_created import CreatedVolumes
+from nomad_provider.resources.volumes.csi_created import CreatedVolumes
 from nomad_schemas.volumes.csi import ExternalVolume
 
 

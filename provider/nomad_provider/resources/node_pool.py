@@ -1,5 +1,6 @@
-from nomad_provider.errors import ProviderError
+from nomad_provider.diagnostics.errors import ProviderError
 from nomad_provider.lifecycle.change import Change
+from nomad_provider.lifecycle.handlers import Forgets, LeavesObjects
 from nomad_provider.resources._shared.blockers import delete_node_pool
 from nomad_provider.resources._shared.documents import updated
 from nomad_provider.resources._shared.features import require_enterprise, require_version
@@ -10,7 +11,9 @@ from nomad_schemas.node_pool import NodePool
 BUILT_IN = ("all", "default")
 
 
-class NodePools(Upserted[NodePool], name="nomad_node_pool"):
+class NodePools(
+    Upserted[NodePool], LeavesObjects[NodePool], Forgets[NodePool], name="nomad_node_pool"
+):
     path = "/v1/node/pool/{}"
 
     def read(self, state: NodePool) -> NodePool:

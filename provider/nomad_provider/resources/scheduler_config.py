@@ -1,7 +1,8 @@
-from nomad_provider.base import Resource
 from nomad_provider.client import Deadline, Json, Nomad, NomadError
-from nomad_provider.errors import ProviderError
+from nomad_provider.diagnostics.errors import ProviderError
+from nomad_provider.framework.base import Resource
 from nomad_provider.lifecycle.change import Change
+from nomad_provider.lifecycle.handlers import Imports, LeavesObjects
 from nomad_schemas.core import from_api, known, replace, to_api
 from nomad_schemas.scheduler_config import SchedulerConfig
 
@@ -22,7 +23,12 @@ def id_of_region(nomad: Nomad) -> str:
     return _ID_PREFIX + region
 
 
-class SchedulerConfigs(Resource[SchedulerConfig], name="nomad_scheduler_config"):
+class SchedulerConfigs(
+    Resource[SchedulerConfig],
+    Imports[SchedulerConfig],
+    LeavesObjects[SchedulerConfig],
+    name="nomad_scheduler_config",
+):
     import_id = f"{_ID_PREFIX}REGION"
 
     def read(self, state: SchedulerConfig) -> SchedulerConfig:

@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from nomad_provider.errors import ProviderError
-from nomad_provider.resources._shared.volumes.csi_registered import RegisteredVolumes
-from nomad_provider.resources._shared.volumes.csi_rules import LegacyRules
+from nomad_provider.diagnostics.errors import ProviderError
+from nomad_provider.resources.volumes.csi_registered import RegisteredVolumes
+from nomad_provider.resources.volumes.csi_rules import LegacyRules
 from nomad_schemas.core import replace
 from nomad_schemas.volumes.csi import LegacyRegistration
 

@@ -3,8 +3,8 @@
 from typing import NamedTuple
 
 from nomad_provider.client import Json
-from nomad_provider.operations import health, replacements, verdicts
-from nomad_provider.operations.health import Terms
+from nomad_provider.operations.health import judge, replacements, verdicts
+from nomad_provider.operations.health.judge import Terms
 from nomad_schemas.operations.jobs import Restart
 
 
@@ -19,7 +19,7 @@ class Target(NamedTuple):
 
     @property
     def last_event_time(self) -> int:
-        return max((event["Time"] for event in health.events_of(self.allocation)), default=0)
+        return max((event["Time"] for event in judge.events_of(self.allocation)), default=0)
 
 
 def _chosen(allocations: list[Json], config: Restart) -> list[Json]:

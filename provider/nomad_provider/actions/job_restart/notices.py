@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 
 from nomad_provider.client import Json
-from nomad_provider.operations.causes import quoted
+from nomad_provider.operations.health.causes import quoted
 from nomad_schemas.operations.jobs import Restart
 
 # The template functions that read Nomad's variables, Vault's secrets and Consul's keys.

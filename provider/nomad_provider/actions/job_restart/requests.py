@@ -4,8 +4,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 from nomad_provider.actions.job_restart.decide import Target
 from nomad_provider.client import Deadline, Json, NomadError
-from nomad_provider.operations import health
 from nomad_provider.operations.address import Address
+from nomad_provider.operations.health import judge
 
 # A client reports a task's events to the servers within this time.
 _SECONDS_TO_REPORT = 2
@@ -26,7 +26,7 @@ def _restart(address: Address, until: Deadline, target: Target, task: str) -> No
         for now in nomad.watch(
             "/v1/allocation/{}", allocation_id, until=Deadline(_SECONDS_TO_REPORT), **address.scope
         ):
-            events = health.events_of(now, task or target.running[0])
+            events = judge.events_of(now, task or target.running[0])
             if any(event["Time"] > target.last_event_time for event in events):
                 return True
         return None

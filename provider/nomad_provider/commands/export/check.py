@@ -5,7 +5,7 @@ import json
 from nomad_provider.commands.export import summary
 from nomad_provider.commands.export.inventory import Inventory
 from nomad_provider.commands.export.scope import JOB, kind_of
-from nomad_provider.errors import ProviderError
+from nomad_provider.diagnostics.errors import ProviderError
 from nomad_provider.listing import Entry
 
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from nomad_provider.commands.export.hcl import Expression
-from nomad_provider.errors import Path
+from nomad_provider.diagnostics.errors import Path
 from nomad_provider.listing import Entry
 from nomad_schemas.core import Model
 

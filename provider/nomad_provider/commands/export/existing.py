@@ -7,9 +7,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from nomad_provider.errors import ProviderError
+from nomad_provider.diagnostics.errors import ProviderError
+from nomad_provider.jobspec.hcl.syntax import Block, MalformedError, outline, position
 from nomad_provider.jobspec.source import clean
-from nomad_provider.jobspec.syntax import Block, MalformedError, outline, position
 
 JOBSPECS = "jobs"
 _CONFIGURATION = r"[^.].*\.(tf|tofu)(\.json)?"

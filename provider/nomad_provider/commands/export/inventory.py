@@ -17,9 +17,9 @@ from nomad_provider.commands.export.scope import (
     matches,
 )
 from nomad_provider.commands.export.states import States
-from nomad_provider.errors import NotFoundError, ProviderError
+from nomad_provider.diagnostics.errors import NotFoundError, ProviderError
+from nomad_provider.framework.session import Session
 from nomad_provider.listing import Entry, entries
-from nomad_provider.session import Session
 
 FORBIDDEN = 403
 

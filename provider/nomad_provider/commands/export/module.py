@@ -9,7 +9,7 @@ from nomad_provider.commands.export.folder import File
 from nomad_provider.commands.export.hcl import Attribute, Block, Comment, Expression, Item
 from nomad_provider.commands.export.layout import Layout
 from nomad_provider.commands.export.scope import VARIABLE
-from nomad_provider.errors import Path
+from nomad_provider.diagnostics.errors import Path
 from nomad_provider.install.names import LOCAL_SOURCE
 from nomad_schemas.core import Field, Model, fields
 from nomad_schemas.core.walk import blocks_in

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from fnmatch import fnmatchcase
 from typing import NamedTuple
 
-from nomad_provider.errors import ProviderError
+from nomad_provider.diagnostics.errors import ProviderError
 from nomad_provider.listing import LISTS, Entry
 
 JOB, TOKEN, VARIABLE = "nomad_job", "nomad_acl_token", "nomad_variable"

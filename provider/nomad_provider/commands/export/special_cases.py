@@ -6,7 +6,7 @@ from nomad_provider.client import Json, Nomad, NomadError
 from nomad_provider.commands.export.draft import Draft, Offer
 from nomad_provider.commands.export.existing import JOBSPECS
 from nomad_provider.commands.export.hcl import Expression
-from nomad_provider.errors import Path, ProviderError
+from nomad_provider.diagnostics.errors import Path, ProviderError
 from nomad_provider.generation.configuration import configuration_of
 from nomad_provider.jobspec.walk import blocks
 from nomad_provider.resources.job import generating

@@ -8,10 +8,10 @@ from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from nomad_provider import catalog
-from nomad_provider.base import Resource
 from nomad_provider.commands.export.hcl import quoted
-from nomad_provider.errors import ProviderError
+from nomad_provider.diagnostics.errors import ProviderError
+from nomad_provider.framework import catalog
+from nomad_provider.framework.base import Resource
 from nomad_provider.lifecycle.identity import Identity, named_by
 from nomad_provider.listing import Entry
 from nomad_schemas.core import Model, blank, fields

@@ -4,8 +4,6 @@ from collections import defaultdict
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 
-from nomad_provider import catalog
-from nomad_provider.base import Resource
 from nomad_provider.client import NomadError
 from nomad_provider.client.errors import RequestError
 from nomad_provider.commands.export.draft import Draft
@@ -15,8 +13,10 @@ from nomad_provider.commands.export.links import link
 from nomad_provider.commands.export.names import resource_names
 from nomad_provider.commands.export.scope import JOB
 from nomad_provider.commands.export.special_cases import add_special_cases, offers_of
+from nomad_provider.diagnostics.errors import NotFoundError
 from nomad_provider.diagnostics.report import Report, describe
-from nomad_provider.errors import NotFoundError
+from nomad_provider.framework import catalog
+from nomad_provider.framework.base import Resource
 from nomad_provider.generation.configuration import configuration_of
 from nomad_provider.lifecycle.private import Private
 from nomad_provider.lifecycle.state import import_object

@@ -3,9 +3,16 @@
 import re
 from typing import NamedTuple
 
-from nomad_provider.jobspec.expressions import Expression, Guard, calls_in, expressions_in
 from nomad_provider.jobspec.files.functions import FUNCTIONS, Call
-from nomad_provider.jobspec.syntax import Block, Body, Token, plain_string, split, without_newlines
+from nomad_provider.jobspec.hcl.expressions import Expression, Guard, calls_in, expressions_in
+from nomad_provider.jobspec.hcl.syntax import (
+    Block,
+    Body,
+    Token,
+    plain_string,
+    split,
+    without_newlines,
+)
 
 #: The blocks that only a task reads.
 _TASK_TEXTS = ("artifact", "config", "env", "template")

@@ -4,17 +4,17 @@ import json
 from collections.abc import Callable, Sequence
 
 from nomad_provider.client import Json
-from nomad_provider.errors import ProviderError
-from nomad_provider.jobspec.edits import edited
-from nomad_provider.jobspec.expressions import Expression, expressions_in
+from nomad_provider.diagnostics.errors import ProviderError
 from nomad_provider.jobspec.files import rewrite
 from nomad_provider.jobspec.files.calls import CallSite, find_call_sites, may_call
 from nomad_provider.jobspec.files.functions import Call, Failure, Value, perform
 from nomad_provider.jobspec.files.record import Record, record_of, short_reads
-from nomad_provider.jobspec.parser_api import RejectedError, located
-from nomad_provider.jobspec.probe import Probe
+from nomad_provider.jobspec.hcl.edits import edited
+from nomad_provider.jobspec.hcl.expressions import Expression, expressions_in
+from nomad_provider.jobspec.hcl.syntax import Body, Token, plain_string, position
+from nomad_provider.jobspec.parsing.parser_api import RejectedError, located
+from nomad_provider.jobspec.parsing.probe import Probe
 from nomad_provider.jobspec.source import JOBSPEC, Source, check_size, invalid
-from nomad_provider.jobspec.syntax import Body, Token, plain_string, position
 
 _ANY = "*"
 _UNSTABLE = "Its file functions get new arguments each time that it is evaluated."

@@ -8,11 +8,11 @@ import base64
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
-from nomad_provider.jobspec.edits import Edit
-from nomad_provider.jobspec.expressions import Guard
 from nomad_provider.jobspec.files.calls import CallSite
 from nomad_provider.jobspec.files.functions import Call, Failure, Value
-from nomad_provider.jobspec.syntax import quoted
+from nomad_provider.jobspec.hcl.edits import Edit
+from nomad_provider.jobspec.hcl.expressions import Guard
+from nomad_provider.jobspec.hcl.syntax import quoted
 
 TABLE = "_file_function_results"
 DECLARATION = f'\nvariable "{TABLE}" {{}}\n'

@@ -3,7 +3,7 @@
 from enum import Enum, auto
 
 from nomad_provider.client import Json
-from nomad_provider.operations import verdicts
+from nomad_provider.operations.health import verdicts
 
 #: In a drain's metadata. It shows a later apply that the node was emptied for a destroy.
 FOR_DESTROY = {"on": "destroy"}

@@ -1,12 +1,12 @@
 """Following one job's work from a draining node to its new place."""
 
 from nomad_provider.client import Json, Nomad
-from nomad_provider.operations import causes, health, replacements, verdicts
 from nomad_provider.operations.address import Address
 from nomad_provider.operations.drain import decide
-from nomad_provider.operations.health import Terms
-from nomad_provider.operations.health_watch import HealthWatch, worst
-from nomad_provider.operations.verdicts import Outcome
+from nomad_provider.operations.health import causes, judge, replacements, verdicts
+from nomad_provider.operations.health.judge import Terms
+from nomad_provider.operations.health.verdicts import Outcome
+from nomad_provider.operations.health.watch import HealthWatch, worst
 
 _TERMS = Terms(block="Migrate")
 
@@ -21,10 +21,8 @@ class Move:
         self._unhealthy_before = {
             a["ID"]
             for a in allocations
-            if health.nomads_verdict(a) is False
-            or (
-                decide.staying([a]) and health.was_unhealthy(a, self._health.read_checks(a, _TERMS))
-            )
+            if judge.nomads_verdict(a) is False
+            or (decide.staying([a]) and judge.was_unhealthy(a, self._health.read_checks(a, _TERMS)))
         }
         self.outcome = Outcome.WAITING
         #: The allocations that stay on the node, in groups that have no room elsewhere.
@@ -60,7 +58,7 @@ class Move:
             self._stranded.append(old)
         elif new and (old["ID"] in self._unhealthy_before or self._job["Type"] == "batch"):
             self._was_excused |= self._job["Type"] == "service"
-            is_copying = verdicts.is_live(new) and not health.has_begun(new)
+            is_copying = verdicts.is_live(new) and not judge.has_begun(new)
             return Outcome.WAITING if is_copying else Outcome.SUCCEEDED
         elif new:
             self._replacements.append(new)
@@ -86,7 +84,7 @@ class Move:
         return found
 
     def _lack_of_room(self, homeless: list[Json]) -> list[str]:
-        groups = {a["TaskGroup"]: health.group_of(a["Job"], a) for a in homeless}
+        groups = {a["TaskGroup"]: judge.group_of(a["Job"], a) for a in homeless}
         failed = {name: self._without_room[name] for name in groups}
         lines = causes.of_placement(
             self.address, {**self._job, "TaskGroups": [*groups.values()]}, failed

@@ -1,7 +1,7 @@
 """Creating and deleting ACL objects so that a request can safely be repeated."""
 
 from nomad_provider.client import Json, Nomad, NomadError
-from nomad_provider.errors import ProviderError
+from nomad_provider.diagnostics.errors import ProviderError
 from nomad_schemas.core import fields, from_api, to_api
 from nomad_schemas.core.model import M, type_of
 

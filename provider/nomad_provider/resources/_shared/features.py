@@ -7,7 +7,7 @@ import re
 
 from nomad_provider.client import Nomad, NomadError
 from nomad_provider.client.errors import RequestError
-from nomad_provider.errors import Path, ProviderError
+from nomad_provider.diagnostics.errors import Path, ProviderError
 from nomad_schemas.core import known
 
 _ENTERPRISE_ONLY = 501

@@ -3,7 +3,7 @@
 An unknown value is truthy, so `not value` already means "known to be unset".
 """
 
-from nomad_provider.errors import ProviderError
+from nomad_provider.diagnostics.errors import ProviderError
 from nomad_schemas.core import UNKNOWN
 
 

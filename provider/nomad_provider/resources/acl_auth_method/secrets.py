@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from nomad_provider.errors import Path
+from nomad_provider.diagnostics.errors import Path
 from nomad_schemas.acl.auth_method import AclAuthMethod
 from nomad_schemas.core import Field
 from nomad_schemas.core.walk import arguments, rebuild, spell

@@ -2,7 +2,7 @@
 
 import re
 
-from nomad_provider.errors import CancelledError, ProviderError
+from nomad_provider.diagnostics.errors import CancelledError, ProviderError
 from nomad_provider.resources.job.facts import parse_wanted
 from nomad_provider.resources.job.memo import Memo
 from nomad_provider.resources.job.wanted import Wanted

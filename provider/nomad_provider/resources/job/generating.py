@@ -3,9 +3,9 @@
 from nomad_provider.client import Json, Nomad
 from nomad_provider.diagnostics.report import Report
 from nomad_provider.generation.text import BYTE_ORDER_MARK, is_damaged
-from nomad_provider.jobspec.counts import with_counts
-from nomad_provider.jobspec.parse import Parser
-from nomad_provider.jobspec.readable import readable_json
+from nomad_provider.jobspec.hcl.counts import with_counts
+from nomad_provider.jobspec.parsing.parse import Parser
+from nomad_provider.jobspec.stored.readable import readable_json
 from nomad_provider.resources.job import marker, traits
 from nomad_provider.resources.job.address import Address
 from nomad_provider.resources.job.facts import differences, parse_stored

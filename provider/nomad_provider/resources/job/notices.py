@@ -5,10 +5,10 @@ names the job only if the user has to act on each job.
 """
 
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from nomad_provider.client import Json
-from nomad_provider.jobspec.impure import impure_functions
+from nomad_provider.diagnostics.report import Notice
+from nomad_provider.jobspec.hcl.impure import impure_functions
 from nomad_provider.resources.job import marker
 from nomad_provider.resources.job.decide import Facts, Situation
 from nomad_provider.resources.job.wanted import source_of
@@ -17,18 +17,13 @@ from nomad_schemas.job import Job
 _LINES_SHOWN = 8
 
 
-class Notice(NamedTuple):
-    summary: str
-    detail: str
-
-
 def listed(lines: list[str]) -> list[str]:
     hidden = len(lines) - _LINES_SHOWN
     return [f"  {line}" for line in lines[:_LINES_SHOWN]] + [f"  and {hidden} more"] * (hidden > 0)
 
 
 def of_unchanged_job(situation: Situation, facts: Facts) -> Iterator[Notice]:
-    prior, _, flags, record, shown = situation
+    prior, _, flags, record, after_refresh = situation
     name = f'Job "{prior.id}"'
     on_purpose = not prior.stopped and record.applied and record.applied["stopped"]
     if prior.stop and not (flags.stopped or flags.run_once or on_purpose):
@@ -48,7 +43,7 @@ def of_unchanged_job(situation: Situation, facts: Facts) -> Iterator[Notice]:
     if record.dropped:
         yield of_dropped(prior.id, record.dropped)
     yield from of_impure_functions(prior.id, flags)
-    if shown and not flags.promote_canaries and _may_have_canaries(prior) and facts.can_ask:
+    if after_refresh and not flags.promote_canaries and _may_have_canaries(prior) and facts.can_ask:
         yield from _of_canaries(name, facts.deployment)
 
 

@@ -1,21 +1,21 @@
 """Waiting until one version of a job has done what was asked of it."""
 
 from nomad_provider.client import Deadline, Json
-from nomad_provider.operations import verdicts
 from nomad_provider.operations.address import Address
-from nomad_provider.operations.causes import quoted
-from nomad_provider.operations.release import Release
-from nomad_provider.operations.verdicts import PROMOTABLE, SUCCEEDED, Verdict
+from nomad_provider.operations.health import verdicts
+from nomad_provider.operations.health.causes import quoted
+from nomad_provider.operations.health.verdicts import PROMOTABLE, SUCCEEDED, Verdict
+from nomad_provider.operations.waits.deployment import DeploymentWait
 from nomad_provider.resources.job import traits
 from nomad_provider.resources.job.record import JobRecord
 from nomad_schemas.job import Job
 
 
-class Rollout:
+class JobWait:
     def __init__(self, address: Address, job: Json, flags: Job) -> None:
         self.job, self.flags = job, flags
         self.warnings: list[tuple[str, str]] = []
-        self._release = Release(address, job, Deadline(0))
+        self._release = DeploymentWait(address, job, Deadline(0))
 
     @property
     def deployment(self) -> Json | None:

@@ -1,8 +1,8 @@
 """Knowing which of Nomad's versions of a job hold write-only values."""
 
 from nomad_provider.client import Json, NomadError
-from nomad_provider.jobspec.compare import same_job
-from nomad_provider.jobspec.submission import SECRETS_LEFT_OUT
+from nomad_provider.jobspec.comparing.compare import same_job
+from nomad_provider.jobspec.stored.submission import SECRETS_LEFT_OUT
 from nomad_provider.resources.job.address import Address
 
 _SUBMISSION_TRIES = 5

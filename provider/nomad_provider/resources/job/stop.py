@@ -1,8 +1,8 @@
 """Stopping a job, and waiting for its tasks to end."""
 
 from nomad_provider.client import Deadline
+from nomad_provider.diagnostics.errors import ProviderError
 from nomad_provider.diagnostics.report import Report
-from nomad_provider.errors import ProviderError
 from nomad_provider.resources.job.address import Address
 from nomad_provider.resources.job.traits import waits
 from nomad_schemas.job import Job

@@ -1,0 +1,141 @@
+"""`wait_for_cluster`, with a gateway in front of an agent that is not up yet."""
+
+import os
+import signal
+import tempfile
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from acceptance.reference.acl.objects import SigningKey, new_jwt_method
+from acceptance.support import CREATE, UPDATE
+from acceptance.support.client import connect
+from acceptance.support.jobspecs import idle
+from nomad_provider.client import Deadline, NomadError
+from tools.dev_agent import wait_for
+from tools.fault_proxy import ALWAYS, Answer, FaultProxy
+
+LEADER = "GET /v1/status/leader"
+BAD_GATEWAY = Answer(502, "<html>Bad Gateway</html>")
+
+
+def declare(terraform, name, count=1):
+    terraform.declare("resource", "nomad_job", "web", jobspec=idle(name))
+    for n in range(count):
+        terraform.declare(
+            "resource", "nomad_variable", f"v{n}", path=f"{name}/{n}", items={"a": "1"}
+        )
+    return {"nomad_job.web": CREATE, **{f"nomad_variable.v{n}": CREATE for n in range(count)}}
+
+
+def start_waiting(terraform, proxy, *arguments):
+    """Start an apply behind a gateway that says 502, and return once it has asked a few times."""
+    proxy.requests.clear()
+    proxy.inject(BAD_GATEWAY, times=ALWAYS)
+    process = terraform.start("apply", "-json", "-auto-approve", *arguments)
+    # Each of the first plan calls may ask once, in the plan and in the apply.
+    wait_for(lambda: len(proxy.seen(LEADER)) > 6 or process.poll() is not None, "the wait")
+    assert process.poll() is None, terraform.finish(process).output
+    assert proxy.requests == proxy.seen(LEADER)
+    return process
+
+
+@pytest.fixture
+def waiting(terraform, proxy):
+    terraform.use(proxy)
+    terraform.declare("provider", "nomad", wait_for_cluster="1h")
+
+
+@pytest.mark.both_clis
+def test_a_plan_does_not_wait_and_its_apply_does(terraform, proxy, waiting, name):
+    actions = declare(terraform, name)
+    process = start_waiting(terraform, proxy)
+    proxy.heal()
+    run = terraform.finish(process).succeeded()
+    assert (run.actions, run.warnings) == (actions, "")
+    assert len(proxy.seen("PUT /v1/jobs")) == 1
+    assert not list(terraform.folder.glob(".terraform/nomad/was-up-*"))
+
+
+@pytest.mark.slow
+@pytest.mark.both_clis
+def test_a_plan_that_saw_the_cluster_is_applied_after_an_outage(terraform, proxy, waiting, name):
+    declare(terraform, name)
+    assert terraform.planned()["nomad_job.web"]["after"]["name"] == name
+    process = start_waiting(terraform, proxy, "saved")
+    proxy.heal()
+    terraform.finish(process).succeeded()
+    terraform.assert_settled()
+
+
+@pytest.mark.slow
+def test_a_refresh_waits_too_and_a_timeout_keeps_the_state(terraform, proxy, waiting, name):
+    terraform.apply(declare(terraform, name))
+    terraform.declare("resource", "nomad_job", "web", jobspec=idle(name, job="priority = 60"))
+    process = start_waiting(terraform, proxy)
+    proxy.heal()
+    assert terraform.finish(process).succeeded().actions == {"nomad_job.web": UPDATE}
+
+    terraform.declare("provider", "nomad", wait_for_cluster="1s")
+    terraform.plan("-destroy", "-out=saved")
+    proxy.inject(BAD_GATEWAY, times=ALWAYS)
+    terraform.try_plan().failed("502", "waited 1 s")
+    terraform.run("apply", "-json", "saved").failed("502", "waited 1 s")
+    proxy.heal()
+    terraform.assert_settled()
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("parallelism", [1, 10])
+def test_thirty_objects_share_one_limit(terraform, proxy, name, parallelism):
+    terraform.use(proxy)
+    terraform.declare("provider", "nomad", wait_for_cluster="2s")
+    actions = declare(terraform, name, 29)
+    proxy.inject(BAD_GATEWAY, times=ALWAYS)
+    run = terraform.try_apply(f"-parallelism={parallelism}").failed("raise wait_for_cluster")
+    assert run.errors.count("waited 2 s") == 30
+    assert len(proxy.requests) <= 2 * parallelism + 6  # one wait asks twice a second
+    assert "may have made the change" not in run.errors
+    proxy.heal()
+    terraform.apply(actions)
+
+
+@pytest.mark.slow
+@pytest.mark.launched
+def test_ctrl_c_ends_the_wait(terraform, proxy, waiting, name):
+    actions = declare(terraform, name)
+    process = start_waiting(terraform, proxy)
+    os.killpg(process.pid, signal.SIGINT)
+    terraform.finish(process).failed("Interrupted")
+    proxy.heal()
+    terraform.apply(actions)
+
+
+@pytest.mark.slow
+def test_a_login_waits_too(terraform, proxy, name):
+    key = SigningKey()
+    new_jwt_method(proxy, name, JWTValidationPubKeys=[key.public_pem])
+    proxy.put("/v1/acl/binding-rule", body={"AuthMethod": name, "BindType": "management"})
+    terraform.use(proxy)
+    login = {"auth_method": name, "login_token": key.jwt(aud="nomad")}
+    terraform.declare("provider", "nomad", wait_for_cluster="1h", secret_id="", auth_jwt=login)
+    actions = declare(terraform, name)
+    process = start_waiting(terraform, proxy)
+    proxy.heal()
+    assert terraform.finish(process).succeeded().actions == actions
+    assert len(proxy.seen("PUT /v1/acl/login")) == 1
+
+
+def test_a_socket_that_does_not_exist_yet_is_waited_for(nomad):
+    with tempfile.TemporaryDirectory(dir="/tmp") as folder, ThreadPoolExecutor() as background:
+        client = connect(nomad, address=f"unix://{folder}/api.sock", wait_for_cluster="2m")
+        assert not client.startup.is_up()
+        regions = background.submit(client.get, "/v1/regions")
+        with FaultProxy(nomad, socket_path=f"{folder}/api.sock"):
+            assert regions.result() == ["global"]
+
+
+def test_servers_without_a_leader_are_not_up(proxy):
+    proxy.inject(Answer(200, '""'), LEADER, times=ALWAYS)
+    with pytest.raises(NomadError, match="have not elected a leader"):
+        connect(proxy).startup.wait_until(Deadline(0), "the limit")

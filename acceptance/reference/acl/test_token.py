@@ -1,0 +1,36 @@
+import pytest
+
+from acceptance.reference.acl.objects import TOKEN, new_role
+from acceptance.support import CREATE, REPLACE, UPDATE, late
+from acceptance.support.witness import unmatched_keys
+from nomad_schemas.acl.token import AclToken
+
+
+@pytest.mark.core
+@pytest.mark.covers("nomad_acl_token", "lifecycle", "import", "deleted_outside")
+def test_lifecycle(terraform, nomad, name, policies):
+    token = terraform.resource("nomad_acl_token", type="client", expiration_ttl="1h")
+    roles = [new_role(nomad, policy, policy) for policy in policies]
+    token.apply(CREATE, name=name, policies=policies, role={"id": roles[0]})
+    first = nomad.get(TOKEN, token.state["id"])
+    assert unmatched_keys(AclToken, first) == []
+    assert token.state["secret_id"] == first["SecretID"]
+    assert token.state["expiration_time"] == first["ExpirationTime"][:19] + "Z"
+    assert token.verify_import(first["AccessorID"])["secret_id"] == first["SecretID"]
+
+    token.apply(UPDATE, role=[{"id": late(role)} for role in roles])
+    assert {link["name"] for link in token.state["role"]} == set(policies)
+    stored = nomad.get(TOKEN, first["AccessorID"])
+    assert (stored["Name"], stored["Policies"] or []) == ("", [])
+    assert stored["ExpirationTime"] == first["ExpirationTime"], "it must still expire"
+
+    token.apply(UPDATE, type="management", expiration_ttl="60m")
+    stored = nomad.get(TOKEN, first["AccessorID"])
+    assert (stored["Type"], stored["SecretID"]) == ("management", first["SecretID"])
+
+    token.plan(REPLACE, type="management", **{"global": True})
+    token.plan(REPLACE, type="management", expiration_ttl="2h")
+    token.plan_fails("between 1m0s and 24h0m0s", type="management", expiration_ttl="48h")
+    token.configure(type="management")
+    nomad.delete(TOKEN, first["AccessorID"])
+    token.verify_gone()

@@ -1,0 +1,95 @@
+import json
+import shutil
+import sys
+from pathlib import Path
+
+import pytest
+
+from acceptance.reference.objects.volumes import csi_volume
+from acceptance.support import CREATE, REPLACE, UPDATE, late
+from tools import dev_agent
+from tools.fault_proxy import LOSE_REPLY
+
+
+@pytest.fixture
+def listing_root(nomad):
+    """The data folder of a plugin, `listing`, that can list its snapshots."""
+    root = nomad.folder / "csi-listing"
+    nomad.run_job(
+        (dev_agent.HERE / "csi-plugin.nomad.hcl").read_text(),
+        python=sys.executable,
+        script=Path(__file__).with_name("listing_plugin.py"),
+        data_root=root,
+        plugin_id="listing",
+    )
+    nomad.wait_for_csi_plugin("listing")
+    yield root
+    nomad.delete("/v1/job/csi-listing", purge="true")
+
+
+def last_request(root, method):
+    calls = map(json.loads, (root / "calls.jsonl").read_text().splitlines())
+    return [call["request"] for call in calls if call["method"] == method][-1]
+
+
+@pytest.mark.covers("nomad_csi_snapshot", "lifecycle", "import", "deleted_outside")
+def test_lifecycle(listing_root, terraform, proxy, name):
+    def data():
+        return (listing_root / "snapshots" / snapshot.state["id"] / "data").read_text()
+
+    snapshot = terraform.resource("nomad_csi_snapshot", volume_id=name, secrets={"key": "a=b"})
+    with csi_volume(proxy, name, "listing") as external_id:
+        file = listing_root / "volumes" / external_id / "data"
+        file.write_text("first")
+        earlier = {"Snapshots": [{"SourceVolumeID": name, "Name": "on the first page"}]}
+        proxy.put("/v1/volumes/snapshot", body=earlier)
+        snapshot.apply(CREATE, name="one", parameters={"tier": "cold"})
+        assert (snapshot.state["ready"], snapshot.state["external_volume_id"]) == (
+            True,
+            external_id,
+        )
+        assert last_request(listing_root, "CreateSnapshot")["parameters"] == {"tier": "cold"}
+        file.write_text("second")
+        assert data() == "first"
+        assert snapshot.verify_import(f"listing:{snapshot.state['id']}", UPDATE)["ready"]
+
+        first = listing_root / "snapshots" / snapshot.state["id"]
+        lost = proxy.inject(LOSE_REPLY, "PUT /v1/volumes/snapshot")
+        assert "data will be deleted" in snapshot.apply(REPLACE, name="two").warnings
+        assert (data(), first.exists(), lost.hits) == ("second", False, 1)
+        assert last_request(listing_root, "DeleteSnapshot")["secrets"] == {"key": "a=b"}
+    terraform.assert_settled()
+    shutil.rmtree(listing_root / "snapshots" / snapshot.state["id"])
+    snapshot.verify_gone()
+
+
+def test_the_data_is_never_lost_by_surprise(terraform, nomad, csi_root, name):
+    snapshot = terraform.resource("nomad_csi_snapshot")
+    with csi_volume(nomad, name):
+        snapshot.apply(CREATE, name=name, volume_id=name)
+        data = csi_root / "snapshots" / snapshot.state["id"]
+        (data / "mark").touch()
+        overlapping = {"create_before_destroy": True}
+        snapshot.configure(name=name, volume_id=name, lifecycle=overlapping)
+        assert "stays" in snapshot.apply(REPLACE, f"-replace={snapshot.address}").warnings
+        snapshot.apply_fails(UPDATE, "is of another volume", name=name, volume_id=late("other"))
+        snapshot.plan_fails("Volume not found")  # rather than delete it, and fail to take another
+    assert (data / "mark").exists()
+    terraform.destroy("-refresh=false")
+    assert not data.exists()
+
+
+@pytest.mark.example("resources/nomad_csi_snapshot")
+def test_example(example, nomad, csi_root):
+    with csi_volume(nomad, "orders"):
+        terraform = example()
+        assert (csi_root / "snapshots" / terraform.outputs["snapshot_id"]).is_dir()
+
+        restored = nomad.get("/v1/volume/csi/orders-restored")["CreateIndex"]
+        file = terraform.folder / "0-resource.tf"
+        rotated = file.read_text().replace("before-upgrade", "before-next-upgrade")
+        file.write_text(rotated.replace("[snapshot_id]", "[]"))
+        terraform.try_apply().failed("untouched", "ignore_changes = [snapshot_id]")
+        file.write_text(rotated)
+        terraform.assert_settled()
+        assert nomad.get("/v1/volume/csi/orders-restored")["CreateIndex"] == restored

@@ -1,0 +1,103 @@
+"""A replacement whose create is bound to fail does not destroy the old object first."""
+
+import pytest
+
+from acceptance.reference.acl.objects import ROLE, RULES, TOKEN, new_role
+from acceptance.support import CREATE, REPLACE, Expression
+from acceptance.support.witness import PATHS
+
+VARIABLE = PATHS["nomad_variable"]
+
+
+@pytest.fixture
+def policy(nomad, name):
+    nomad.put("/v1/acl/policy/{}", name, body={"Name": name, "Rules": RULES})
+    return name
+
+
+def test_a_role_whose_new_name_is_taken(terraform, nomad, name, policy):
+    role = terraform.resource("nomad_acl_role", description="Ours", policy={"name": policy})
+    role.apply(CREATE, name=name)
+    ours, theirs = role.state["id"], new_role(nomad, f"{name}-taken", policy)
+
+    flag = f"-replace={role.address}"
+    role.apply_fails(REPLACE, "was not destroyed", flags=[flag], name=f"{name}-taken")
+    terraform.run("taint", role.address).succeeded()
+    run = role.apply_fails(REPLACE, "was not destroyed", "in the way")
+    assert "role already exists" in run.warnings
+    assert nomad.get(ROLE, ours)["Name"] == name
+
+    nomad.delete(ROLE, theirs)
+    role.apply(REPLACE)
+
+
+def test_a_tainted_variable_whose_new_path_is_taken(terraform, nomad, name):
+    nomad.put(VARIABLE, f"{name}-taken", body={"Items": {"owner": "them"}})
+    variable = terraform.resource("nomad_variable")
+    variable.apply(CREATE, path=name, items={"owner": "us"})
+
+    terraform.run("taint", variable.address).succeeded()
+    variable.configure(path=f"{name}-taken", items={"owner": "us"})
+    variable.apply_fails(REPLACE, "was not destroyed", "in the way")
+    assert nomad.get(VARIABLE, name)["Items"] == {"owner": "us"}
+
+    variable.apply(REPLACE, path=name, items={"other": "items"})  # it is in its own way
+
+
+def test_replaced_roles_take_names_that_the_run_frees(terraform, nomad, name, policy):
+    def declare(label, suffix):
+        own = {"name": f"{name}-{suffix}", "description": label, "policy": {"name": policy}}
+        terraform.declare("resource", "nomad_acl_role", label, **own)
+
+    for label in ("asked", "tainted", "renamed", "removed"):
+        declare(label, label)
+    terraform.try_apply().succeeded()
+
+    terraform.run("taint", "nomad_acl_role.tainted").succeeded()
+    terraform.remove("resource", "nomad_acl_role", "removed")
+    declare("asked", "removed")
+    declare("tainted", "renamed")
+    declare("renamed", "free")
+    terraform.try_apply("-replace=nomad_acl_role.asked").succeeded()
+    roles = {r["Name"]: r["Description"] for r in nomad.get("/v1/acl/roles") if name in r["Name"]}
+    suffixes = {"asked": "removed", "tainted": "renamed", "renamed": "free"}
+    assert roles == {f"{name}-{suffix}": label for label, suffix in suffixes.items()}
+
+
+def test_a_role_with_a_policy_that_does_not_exist(terraform, name, policy):
+    role = terraform.resource("nomad_acl_role")
+    role.apply(CREATE, name=name, policy={"name": policy})
+
+    flag, links = f"-replace={role.address}", [{"name": policy}, {"name": f"{name}-new"}]
+    role.configure(name=name, policy=links)
+    role.plan_fails("ACL policy does not exist", f'"{name}-new"', flags=[flag])
+
+    terraform.declare("resource", "nomad_acl_policy", "new", name=f"{name}-new", rules_hcl=RULES)
+    role.configure(name=name, policy={"name": Expression("nomad_acl_policy.new.name")})
+    terraform.try_apply(flag).succeeded()
+
+
+def test_a_token_with_a_role_that_does_not_exist(terraform, nomad, name, policy):
+    token = terraform.resource("nomad_acl_token", type="client")
+    token.apply(CREATE, role={"id": new_role(nomad, name, policy)})
+
+    nomad.delete(ROLE, gone := new_role(nomad, f"{name}-gone", policy))
+    token.configure(role={"id": gone}, expiration_ttl="1h")
+    run = terraform.try_apply()
+    assert nomad.find(TOKEN, token.state["id"])
+    run.failed("ACL role does not exist", gone)
+
+
+def test_a_role_that_is_gone_does_not_push_another_off_its_name(terraform, nomad, name, policy):
+    staying, leaving = (
+        terraform.resource("nomad_acl_role", label, policy={"name": policy}) for label in "ab"
+    )
+    staying.apply(CREATE, name=f"{name}-a")
+    leaving.apply(CREATE, name=f"{name}-b")
+    gone, other = staying.state["id"], leaving.state["id"]
+    staying.configure(name=f"{name}-b")
+    leaving.configure(name=f"{name}-c", depends_on=[staying.address])
+    terraform.plan("-out=saved")
+    nomad.delete(ROLE, gone)
+    terraform.try_apply("saved").failed("not found")
+    assert nomad.get(ROLE, other)["Name"] == f"{name}-b"

@@ -1,0 +1,170 @@
+"""Data that the configuration still names, or that a job uses, is never deleted."""
+
+import json
+from pathlib import Path
+
+import pytest
+
+from acceptance.renaming.ordering import SOURCE, move, unknown
+from acceptance.support import CREATE, DELETE, Expression, late
+from acceptance.support.jobspecs import jobspec
+from acceptance.volume_safety.support import (
+    CSI,
+    CSI_PATH,
+    HOST,
+    HOST_PATH,
+    HOST_REGISTRATION,
+    WRITER,
+    csi_arguments,
+    host_arguments,
+    plant,
+    write_csi,
+)
+from tools.dev_agent import wait_for
+
+ARGUMENTS = {CSI: csi_arguments, HOST: host_arguments}
+MIGHT_BE_A_RENAME = "The volume might be deleted and created again"
+
+
+@pytest.fixture
+def folder_of(nomad, csi_root):
+    """Return a function that finds the data of the volume that has a name now, or None."""
+
+    def find(type_name, name):
+        if type_name == CSI:
+            volume = nomad.find(CSI_PATH, name)
+            return volume and csi_root / "volumes" / volume["ExternalID"]
+        found = (v for v in nomad.get("/v1/volumes", type="host") if v["Name"] == name)
+        return next((Path(nomad.get(HOST_PATH, v["ID"])["HostPath"]) for v in found), None)
+
+    return find
+
+
+def test_a_rename_while_the_name_is_unknown(terraform, folder_of, name):
+    def rename(old, new, **more):
+        for type_name, arguments in ARGUMENTS.items():
+            terraform.remove("resource", type_name, old)
+            terraform.declare("resource", type_name, new, **arguments(late(name), **more))
+
+    for type_name, arguments in ARGUMENTS.items():
+        terraform.declare("resource", type_name, "first", **arguments(name))
+    terraform.try_apply().succeeded()
+    files = [plant(folder_of(type_name, name)) for type_name in ARGUMENTS]
+
+    rename("first", "second")
+    run = terraform.try_apply()
+    assert [file.exists() for file in files] == [True, True], "the data was deleted"
+    run.failed(MIGHT_BE_A_RENAME, "`moved`", "allow_replacement")
+    assert run.errors.count(MIGHT_BE_A_RENAME) >= len(ARGUMENTS), run.errors
+
+    move(terraform, {f"{type_name}.first": f"{type_name}.second" for type_name in ARGUMENTS})
+    assert not {CREATE, DELETE} & set(terraform.try_apply().succeeded().actions.values())
+    terraform.assert_settled()
+    assert all(file.exists() for file in files)
+
+    move(terraform, {})
+    rename("second", "third", allow_replacement=True)
+    terraform.apply(
+        {f"{t}.second": DELETE for t in ARGUMENTS} | {f"{t}.third": CREATE for t in ARGUMENTS}
+    )
+    assert [(folder_of(t, name) / "precious").exists() for t in ARGUMENTS] == [False, False]
+
+
+def test_a_count_shrinks_while_the_names_are_unknown(terraform, folder_of, name):
+    def declare(label, each, **meta_arguments):
+        for type_name, arguments in ARGUMENTS.items():
+            terraform.declare("resource", type_name, label, **arguments(each), **meta_arguments)
+
+    def owners(volume):
+        files = ((folder_of(type_name, volume) or Path()) / "owner" for type_name in ARGUMENTS)
+        return [file.read_text() if file.exists() else None for file in files]
+
+    a, b = f"{name}-a", f"{name}-b"
+    declare("these", Expression(f"{unknown(terraform, [a, b])}[count.index]"), count=2)
+    terraform.try_apply().succeeded()
+    for type_name in ARGUMENTS:
+        for volume in (a, b):
+            (folder_of(type_name, volume) / "owner").write_text(volume)
+
+    names = unknown(terraform, [b])
+    declare("these", Expression(f"{names}[count.index]"), count=1)
+    run = terraform.try_apply()
+    assert owners(b) == [b, b], "the volume that stays has lost its data"
+    run.failed("`moved`")
+    assert owners(a) == [a, a]
+
+    # Once the names are known, a `moved` block says which volume stays.
+    terraform.try_apply(f"-target={SOURCE}").succeeded()
+    declare("these", a, count=0)
+    declare("b", Expression(f"{names}[0]"))
+    move(terraform, {f"{type_name}.these[1]": f"{type_name}.b" for type_name in ARGUMENTS})
+    terraform.apply({f"{type_name}.these[0]": DELETE for type_name in ARGUMENTS})
+    assert (owners(a), owners(b)) == ([None, None], [b, b])
+
+
+def test_a_host_volume_that_is_mounted_per_alloc(terraform, nomad, folder_of, name):
+    arguments = host_arguments(f"{name}[0]", timeouts={"delete": "1s"})
+    terraform.declare("resource", HOST, "each", **arguments)
+    terraform.try_apply().succeeded()
+    file = plant(folder_of(HOST, f"{name}[0]"))
+    mount = f'volume "data" {{\ntype = "host"\nsource = "{name}"\nper_alloc = true\n}}'
+    nomad.run_job(jobspec(name, group=mount))
+    try:
+        wait_for(
+            lambda: [a for a in nomad.live_allocations(name) if a["ClientStatus"] == "running"],
+            "the job to run",
+        )
+        run = terraform.try_apply("-destroy")
+        assert file.exists(), "the volume was deleted under the job"
+        run.failed("The volume is in use", f'job "{name}"')
+    finally:
+        nomad.delete("/v1/job/{}", name)
+    wait_for(lambda: not nomad.live_allocations(name), "the job to end")
+    terraform.destroy()
+    assert not file.exists()
+
+
+def test_a_count_of_registrations_grows_at_its_front(terraform, nomad, tmp_path, name):
+    """The new instance would take over the volume that the first one is about to rename."""
+
+    def declare(*letters):
+        each = f"{json.dumps(letters)}[count.index]"
+        arguments = {
+            "name": Expression(f'"{name}-${{{each}}}"'),
+            "host_path": Expression(f'"{tmp_path}/${{{each}}}"'),
+            "node_id": nomad.node_id,
+        }
+        terraform.declare(
+            "resource",
+            HOST_REGISTRATION,
+            "each",
+            count=len(letters),
+            capability=WRITER,
+            **arguments,
+        )
+
+    for letter in "ab":
+        (tmp_path / letter).mkdir()
+    declare("b")
+    terraform.try_apply().succeeded()
+    declare("a", "b")
+    terraform.try_plan().failed("different names", "terraform state rm")
+    terraform.run("state", "rm", f"{HOST_REGISTRATION}.each[0]").succeeded()
+    terraform.apply({f"{HOST_REGISTRATION}.each[{index}]": CREATE for index in (0, 1)})
+
+
+@pytest.mark.slow
+def test_storage_that_another_namespace_has_registered(terraform, nomad, folder_of, name):
+    """Nomad lists the CSI volumes of all namespaces to a token that may list those of one."""
+    ours = 'namespace "default" { capabilities = ["csi-write-volume", "csi-read-volume"] }'
+    terraform.declare("resource", CSI, "it", **csi_arguments(name))
+    terraform.try_apply().succeeded()
+    file = plant(folder_of(CSI, name))
+    nomad.put("/v1/namespace", body={"Name": name})
+    storage = {"ExternalID": file.parent.name, "Namespace": name}
+    write_csi(nomad, f"{name}-theirs", CSI_PATH, **storage)
+
+    rules = f'{ours}\nplugin {{ policy = "read" }}'
+    terraform.environment["NOMAD_TOKEN"] = nomad.new_token(rules)
+    assert f"{name}-theirs" in terraform.try_apply("-destroy").succeeded().warnings
+    assert file.exists()

@@ -1,0 +1,88 @@
+"""Taking over CSI volumes that were made elsewhere, without losing what Nomad holds."""
+
+import pytest
+
+from acceptance.support import CREATE, NO_CHANGE, REPLACE, UPDATE
+from acceptance.volume_safety.support import (
+    CSI,
+    CSI_PATH,
+    GIB,
+    REGISTRATION,
+    csi_arguments,
+    handle,
+    rack,
+    sent,
+    write_csi,
+)
+from tools.dev_agent import Agent
+
+KEPT = ("Context", "Parameters", "CloneID", "RequestedTopologies", "RequestedCapacityMin")
+
+
+@pytest.mark.both_clis
+def test_what_is_left_out_stays(terraform, nomad, csi_root, namespace, name):
+    original = write_csi(
+        nomad,
+        name,
+        Namespace=namespace,
+        CloneID=write_csi(nomad, f"{name}-source")["ExternalID"],
+        Parameters={"tier": "fast"},
+        RequestedCapacityMin=GIB,
+        RequestedTopologies={"Required": [{"Segments": {"rack": "R1"}}]},
+    )
+    volume = handle(terraform, CSI, csi_arguments(name, namespace=namespace))
+    volume.plan_fails(f"terraform import ADDRESS {name}@{namespace}")
+    terraform.run("import", volume.address, f"{name}@{namespace}").succeeded()
+    volume.plan(NO_CHANGE, topology_request=rack("R1"))
+
+    run = volume.apply(UPDATE, mount_options={"fs_type": "xfs"})
+    assert "erases any secrets" in run.warnings
+    updated = nomad.get(CSI_PATH, name, namespace=namespace)
+    assert [updated[key] for key in KEPT] == [original[key] for key in KEPT]
+    assert volume.state["parameters"] == {"tier": "fast"}
+
+    # The state has lost the block, so it is compared with what Nomad holds.
+    volume.plan(UPDATE, topology_request=rack("R1"))
+    volume.plan(REPLACE, topology_request=rack("R2"))
+
+
+@pytest.mark.both_clis
+def test_redacted_values_are_not_wiped(terraform, nomad, proxy, csi_root, name):
+    hidden = {"Secrets": {"key": "value"}, "MountOptions": {"FSType": "xfs", "MountFlags": ["ro"]}}
+    write_csi(nomad, name, **hidden)
+    volume = handle(terraform, CSI, csi_arguments(name))
+    volume.configure(mount_options={"fs_type": "xfs"})
+    terraform.run("import", volume.address, name).succeeded()
+    volume.plan_fails("erase", "mount_flags = []", mount_options={"fs_type": "ext4"})
+    volume.plan(UPDATE, mount_options={"fs_type": "ext4", "mount_flags": []})
+
+    options = {"fs_type": "xfs", "mount_flags": ["ro"]}
+    run = volume.apply(UPDATE, secrets={"key": "value"}, mount_options=options)
+    assert "erases" not in run.warnings
+    (write,) = sent(proxy, name)
+    assert {key: write[key] for key in hidden} == hidden
+
+
+@pytest.fixture(scope="module")
+def old_nomad():
+    with Agent(version="1.6.3") as agent:
+        agent.start_csi_plugin()
+        yield agent
+
+
+@pytest.mark.core
+def test_nomad_1_6_keeps_the_context(old_nomad, terraform, name):
+    terraform.use(old_nomad)
+    made = write_csi(old_nomad, f"{name}-made")
+    assert write_csi(old_nomad, f"{name}-made")["Context"] != made["Context"]  # the hazard is real
+    made = write_csi(old_nomad, name)
+    volume = handle(terraform, CSI, csi_arguments(name))
+    volume.configure(capacity_min="1GiB")
+    terraform.run("import", volume.address, name).succeeded()
+    arguments = csi_arguments(f"{name}-alias", external_id=made["ExternalID"])
+    alias = handle(terraform, REGISTRATION, arguments)
+    alias.configure(context={"share": "exports"}, depends_on=[volume.address])
+    terraform.apply({volume.address: UPDATE, alias.address: CREATE})
+    alias.apply(UPDATE, secrets={"key": "value"}, depends_on=[volume.address])
+    assert old_nomad.get(CSI_PATH, name)["Context"] == made["Context"]
+    assert old_nomad.get(CSI_PATH, f"{name}-alias")["Context"] == {"share": "exports"}

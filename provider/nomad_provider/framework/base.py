@@ -1,0 +1,174 @@
+"""The classes that resources, data sources, ephemeral resources and actions derive from."""
+
+from collections.abc import Mapping
+from contextlib import suppress
+from hashlib import sha256
+from typing import Any, ClassVar, NamedTuple, get_args
+
+from nomad_provider.client import Json, Nomad, NomadError
+from nomad_provider.client.errors import RequestError
+from nomad_provider.diagnostics.errors import NotConfiguredError, NotFoundError, ProviderError
+from nomad_provider.diagnostics.report import Report
+from nomad_provider.framework.session import Session
+from nomad_provider.lifecycle.actions import Invoker
+from nomad_provider.lifecycle.change import Change
+from nomad_provider.lifecycle.handlers import Handler, Manager, Reader
+from nomad_provider.lifecycle.identity import Identity, Revision
+from nomad_provider.lifecycle.private import Private
+from nomad_schemas.core import fields, from_api
+from nomad_schemas.core.model import M
+
+#: The handlers whose modules have been imported, by package and type name.
+LOADED: dict[tuple[str, str], type["NomadHandler[Any]"]] = {}
+
+
+class NomadHandler(Handler[M]):
+    """A subclass that gives a `name` serves that type. Its type argument is its model."""
+
+    package: ClassVar[str]
+
+    def __init_subclass__(cls, name: str = "") -> None:
+        super().__init_subclass__()
+        if name:
+            cls.type_name = name
+            cls.model = get_args(vars(cls)["__orig_bases__"][0])[0]
+            LOADED[cls.package, name] = cls
+
+    def __init__(self, session: Session, report: Report, private: Private) -> None:
+        super().__init__(report, private)
+        self.session = session
+
+    @property
+    def nomad(self) -> Nomad:
+        if self.session.nomad is None:
+            raise NotConfiguredError
+        return self.session.nomad
+
+
+class Prerequisite(NamedTuple):
+    """An object that a create needs, and that an argument names."""
+
+    kind: str
+    #: Its path in Nomad's API.
+    path: str
+    #: The resources that can bring it about, if they are not of its own kind.
+    made_by: Identity | None = None
+    #: If the argument is a set of blocks, the field that names an object in each.
+    key: str = ""
+
+    def names(self, argument: Any) -> set[str]:
+        """Return those that are known."""
+        is_blocks = isinstance(argument, list)
+        names = [getattr(block, self.key) for block in argument] if is_blocks else [argument]
+        return {name for name in names if isinstance(name, str) and name}
+
+
+NAMESPACE = Prerequisite("namespace", "/v1/namespace/{}")
+
+
+class Resource(NomadHandler[M], Manager[M]):
+    package = "resources"
+    #: The object's path in Nomad's API. `{}` is the first field of its identity.
+    path: ClassVar[str]
+    #: By argument. A replacement is refused if one of them is missing.
+    prerequisites: ClassVar[Mapping[str, Prerequisite]] = {}
+
+    def __init_subclass__(cls, name: str = "") -> None:
+        super().__init_subclass__(name)
+        if not name:
+            return
+        first, *others = cls.model.identity
+        words = name.removeprefix("nomad_").replace("_", " ").replace("acl", "ACL")
+        cls.noun = getattr(cls, "noun", words)
+        cls.kind = getattr(cls, "kind", cls.noun)
+        if cls.import_id == Resource.import_id:
+            cls.import_id = first.upper() + "@NAMESPACE" * ("namespace" in others)
+
+    def __init__(self, session: Session, report: Report, private: Private) -> None:
+        super().__init__(session, report, private)
+        self.peers = session.peers
+
+    def fetch(self, state: M, /) -> Json:
+        """Return Nomad's document of the object, or raise NotFoundError."""
+        document: Json = self.nomad.get(self.path, self.identity(state).values[0])
+        return document
+
+    def read(self, state: M, /) -> M:
+        return from_api(self.model, self.fetch(state), state)
+
+    def create(self, plan: M, /) -> M | None:
+        return self.write(plan)
+
+    def update(self, prior: M, plan: M, /) -> M | None:
+        return self.write(plan)
+
+    def write(self, plan: M, /) -> M | None:
+        """Create or update, where Nomad has one request for both."""
+        raise NotImplementedError
+
+    @property
+    def may_lose_cluster(self) -> bool:
+        return self.session.waits_for_cluster
+
+    def stop_if_interrupted(self) -> None:
+        self.session.interruption.sleep(0)
+
+    def meets_object(self, wanted: M, /) -> bool:
+        with suppress(NotConfiguredError, NotFoundError, RequestError):
+            return self.exists(wanted)
+        return False
+
+    def exists(self, wanted: M, /) -> bool:
+        """Tell whether a create would meet an object. NotFoundError means that it would not."""
+        return self.identity(wanted).is_known and bool(self.fetch(wanted))
+
+    def revision(self, state: M, /) -> Revision | None:
+        document = self.fetch(state)
+        return Revision(document["CreateIndex"], self.edit_of(state))
+
+    def edit_of(self, state: M, *ignored: str) -> str:
+        """Return a digest of the arguments that Nomad has changed since the state was refreshed."""
+        now = self.read(state)
+        edited = {
+            name: getattr(now, name)
+            for name, field in fields(self.model).items()
+            if field.role != "output" and name not in ignored
+            if not field.same(before := getattr(state, name), getattr(now, name))
+            if not (field.computed and before is None)
+        }
+        return sha256(repr(edited).encode()).hexdigest() if edited else ""
+
+    def check_replacement(self, change: Change[M], /) -> None:
+        for argument, needed in self.prerequisites.items():
+            before = needed.names(getattr(change.predecessor, argument))
+            new = sorted(needed.names(getattr(change.planned, argument)) - before)
+            if name := next((each for each in new if self.stays_missing(needed, each)), None):
+                raise ProviderError(
+                    f"The {needed.kind} does not exist",
+                    f'A replacement would destroy the {self.noun}, then fail to find "{name}". '
+                    f"Correct {argument}, or have it refer to the resource that makes the "
+                    f"{needed.kind}, or create that first.",
+                    (argument,),
+                )
+
+    def stays_missing(self, needed: Prerequisite, name: str) -> bool:
+        if self.peers.may_write(needed.made_by or Identity(needed.kind, (name,))):
+            return False
+        try:
+            return self.nomad.find(needed.path, name) is None
+        except NomadError as error:
+            if error.status != 403:
+                raise
+            return False
+
+
+class DataSource(NomadHandler[M], Reader[M]):
+    package = "data_sources"
+
+
+class Ephemeral(NomadHandler[M], Reader[M]):
+    package = "ephemerals"
+
+
+class Action(NomadHandler[M], Invoker[M]):
+    package = "actions"

@@ -1,0 +1,1 @@
+"""Telling whether two jobs, or two jobspecs, are the same."""

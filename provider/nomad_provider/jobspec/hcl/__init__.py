@@ -1,0 +1,1 @@
+"""Reading and editing HCL text, without Nomad. Nothing here evaluates it."""

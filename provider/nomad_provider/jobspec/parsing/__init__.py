@@ -1,0 +1,1 @@
+"""Turning a jobspec and its variables into a job, with Nomad as the parser."""

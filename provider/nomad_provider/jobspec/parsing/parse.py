@@ -1,0 +1,90 @@
+"""A source to a job."""
+
+from typing import NamedTuple
+
+from nomad_provider.client import Json, Nomad
+from nomad_provider.jobspec.files import Call, Record, files_changed
+from nomad_provider.jobspec.files.calls import calls_outside_task_texts
+from nomad_provider.jobspec.parsing import json_job
+from nomad_provider.jobspec.parsing.defaults import Defaults, fetch_defaults, with_defaults
+from nomad_provider.jobspec.parsing.hcl_job import HclJob
+from nomad_provider.jobspec.parsing.left_out import with_left_out_unset
+from nomad_provider.jobspec.source import MAX_BYTES, Source, check_size, clean
+from nomad_provider.jobspec.walk import copied
+from nomad_provider.support.recent import Recent
+
+__all__ = ["MAX_BYTES", "Parsed", "Parser", "parse", "parse_json"]
+
+
+class Parsed(NamedTuple):
+    #: What to register, fields unknown to this provider included. `Namespace`, `Priority` and each
+    #: group's `Count` and `Scaling.Min` are null if left out. Other defaults may be filled in.
+    job: Json
+    #: What to compare: the job with all of Nomad's defaults filled in.
+    canonical: Json
+    #: What `files_changed` needs. It is JSON, and holds no file's contents.
+    files: Record
+    #: The calls that gave so little text that a quick digest would let it be guessed.
+    short_reads: frozenset[Call] = frozenset()
+    #: A file may decide the job's groups or constraints.
+    is_shaped_by_files: bool = False
+
+
+class Parser:
+    """Parses for one provider block during one run, and remembers the latest results."""
+
+    def __init__(self, nomad: Nomad) -> None:
+        self.nomad = nomad
+        self._parsed = Recent[Parsed]()
+        self._defaults: dict[str, Defaults] = {}
+
+    def parse(self, source: Source) -> Parsed:
+        key = tuple(
+            frozenset(part.items()) if isinstance(part, dict) else part
+            for part in source._replace(
+                variables=dict(source.variables),
+                secret_variables=dict(source.secret_variables),
+                var_files=tuple(source.var_files),
+            )
+        )
+        parsed = self._parsed.get(key)
+        # Another resource of the same run may have written a file.
+        if parsed is None or files_changed(parsed.files):
+            parsed = self._parse(source)
+        self._parsed.put(key, parsed)
+        return parsed._replace(job=copied(parsed.job), canonical=copied(parsed.canonical))
+
+    def defaults(self, job_type: str) -> Defaults:
+        if job_type not in self._defaults:
+            self._defaults[job_type] = fetch_defaults(self.nomad, job_type)
+        return self._defaults[job_type]
+
+    def _parse(self, source: Source) -> Parsed:
+        parsed = self._from_json(source.text) if source.is_json else self._from_hcl(source)
+        # To register, an empty region is as good as none. Nomad's validation alone refuses it.
+        if not parsed.canonical.get("Region"):
+            parsed.job["Region"], parsed.canonical["Region"] = None, "global"
+        return parsed
+
+    def _from_json(self, text: str) -> Parsed:
+        job = parse_json(text)
+        return Parsed(job, with_defaults(job, self.defaults(job.get("Type") or "service")), [])
+
+    def _from_hcl(self, source: Source) -> Parsed:
+        check_size(*source.texts)
+        hcl = HclJob(self.nomad, source._replace(text=clean(source.text)))
+        canonical = hcl.parse(canonicalize=True)
+        job = with_left_out_unset(canonical, hcl.body, lambda: hcl.parse(canonicalize=False))
+        files = hcl.files.record()
+        is_shaped = bool(files and hcl.body and calls_outside_task_texts(hcl.body))
+        return Parsed(job, canonical, files, hcl.files.short_reads(), is_shaped)
+
+
+def parse(nomad: Nomad, source: Source) -> Parsed:
+    return Parser(nomad).parse(source)
+
+
+def parse_json(text: str) -> Json:
+    """Return the job of a JSON jobspec, without asking Nomad."""
+    check_size(text)
+    return json_job.decode(clean(text))

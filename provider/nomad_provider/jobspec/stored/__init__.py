@@ -1,0 +1,1 @@
+"""Turning a job that Nomad has stored back into text."""

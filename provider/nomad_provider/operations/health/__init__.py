@@ -1,0 +1,1 @@
+"""Whether a job's allocations are healthy, and why not."""

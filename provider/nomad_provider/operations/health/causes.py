@@ -1,0 +1,142 @@
+"""Why allocations were not placed, or did not run, in words for the user."""
+
+from collections.abc import Collection, Iterable, Iterator
+from itertools import pairwise
+from typing import NamedTuple
+
+from nomad_provider.client import Json, NomadError
+from nomad_provider.operations.address import Address
+from nomad_provider.operations.health import judge, verdicts
+
+_FAILURES = (
+    "Driver Failure",
+    "Setup Failure",
+    "Failed Validation",
+    "Failed Artifact Download",
+    "Task hook failed",
+)
+#: These can follow a failure, so they count as the cause only if there was none.
+_SYMPTOMS = ("Template", "Alloc Unhealthy")
+# What Nomad says of a node once it has seen a constraint fail on a node of the same class.
+_SEEN_BEFORE = "computed class ineligible"
+_EVENTS_SHOWN = 3
+_TASKS_SHOWN = 3
+
+
+def of_placement(address: Address, job: Json, failed_groups: Json | None) -> list[str]:
+    """Explain an evaluation's or a plan's `FailedTGAllocs`."""
+    lines = []
+    for name, metrics in sorted((failed_groups or {}).items()):
+        constraints = metrics.get("ConstraintFiltered") or {}
+        if list(constraints) == [_SEEN_BEFORE]:
+            constraints = _constraints_of_a_copy(address, job, name) or constraints
+        obstacles = "; ".join(_obstacles(metrics, constraints)) or "no node fits"
+        lines.append(f'Group "{name}" cannot be placed: {obstacles}.')
+    return lines
+
+
+def _constraints_of_a_copy(address: Address, job: Json, group_name: str) -> Json | None:
+    """An update's constraint fails unrecorded, on the running allocations. A new job has none."""
+    group = next(group for group in job["TaskGroups"] if group["Name"] == group_name)
+    alone = {**group, "Count": 1, "Scaling": None}
+    copy = {**job, "ID": f"{address.id}-dry-run", "TaskGroups": [alone]}
+    try:
+        plan = address.nomad.ask("/v1/job/{}/plan", copy["ID"], body={"Job": copy}, **address.scope)
+    except NomadError:
+        return None
+    return (plan["FailedTGAllocs"] or {}).get(group_name, {}).get("ConstraintFiltered") or None
+
+
+def _obstacles(metrics: Json, constraints: Json) -> Iterator[str]:
+    if not metrics.get("NodesEvaluated"):
+        yield "no eligible node is in the job's datacenters and node pool"
+    for what, nodes in sorted(constraints.items()):
+        if what != _SEEN_BEFORE:
+            yield f'the constraint "{what}" filters out {_nodes(nodes)}'
+    if _SEEN_BEFORE in constraints:
+        yield f"constraints filter out {_nodes(constraints[_SEEN_BEFORE])} by class"
+    for what, nodes in sorted((metrics.get("DimensionExhausted") or {}).items()):
+        yield f"{what} is exhausted on {_nodes(nodes)}"
+    for limit in metrics.get("QuotaExhausted") or ():
+        yield f"the quota is used up ({limit})"
+
+
+def _nodes(count: int) -> str:
+    return f"{count} node{'s' * (count != 1)}"
+
+
+def quoted(names: Iterable[str]) -> str:
+    return ", ".join(f'"{name}"' for name in sorted(names))
+
+
+def of_endings(allocations: Iterable[Json]) -> list[str]:
+    """Describe the allocations that were cut short, and that nothing replaced."""
+    lines = []
+    for allocation in allocations:
+        ended = allocation["ClientStatus"] in ("complete", "lost")
+        if ended and not allocation.get("NextAllocation") and not verdicts.did_its_work(allocation):
+            reason = allocation["DesiredDescription"] or allocation["ClientDescription"]
+            lines.append(f"Allocation {allocation['ID'][:8]} was ended by Nomad: {reason}")
+    return lines[:_TASKS_SHOWN]
+
+
+class TroubledTask(NamedTuple):
+    allocation: Json
+    name: str
+    events: list[Json]
+    cause: Json
+
+    @property
+    def has_run(self) -> bool:
+        return any(event["Type"] in ("Started", "Terminated") for event in self.events)
+
+
+def troubled_tasks(
+    allocations: Iterable[Json], unhealthy: Collection[Json] = ()
+) -> list[TroubledTask]:
+    """Return the tasks that went wrong, each by its newest allocation.
+
+    For the `unhealthy` ones the caller names the cause, which Nomad often gets wrong. If none of
+    their tasks has failed, those that run are returned for the sake of their logs.
+    """
+    explained = {allocation["ID"] for allocation in unhealthy}
+    troubled: dict[tuple[str, str], TroubledTask] = {}
+    suspects: dict[tuple[str, str], TroubledTask] = {}
+    for allocation in sorted(allocations, key=lambda a: -a["CreateIndex"]):
+        is_explained = allocation["ID"] in explained
+        for name, state in sorted((allocation.get("TaskStates") or {}).items()):
+            key, events = (allocation["TaskGroup"], name), state.get("Events") or []
+            events = [e for e in events if not (is_explained and e["Type"] == "Alloc Unhealthy")]
+            if cause := _cause_among(events):
+                troubled.setdefault(key, TroubledTask(allocation, name, events, cause))
+            elif is_explained and (starts := [e for e in events if e["Type"] == "Started"]):
+                suspects.setdefault(key, TroubledTask(allocation, name, starts[-1:], starts[-1]))
+    return list((troubled or suspects).values())[:_TASKS_SHOWN]
+
+
+def _cause_among(events: list[Json]) -> Json | None:
+    failures = [event for before, event in pairwise([{}, *events]) if _is_failure(event, before)]
+    causes = failures or [event for event in events if event["Type"] in _SYMPTOMS]
+    return causes[-1] if causes else None
+
+
+def _is_failure(event: Json, before: Json) -> bool:
+    if event["Type"] == "Terminated":
+        was_told_to_end = before.get("Type") in ("Killing", "Restart Signaled")
+        return bool(event.get("ExitCode") or event.get("Signal")) and not was_told_to_end
+    return event["Type"] in _FAILURES or judge.is_check_restart(event)
+
+
+def of_task(task: TroubledTask) -> str:
+    allocation, name, events, cause = task
+    last = events[-_EVENTS_SHOWN:]
+    ending = f", exit code {cause['ExitCode']}" if cause["Type"] == "Terminated" else ""
+    lines = [
+        f'Task "{name}" of group "{allocation["TaskGroup"]}" '
+        f"(allocation {allocation['ID'][:8]}{ending}):",
+        *(
+            f"  {e['Type']}: {e['DisplayMessage']}"
+            for e in (last if cause in last else [cause, *last])
+        ),
+    ]
+    return "\n".join(lines)

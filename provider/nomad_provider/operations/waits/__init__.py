@@ -1,0 +1,1 @@
+"""Waiting for one version of a job, and reporting how the wait goes."""

@@ -1,0 +1,79 @@
+"""CSI volumes that are only registered. Their data is never touched, and their context is kept."""
+
+from typing import TypeVar
+
+from nomad_provider.client import Deadline, Json
+from nomad_provider.diagnostics.errors import ProviderError
+from nomad_provider.lifecycle.change import Change
+from nomad_provider.lifecycle.identity import Identity
+from nomad_provider.resources.volumes import occupants
+from nomad_provider.resources.volumes.api import Location, location_of
+from nomad_provider.resources.volumes.claims import StillClaimedError
+from nomad_provider.resources.volumes.csi import CsiVolumes, storage
+from nomad_provider.resources.volumes.csi_rules import RegisteredRules
+from nomad_provider.resources.volumes.occupants import Occupant
+from nomad_schemas.core import UNKNOWN, replace
+from nomad_schemas.volumes.csi import Registered
+
+R = TypeVar("R", bound=Registered)
+
+
+class RegisteredVolumes(CsiVolumes[R]):
+    endpoint = "/v1/volume/csi/{}"
+    rules = RegisteredRules()
+
+    def data_asked_for(self, change: Change[R]) -> tuple[Identity, ...]:
+        change.adopts_data = True
+        # Once it is registered, the delete of a volume with its storage stands back.
+        is_new = change.prior is None or change.differs("external_id")
+        return (storage(change.for_naming.external_id),) if is_new else ()
+
+    def occupant(self, wanted: R, leaving: Location | None) -> Occupant | None:
+        return occupants.of_csi_registration(wanted, self.with_same_id(wanted, leaving))
+
+    def update(self, prior: R, plan: R) -> R:
+        # Unless it is edited, Nomad's context is sent back: the state's may be out of date.
+        return super().update(
+            prior, replace(plan, context=None) if plan.context == prior.context else plan
+        )
+
+    def send(self, plan: R, live: Json | None, until: Deadline) -> R:
+        if live or (plan.context is not UNKNOWN and plan.context):
+            return super().send(plan, live, until)
+        context = self._inherited_context(plan)
+        try:
+            return super().send(replace(plan, context=context), live, until)
+        except ProviderError:
+            if context:
+                entries = "".join(f"\n  {key} = {value}" for key, value in sorted(context.items()))
+                self.warn(
+                    "The volume needs its context",
+                    f"It could not be registered again. Set context to what it had:{entries}",
+                )
+            raise
+
+    def _inherited_context(self, plan: R) -> dict[str, str]:
+        """Return the context of this storage's last registration, which may still stand."""
+        for other in self.api.neighbours(plan.home):
+            same_storage = (other["PluginID"], other["ExternalID"]) == (
+                plan.plugin_id,
+                plan.external_id,
+            )
+            if same_storage and (live := self.api.find(location_of(other))) and live["Context"]:
+                return dict(live["Context"])
+        gone = (v for v in reversed(self.peers.destroyed[self.kind]) if isinstance(v, Registered))
+        return next((old.context for old in gone if old.context and _succeeds(plan, old)), {})
+
+    def remove(self, state: R, until: Deadline) -> None:
+        stale_claims = False
+        try:
+            live = self.wait_until_unused(state, until, "deregistered")
+        except StillClaimedError:  # with its plugin or node gone, a claim is never released
+            live, stale_claims = self.fetch(state), True
+        self.checkpoint = replace(state, context=live["Context"] or {})  # for its successor
+        self.deregister(state, force=stale_claims)
+
+
+def _succeeds(new: Registered, old: Registered) -> bool:
+    same_id = (new.home, new.volume_id) == (old.home, old.volume_id)
+    return new.external_id == old.external_id and (new.plugin_id == old.plugin_id or same_id)

@@ -1,0 +1,154 @@
+"""What the two dynamic host volume resources share."""
+
+from contextlib import suppress
+from typing import Any, TypeVar
+
+from nomad_provider.client import Deadline, Json, NomadError
+from nomad_provider.diagnostics.errors import ProviderError
+from nomad_provider.framework.base import NAMESPACE, Prerequisite
+from nomad_provider.lifecycle.handlers import HoldsData, UpgradesState
+from nomad_provider.lifecycle.identity import Identity, named_by
+from nomad_provider.resources._shared.documents import newer_fields
+from nomad_provider.resources.volumes import claims, sizes
+from nomad_provider.resources.volumes.api import Location, location_of
+from nomad_provider.resources.volumes.decide import Live
+from nomad_provider.resources.volumes.handler import Volumes
+from nomad_provider.resources.volumes.host_rules import HostRules
+from nomad_schemas.core import UNKNOWN, known, replace, to_api
+from nomad_schemas.volumes.host import HostBase
+
+H = TypeVar("H", bound=HostBase)
+_REPORTED = ("Allocations", "State", "HostPath", "CapacityBytes")
+
+
+def name_on_node(volume: HostBase) -> Identity:
+    node = volume.node_id or UNKNOWN  # Nomad has yet to choose
+    return named_by("name", replace(volume, node_id=node), "name", "namespace", "node_id")
+
+
+def path_on_node(volume: HostBase) -> Identity:
+    return named_by("path", volume, "host_path", "node_id")
+
+
+class HostVolumes(Volumes[H], HoldsData[H], UpgradesState):
+    kind = "host volume"
+    api_type = "host"
+    prerequisites = {"namespace": NAMESPACE, "node_id": Prerequisite("node", "/v1/node/{}")}
+    rules: HostRules[H]
+    #: The path of the create or register call.
+    endpoint: str
+
+    def place(self, volume: H) -> Identity:
+        # The state has no node if the volume could not be read back after its create.
+        node = volume.node_id if known(volume.node_id) else None
+        return Identity(self.kind, (volume.name, (node or "").lower()))
+
+    def data_at_stake(self, state: H) -> tuple[Identity, ...]:
+        return (name_on_node(state), path_on_node(state)) if self.rules.owns_data(state) else ()
+
+    def upgrade(self, stored: dict[str, Any], version: int) -> dict[str, Any]:
+        return sizes.unrounded(stored, *self.rules.size_names)
+
+    def namesakes(self, wanted: H, leaving: Location | None = None) -> list[Json]:
+        """List the volumes with this name. It is unique on a node, across namespaces."""
+        found = self.api.neighbours(wanted.home) if known(wanted.name) else []
+        return [v for v in found if v["Name"] == wanted.name and location_of(v) != leaving]
+
+    def facts_about(self, volume: Json, planned: H) -> Live:
+        return Live(volume, namesakes=lambda: self.namesakes(planned, location_of(volume)))
+
+    def with_users(self, volume: Json) -> Json:
+        """Before 2.0, Nomad overlooks the allocations that mount it with `per_alloc`."""
+        name = volume["Name"]
+        if not name.endswith("]"):
+            return volume
+        on_node = self.nomad.get_all(
+            "/v1/allocations", namespace="*", filter=f'NodeID == "{volume["NodeID"]}"'
+        )
+        index = name[name.rfind("[") :]
+        candidates = (a for a in on_node if a["Name"].endswith(index) and not claims.has_ended(a))
+        whole = (
+            self.nomad.find("/v1/allocation/{}", a["ID"], namespace=a["Namespace"])
+            for a in candidates
+        )
+        users = [a for a in whole if a and claims.mounts_per_alloc(a, name)]
+        return {**volume, "Allocations": [*(volume.get("Allocations") or ()), *users]}
+
+    def send(self, plan: H, live: Json | None, until: Deadline) -> H:
+        if live:
+            plan = replace(plan, id=live["ID"])
+            self.wait_until_unused(plan, until, "changed")
+            body = {
+                "Volume": newer_fields(live, type(plan), _REPORTED) | to_api(plan) | {"ID": plan.id}
+            }
+            self.nomad.put(self.endpoint, namespace=plan.home, body=body, seconds=until.seconds)
+        else:
+            self.require_namespace(plan.home)
+            plan = replace(plan, id=self.add(plan, until))
+        self._wait_until_ready(plan, until)
+        return plan
+
+    def add(self, plan: H, until: Deadline) -> str:
+        """Make a new volume, and return the ID that Nomad chose."""
+        before = {volume["ID"] for volume in self.namesakes(plan)}
+        node = plan.node_id if known(plan.node_id) else ""
+
+        def landed() -> Json | None:
+            new = (v for v in self.namesakes(plan) if v["ID"] not in before)
+            return next(({"Volume": v} for v in new if node in ("", v["NodeID"])), None)
+
+        reply = self.nomad.put(
+            self.endpoint,
+            namespace=plan.home,
+            body={"Volume": to_api(plan)},
+            seconds=until.seconds,
+            landed=landed,
+        )
+        return str(reply["Volume"]["ID"])
+
+    def _wait_until_ready(self, volume: H, until: Deadline) -> None:
+        """Only warn: an error would taint the volume, and the next apply would delete it."""
+        cause = f"Its node did not report it within {until.seconds:g} s."
+        try:
+            path = "/v1/volume/host/{}"
+            changes = self.nomad.watch(path, volume.id, namespace=volume.home, until=until)
+            if any(live["State"] == "ready" for live in changes):
+                return
+        except ProviderError as error:
+            cause = str(error)
+        self.warn("The volume is not ready yet", f"{self.label(volume)} is in the state. {cause}")
+
+    def remove(self, state: H, until: Deadline) -> None:
+        self.wait_until_unused(state, until, "deleted")
+        try:
+            self._delete(state, until)
+        except NomadError as error:
+            if not error.says("without force=true"):
+                raise
+            self._remove_without_node(state, until)
+
+    def _remove_without_node(self, state: H, until: Deadline) -> None:
+        """Nomad answers alike for a node that is down and one that is gone for good."""
+        if not self._node_is_gone(state):
+            raise ProviderError(
+                "The volume's node cannot be reached",
+                f"Node {state.node_id} has to delete {self.label(state)}. Apply again when it is "
+                "back. If it never will be, run this first, which leaves the data on its disk:\n\n"
+                f"  nomad volume delete -type=host -force -namespace={state.home} {state.id}",
+            )
+        self._delete(state, until, force=True)
+        self.warn(
+            "The volume's node is gone",
+            f"Nomad has forgotten {self.label(state)}. Its data may still be at {state.host_path} "
+            f"on the disk of node {state.node_id}.",
+        )
+
+    def _node_is_gone(self, state: H) -> bool:
+        with suppress(NomadError):  # the token may not read nodes
+            return self.nomad.find("/v1/node/{}", state.node_id) is None
+        return False
+
+    def _delete(self, state: H, until: Deadline, force: bool | None = None) -> None:
+        self.nomad.delete(
+            "/v1/volume/host/{}", state.id, namespace=state.home, seconds=until.seconds, force=force
+        )

@@ -1,0 +1,66 @@
+"""What Nomad makes of edits to a dynamic host volume."""
+
+from typing import ClassVar, TypeVar
+
+from nomad_provider.diagnostics.errors import ProviderError
+from nomad_provider.diagnostics.report import Notice
+from nomad_provider.lifecycle.change import Change
+from nomad_provider.resources.volumes import claims, refusals, sizes
+from nomad_provider.resources.volumes.decide import Live, Rules
+from nomad_schemas.core import known
+from nomad_schemas.volumes.host import HostBase, HostVolume, HostVolumeRegistration
+
+H = TypeVar("H", bound=HostBase)
+
+
+class HostRules(Rules[H]):
+    #: The arguments that are sizes.
+    size_names: ClassVar[tuple[str, ...]]
+
+    def keep_as_nomad_would(self, change: Change[H]) -> list[Notice]:
+        sizes.forgive_float_error(change, *self.size_names)
+        return []
+
+    def review(self, change: Change[H], live: Live) -> list[Notice | ProviderError]:
+        volume = live.volume
+        # When `count` shifts, the last volume would be deleted before the renames failed.
+        if change.differs("name") and any(
+            v["NodeID"] == volume["NodeID"] for v in live.namesakes()
+        ):
+            return [refusals.name_taken(change.planned.name)]
+        if change.prior and claims.in_use(volume):
+            detail = (
+                f"Nomad refuses every change to a host volume while {claims.holders(volume)} uses "
+                "it. Stop the job first, or the apply will fail."
+            )
+            return [Notice("The volume is in use", detail)]
+        return []
+
+
+class CreatedHostRules(HostRules[HostVolume]):
+    size_names = sizes.BOUNDS
+    # Nomad ignores new constraints, and under a new plugin it abandons the old one's data.
+    fixed = ("namespace", "node_pool", "constraint", "plugin_id")
+
+    def owns_data(self, volume: HostVolume) -> bool:
+        return True
+
+    def keep_as_nomad_would(self, change: Change[HostVolume]) -> list[Notice]:
+        left_to_nomad = ("node_id", "node_pool", "plugin_id")
+        change.keep(*(name for name in left_to_nomad if getattr(change.config, name) == ""))
+        return super().keep_as_nomad_would(change)
+
+    def obstacles(self, change: Change[HostVolume], live: Live) -> dict[str, str]:
+        found = sizes.shrinking(change, live.volume["CapacityBytes"])
+        edited = change.differs("parameters") and known(change.planned.parameters)
+        if edited and live.volume["PluginID"] == "mkdir":
+            found["parameters"] = "the mkdir plugin applies them only to a new directory"
+        return found
+
+
+class RegisteredHostRules(HostRules[HostVolumeRegistration]):
+    size_names = ("capacity",)
+    fixed = ("namespace",)
+
+    def owns_data(self, volume: HostVolumeRegistration) -> bool:
+        return bool(volume.plugin_id)  # a plugin deletes what it made, however it was imported

@@ -1,0 +1,63 @@
+"""Requested sizes, and the ways in which the Go provider stored them."""
+
+from typing import Any
+
+from nomad_provider.diagnostics.errors import ProviderError
+from nomad_provider.lifecycle.change import Change
+from nomad_schemas.core import Model, known
+from nomad_schemas.core.units import format_size, parse_size, round_size
+
+BOUNDS = ("capacity_min", "capacity_max")
+
+
+def requested(model: Model | None, name: str) -> int:
+    """Return a size in bytes. One that is unset or unknown, or that the type lacks, is 0."""
+    text = getattr(model, name, None)
+    return parse_size(text) if known(text) and text else 0
+
+
+def check_bounds(config: Model) -> None:
+    if requested(config, "capacity_min") > requested(config, "capacity_max") > 0:
+        raise ProviderError(
+            "Invalid capacity_max", "capacity_max cannot be below capacity_min.", ("capacity_max",)
+        )
+
+
+def resized(change: Change[Any]) -> list[str]:
+    """Return the bounds that change. `nomad_volume` has none."""
+    return [name for name in BOUNDS if hasattr(change.planned, name) and change.differs(name)]
+
+
+def keep_bytes(change: Change[Any]) -> None:
+    """Plan the bounds in bytes that an update sends again as they are."""
+    for name in BOUNDS:
+        stored = getattr(change.prior, f"{name}_bytes", None)
+        if name not in resized(change) and stored == requested(change.planned, name):
+            change.keep(f"{name}_bytes")
+
+
+def shrinking(change: Change[Any], capacity: int) -> dict[str, str]:
+    """Return the obstacle, if the planned maximum is below the volume's size."""
+    if resized(change) and 0 < requested(change.planned, "capacity_max") < capacity:
+        return {"capacity_max": f"the volume has {format_size(capacity)}, and cannot shrink"}
+    return {}
+
+
+def forgive_float_error(change: Change[Any], *names: str) -> None:
+    """Keep a size that Go parsed from the same text: it makes `4.1GB` one byte too small."""
+    for name in names:
+        wanted = requested(change.config, name)
+        if wanted - requested(change.prior, name) == 1 and "." in getattr(change.config, name):
+            change.keep(name)
+
+
+def unrounded(stored: dict[str, Any], *names: str) -> dict[str, Any]:
+    """Restore sizes that were stored rounded, such as `10GB` as `9.3 GiB`, from their bytes."""
+    exact = {
+        name: format_size(size)
+        for name in names
+        if (size := stored.get(f"{name}_bytes"))
+        and stored.get(name) == round_size(size)
+        and parse_size(stored[name]) != size
+    }
+    return {**stored, **exact}

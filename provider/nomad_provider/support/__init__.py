@@ -1,0 +1,1 @@
+"""Small helpers that know neither Terraform nor Nomad."""

@@ -1,0 +1,214 @@
+import pytest
+
+from nomad_provider.operations.health import judge
+from nomad_provider.operations.health.judge import Finding, Terms
+from nomad_provider.operations.health.verdicts import Outcome
+from tests.operations.documents import allocation, check, service, table, task
+
+WAITING, HEALTHY, FAILED = Outcome.WAITING, Outcome.SUCCEEDED, Outcome.FAILED
+PLAIN, CHECKED, CONSUL = service(), service(provider="nomad"), service(provider="consul")
+DEPLOYED, MOVED = Terms(), Terms(block="Migrate")
+RESTARTED = Terms(forgives_crashes=False, restarted_after=2, restarted_tasks=["app"])
+ASKED = ("Restart Signaled", 130, "Restarting")
+FAILING = check("failure", StatusCode=500, Output="password=hunter2")
+
+
+def running(*events, status="running", state="running", **more):
+    return allocation(status, "Received", "Started", *events, state=state, **more)
+
+
+def found(healthy, at="1970-01-01T02:00:01.123456789+02:00"):
+    return {"DeploymentStatus": {"Healthy": healthy, "Timestamp": at}}
+
+
+def after(seconds, job, subject, checks=None, terms=DEPLOYED):
+    """Return the finding of a second look, between which nothing has changed."""
+    first = judge.judge(job, subject, checks, terms, Finding(), 1000)
+    return judge.judge(job, subject, checks, terms, first, 1000 + seconds)
+
+
+@table(
+    ("seconds", "job", "terms", "outcome"),
+    {
+        "too soon": (9, PLAIN, DEPLOYED, WAITING),
+        "min_healthy_time": (10, PLAIN, DEPLOYED, HEALTHY),
+        "the migrate block's, too soon": (19, PLAIN, MOVED, WAITING),
+        "the migrate block's": (20, PLAIN, MOVED, HEALTHY),
+        "with a pause, too soon": (14, PLAIN, Terms(extra_seconds=5), WAITING),
+        "a pause beyond the deadline": (110, PLAIN, Terms(extra_seconds=100), HEALTHY),
+        "never less than a second": (0.5, service(MinHealthyTime=1), DEPLOYED, WAITING),
+    },
+)
+def test_how_long_tasks_have_to_run(seconds, job, terms, outcome):
+    assert after(seconds, job, running(), terms=terms).outcome is outcome
+
+
+def test_a_crash_between_two_looks_starts_the_time_anew():
+    first = judge.judge(PLAIN, running(), None, DEPLOYED, Finding(), 0)
+    again = running(1, "Restarting", "Started")
+    assert judge.judge(PLAIN, again, None, DEPLOYED, first, 11).outcome is WAITING
+
+
+@table(
+    ("job", "checks", "cause"),
+    {
+        "passing": (CHECKED, [check()], ""),
+        "failing": (
+            CHECKED,
+            [check(), FAILING],
+            'check "alive" of service "web" fails (HTTP status 500)',
+        ),
+        "refused": (CHECKED, [check("failure", Output="nomad: refused")], "fails (refused)"),
+        "pending": (CHECKED, [check("pending")], "has not run since the task started"),
+        "from before the start": (
+            CHECKED,
+            [check(Timestamp=0)],
+            "has not run since the task started",
+        ),
+        "no results yet": (CHECKED, [], "its checks have not run yet"),
+        "on_update = ignore": (CHECKED, [{**FAILING, "Mode": "readiness"}], ""),
+        "task_states": (service(provider="nomad", HealthCheck="task_states"), [FAILING], ""),
+        "manual": (service(provider="nomad", HealthCheck="manual"), [FAILING], ""),
+        "Consul's, not reported yet": (CONSUL, None, "its Consul checks pass"),
+    },
+)
+def test_checks(job, checks, cause):
+    assert after(30, job, running(), checks).outcome is (WAITING if cause else HEALTHY)
+    late = after(61, job, running(), checks)
+    assert late.outcome is (FAILED if cause else HEALTHY)
+    assert late.cause.endswith(cause)
+
+
+@table(
+    ("job", "subject", "checks", "terms", "outcome"),
+    {
+        "healthy": (CONSUL, running(**found(True)), None, DEPLOYED, HEALTHY),
+        "before the last start": (
+            PLAIN,
+            running(**found(True, "1970-01-01T00:00:00Z")),
+            None,
+            DEPLOYED,
+            WAITING,
+        ),
+        "before a restart": (
+            PLAIN,
+            running(*ASKED, "Started", **found(True)),
+            None,
+            RESTARTED,
+            WAITING,
+        ),
+        "and a check fails now": (CHECKED, running(**found(True)), [FAILING], DEPLOYED, WAITING),
+        "and a task is down now": (
+            PLAIN,
+            running(1, state="pending", **found(True)),
+            None,
+            DEPLOYED,
+            WAITING,
+        ),
+    },
+)
+def test_nomads_verdict_spares_the_wait_only_while_it_holds(job, subject, checks, terms, outcome):
+    assert after(0, job, subject, checks, terms).outcome is outcome
+
+
+def test_an_allocation_that_nomad_gave_up_on_may_have_recovered():
+    assert after(10, CHECKED, running(**found(False)), [check()]).outcome is HEALTHY
+
+
+@table(
+    ("job", "terms", "words"),
+    {
+        "Consul's after a restart": (CONSUL, RESTARTED, "Consul"),
+        "Consul's of a system job": (service(type="system", provider="consul"), DEPLOYED, "Consul"),
+        "a client out of reach": (CHECKED, DEPLOYED, "could not be read"),
+    },
+)
+def test_what_was_not_checked_is_named(job, terms, words):
+    finding = after(10, job, running(*ASKED, "Started"), None, terms)
+    assert finding.outcome is HEALTHY
+    assert words in finding.unchecked
+
+
+def by_check_restart():
+    subject = running(*ASKED, "Started", *ASKED, "Started")
+    subject["TaskStates"]["app"]["Events"][6]["RestartReason"] = 'healthcheck: check "alive"'
+    return subject
+
+
+@table(
+    ("subject", "outcome"),
+    {
+        "not signalled yet": (running(), WAITING),
+        "stopping": (running(*ASKED, state="pending"), WAITING),
+        "started": (running(*ASKED, "Started"), HEALTHY),
+        "again, for a template": (running(*ASKED, "Started", *ASKED, "Started"), HEALTHY),
+        "again, by check_restart": (by_check_restart(), FAILED),
+        "crashed": (running(*ASKED, "Started", 1, "Restarting"), FAILED),
+        "the driver failed": (running(*ASKED, "Driver Failure", "Restarting", "Started"), FAILED),
+        "failed": (running(*ASKED, "Started", 1, status="failed"), FAILED),
+        "lost": (running(status="lost"), FAILED),
+        "disconnected": (running(*ASKED, "Started", status="unknown"), WAITING),
+    },
+)
+def test_a_restart_in_place(subject, outcome):
+    assert after(10, PLAIN, subject, terms=RESTARTED).outcome is outcome
+
+
+def helper(hook, sidecar=False):
+    return {"Name": "helper", "Lifecycle": {"Hook": hook, "Sidecar": sidecar}}
+
+
+@table(
+    ("other", "state", "outcome"),
+    {
+        "a prestart task has ended": (helper("prestart"), task(0), HEALTHY),
+        "a poststart task has failed": (helper("poststart"), {**task(1), "Failed": True}, WAITING),
+        "a sidecar has ended": (helper("prestart", sidecar=True), task(0), WAITING),
+        "a poststop task waits": (helper("poststop"), task(state="pending"), HEALTHY),
+        "a second main task waits": ({"Name": "helper"}, task(state="pending"), WAITING),
+    },
+)
+def test_which_tasks_have_to_run(other, state, outcome):
+    subject = running()
+    subject["TaskStates"]["helper"] = state
+    assert after(10, service(other), subject).outcome is outcome
+
+
+@table(
+    ("job", "subject", "outcome"),
+    {
+        "to be rescheduled": (PLAIN, running(1, status="failed"), WAITING),
+        "out of tries": (
+            PLAIN,
+            running(1, status="failed", RescheduleTracker={"Events": [{}]}),
+            FAILED,
+        ),
+        "batch work is done": (service(type="batch"), running(0, status="complete"), HEALTHY),
+        "batch work was killed": (
+            service(type="batch"),
+            running("Killing", status="complete"),
+            FAILED,
+        ),
+    },
+)
+def test_an_allocation_that_has_ended(job, subject, outcome):
+    assert after(0, job, subject).outcome is outcome
+
+
+@pytest.mark.parametrize(("last_event", "outcome"), [("Received", WAITING), ("Task Setup", FAILED)])
+def test_copying_a_disk_does_not_count_towards_the_deadline(last_event, outcome):
+    assert after(600, PLAIN, allocation("pending", last_event, state="pending")).outcome is outcome
+
+
+@table(
+    ("subject", "checks", "was_unhealthy"),
+    {
+        "healthy": (running(**found(True)), [check()], False),
+        "still starting": (running(), [FAILING], False),
+        "never healthy": (running(**found(False)), None, True),
+        "its check fails now": (running(**found(True)), [FAILING], True),
+        "between two crashes": (running(1, status="pending", **found(True)), None, True),
+    },
+)
+def test_what_was_unhealthy_before_a_drain(subject, checks, was_unhealthy):
+    assert judge.was_unhealthy(subject, checks) is was_unhealthy

@@ -1,0 +1,227 @@
+"""What a decision plans and says."""
+
+import json
+from types import SimpleNamespace
+
+import pytest
+
+from nomad_provider.client.errors import UnreachableError
+from nomad_provider.diagnostics.errors import ProviderError
+from nomad_provider.diagnostics.report import Report
+from nomad_provider.jobspec.parsing.parse import Parsed
+from nomad_provider.lifecycle.change import Change
+from nomad_provider.lifecycle.plan import plan_block
+from nomad_provider.resources.job import outputs, planning, refusals
+from nomad_schemas.core import UNKNOWN, fields, replace
+from nomad_schemas.job import Hcl2, Job
+from tests.resources.job.situations import AUTOSCALED, Story, client, failed_update, job
+
+TWO = job(value="two")
+OUTPUTS = {name for name, field in fields(Job).items() if field.role == "output"} - {"id"}
+NEW_VERSION = {"modify_index", "stable", "status", "submit_time", "version"}
+DEPLOYMENT = {"deployment_id", "deployment_status"}
+MOTD = [[["file", "motd"], "digest"]]
+PINNED = Hcl2(vars_wo_version=1)
+CANARY = job(group={"Update": {"Canary": 1}})
+
+
+@pytest.mark.parametrize(
+    ("story", "unknown"),
+    [
+        (Story().edited(TWO), NEW_VERSION),
+        (Story(render=True).edited(TWO).unrefreshed(), NEW_VERSION),
+        (Story(files=MOTD).edited(TWO), NEW_VERSION),
+        (Story(files=MOTD, shaped=True).edited(TWO), NEW_VERSION | {"constraints", "task_groups"}),
+        (Story(detach=False).edited(TWO), NEW_VERSION | DEPLOYMENT),
+        (Story().sets(stopped=True), NEW_VERSION),
+        (Story().sets(read_allocation_ids=True), {"allocation_ids"}),
+        (Story(job(Priority=60)).edited(TWO), NEW_VERSION | {"priority"}),
+        (Story().remembers(default_priority=50).became(job(Priority=60)), NEW_VERSION),
+        (Story().edited(job(Type="batch")).unrefreshed(), NEW_VERSION | {"create_index"}),
+        (Story(job(Type="batch")).edited(job(2, Type="batch")), NEW_VERSION | {"create_index"}),
+        (Story().stopped().edited(TWO), NEW_VERSION | {"create_index"}),
+        (Story(stopped=True).collected().sets(stopped=False), NEW_VERSION | {"create_index"}),
+        (
+            Story(render=True).edited(TWO).sets(jobspec='job "j" { a = uuidv4() }'),
+            NEW_VERSION | {"constraints", "rendered", "task_groups"},
+        ),
+        (Story().sets(jobspec=UNKNOWN), OUTPUTS - {"file_digests", "rendered"}),
+        (
+            Story(render=True).sets(jobspec=UNKNOWN, hcl2=Hcl2(allow_fs=True)),
+            OUTPUTS,
+        ),
+    ],
+)
+def test_only_what_can_change_is_unknown(story, unknown):
+    change, _ = story.plan()
+    assert change.writes
+    assert OUTPUTS - change.predicted == unknown
+
+
+@pytest.mark.parametrize(
+    ("story", "replaced_by", "swaps"),
+    [
+        (Story().edited(job(ID="api")), ["name"], False),
+        (Story().edited(job(Region="west")), ["region"], False),
+        (Story().edited(job(Type="batch")), ["type"], False),
+        (Story().edited(job(ID="api")).unrefreshed(), [], True),
+    ],
+)
+def test_what_forces_a_replacement(story, replaced_by, swaps):
+    change, _ = story.plan()
+    assert (change.replaced_by, change.swaps) == (replaced_by, swaps)
+
+
+def test_a_restart_promises_nothing_of_a_version_that_it_has_not_seen():
+    story = Story(rerun_if_dead=True, render=True).became(TWO).stopped().ignoring_jobspec()
+    change, _ = story.plan()
+    assert (change.writes, change.planned.stop) == (True, False)
+    assert not change.predicted & {"task_groups", "rendered", "priority"}
+
+
+def test_a_refusal_fails_the_plan():
+    with pytest.raises(ProviderError, match="Nomad will refuse"):
+        Story().edited(TWO).given(objections=["No."]).plan()
+
+
+def test_another_spelling_plans_nothing_unless_it_may_have_been_promised():
+    story = Story(hcl2=Hcl2(var_files=["a = 1"])).respelt().sets(hcl2=Hcl2(var_files=["a=1"]))
+    assert story.plan()[0].planned == story.state
+    change, _ = story.unrefreshed().plan()
+    assert (change.planned.jobspec, change.writes) == (story.config.jobspec, False)
+
+
+def test_a_revert_is_accepted_as_the_jobspecs_version():
+    story = failed_update().became(job()).edited(job())
+    story.nomad = client(explain_job_changes=None)
+    change, warnings = story.plan()
+    assert "nothing is registered" in warnings
+    assert change.planned.jobspec == story.config.jobspec
+    assert (story.record.applied["index"], story.record.seen) == (3, None)
+    assert story.record.unconfirmed  # until the revert's own deployment is seen to succeed
+
+
+def deploying(status="running", **group):
+    group = {"DesiredCanaries": 2, "HealthyAllocs": 1, "Promoted": False, **group}
+    deployment = {"ID": "d", "Status": status, "TaskGroups": {"g": {"AutoPromote": False, **group}}}
+    return Story(CANARY).reports(Stable=False).given(deployment=deployment)
+
+
+@pytest.mark.parametrize(
+    ("story", "words"),
+    [
+        (Story(), ""),
+        (Story().stopped(), "stopped outside Terraform: An apply starts it when"),
+        (Story(stopped=True), ""),
+        (Story(hcl2=PINNED).sets(hcl2=replace(PINNED, vars_wo=UNKNOWN)), ""),
+        (Story(job(Stop=True)), ""),
+        (Story(stopped=True).sets(stopped=None), "stays stopped"),
+        (Story().remembers(unverified=True).ignoring_jobspec(), "may differ from its jobspec"),
+        (Story().remembers(dropped=[f"p{n}" for n in range(9)]), "  p7\n  and 1 more"),
+        (
+            Story().sets(jobspec='job "j" { a = bcrypt("x") }').applied(),
+            'calls bcrypt(): Job "web" does',
+        ),
+        (Story().sets(jobspec="# uuidv4()").applied(), ""),
+        (deploying(), "1 of 2 canaries are healthy. Run `nomad deployment promote d`"),
+        (deploying(Promoted=True), ""),
+        (deploying(AutoPromote=True), ""),
+        (deploying("failed"), ""),
+        (deploying().reports(Stable=True), ""),
+    ],
+)
+def test_what_an_empty_plan_says(story, words):
+    change, warnings = story.plan()
+    assert not change.writes
+    assert words in warnings if words else warnings == ""
+
+
+def main_group(rendered):
+    return json.loads(rendered)["TaskGroups"][0]
+
+
+def test_rendered_leaves_out_what_moves_with_the_cluster():
+    scaled = Story(job(2, group=AUTOSCALED), render=True).became(job(7, 99, group=AUTOSCALED))
+    assert main_group(scaled.state.rendered)["Count"] == 2
+    assert main_group(scaled.state.rendered)["Tasks"][0]["Resources"] == {"MemoryMB": 99}
+    assert main_group(scaled.edited(job(3, group=AUTOSCALED)).predicted()["rendered"])["Count"] == 3
+    preserved = Story(render=True, preserve_counts=True, preserve_resources=True).state.rendered
+    assert main_group(preserved).keys() == {"Name", "Tasks"}
+    assert "Resources" not in preserved
+
+
+def test_write_only_values_reach_no_output():
+    holder = job(group={"Meta": {"a": "hush"}}, Constraints=[{"RTarget": "hush"}], value="hush")
+    story = Story(holder, render=True, hcl2=Hcl2(vars_wo_version=1))
+    assert "hush" not in repr([vars(story.state), story.predicted(), vars(story.record)])
+    assert story.predicted()["rendered"] is None
+
+
+def test_a_variables_value_is_not_planned_unless_the_state_shows_it_already():
+    def holding(text):
+        return job(group={"Meta": {"a": text}}, Constraints=[{"RTarget": text}])
+
+    story = Story(holding("old"), hcl2=Hcl2(vars={"a": "b"}))
+    assert story.predicted()["task_groups"] == story.state.task_groups
+    assert story.predicted()["constraints"] == story.state.constraints
+    predicted = story.edited(holding("hush")).predicted()
+    assert ("constraints" in predicted, predicted["task_groups"][0].meta) == (False, UNKNOWN)
+
+
+def test_what_nomad_adds_or_scales_is_not_promised():
+    group = {**AUTOSCALED, "Services": [{"Connect": {"SidecarService": {}}}]}
+    state = Story().state
+    groups = Story(job(group=group), files=MOTD).predicted()["task_groups"]
+    assert (groups[0].count, groups[0].task) == (UNKNOWN, UNKNOWN)
+    stored = outputs.without_unknowns(replace(state, task_groups=groups))
+    assert (stored.task_groups[0].count, stored.id) == (None, "web")
+
+
+class TestCreate:
+    @pytest.fixture(autouse=True)
+    def without_validation(self, monkeypatch):
+        self.objections = []
+        monkeypatch.setattr(planning, "objections_to_plan", lambda *_: self.objections)
+
+    def plan(self, jobspec="text", *, predecessor=None, applying=False, parse=None):
+        config, report = Job(jobspec=jobspec), Report()
+        parser = SimpleNamespace(parse=parse or (lambda _: Parsed(job(), job(), [])))
+        memo = SimpleNamespace(nomad=client(region="west"), parser=parser)
+        peers = SimpleNamespace(applying=applying, may_create=lambda _: False)
+        change = Change(
+            None, config, plan_block(config, None), predecessor=predecessor, after_refresh=True
+        )
+        planning.plan_create(change, memo, peers, report)
+        return change.planned, [diagnostic.summary for diagnostic in report.diagnostics()]
+
+    def test_what_is_known(self):
+        planned, warnings = self.plan()
+        assert (planned.name, planned.region, planned.rendered, warnings) == (
+            "web",
+            "west",
+            None,
+            [],
+        )
+        assert planned.priority is planned.create_index is UNKNOWN
+        assert self.plan(UNKNOWN)[0].name is UNKNOWN
+
+    def test_an_apply_does_not_repeat_the_plans_warning(self):
+        assert self.plan('job "j" { a = uuidv4() }')[1] == ["A jobspec calls uuidv4()"]
+        assert self.plan('job "j" { a = uuidv4() }', applying=True)[1] == []
+
+    def test_only_a_replacement_needs_its_namespace_at_plan_time(self):
+        self.objections = [refusals.NO_NAMESPACE]
+        assert self.plan()[0].name == "web"
+        with pytest.raises(ProviderError, match="would stop the old job first"):
+            self.plan(predecessor=Story().state)
+        self.objections = ["No."]
+        with pytest.raises(ProviderError, match="Nomad will refuse"):
+            self.plan()
+
+    def test_without_a_cluster(self):
+        def parse(_):
+            raise UnreachableError("agent", "refused", transient=True, ambiguous=False)
+
+        planned, warnings = self.plan('job "web" {}', parse=parse)
+        assert planned.name is UNKNOWN
+        assert warnings == ["The job was not checked, as Nomad cannot be reached"]

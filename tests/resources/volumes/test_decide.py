@@ -1,0 +1,182 @@
+"""One row for each row of the tables in the guide to volumes."""
+
+import pytest
+
+from nomad_provider.resources.volumes.decide import Step
+from nomad_provider.resources.volumes.occupants import Occupant
+from nomad_schemas.core import UNKNOWN
+from nomad_schemas.volumes.csi import CsiVolume as Csi
+from nomad_schemas.volumes.csi import CsiVolumeRegistration as Registration
+from nomad_schemas.volumes.csi import LegacyRegistration as Legacy
+from nomad_schemas.volumes.csi_blocks import MountOptions, Topologies, Topology, TopologyRequest
+from nomad_schemas.volumes.host import Constraint
+from nomad_schemas.volumes.host import HostVolume as Host
+from nomad_schemas.volumes.host import HostVolumeRegistration as HostRegistration
+from tests.resources.volumes.situations import (
+    CLAIMED,
+    MODE,
+    NODE,
+    OTHER_NODE,
+    PINNED,
+    READER,
+    WRITER,
+    create,
+    edit,
+    in_nomad,
+    stored,
+    words,
+)
+
+LEAVE, UPDATE, REPLACE, REFUSE = Step.LEAVE, Step.UPDATE, Step.REPLACE, Step.REFUSE
+ALLOW, PROTECT = {"allow_replacement": True}, {"deletion_protection": True}
+STAYS = {"deregister_on_destroy": False}
+LOSS, NOT_IN_PLACE = "data will be deleted", "in place"
+RACK = TopologyRequest(required=Topologies(topology=[Topology(segments={"rack": "1"})]))
+HELD_RACK = {"RequestedTopologies": {"Required": [{"Segments": {"rack": "1"}}]}}
+FLAGS = {"MountOptions": {"MountFlags": ["[REDACTED]"]}}
+XFS = {"mount_options": MountOptions(fs_type="xfs")}
+TWO_GIB = {"capacity_min": "2GiB"}
+CANNOT_EXPAND = {"plugin_cannot_expand": lambda: True}
+
+# The type, the new arguments, the rest of the situation, the step, and what the user is told.
+EDITS = [
+    (Csi, {}, {}, LEAVE, ""),
+    (Csi, PROTECT | ALLOW, {}, LEAVE, ""),
+    (Csi, {"secrets": {"a": "b"}}, {}, UPDATE, ""),
+    (Csi, {"secrets": {"a": "b"}}, {"gone": True}, UPDATE, ""),
+    (Csi, {"capability": [WRITER, READER]}, {"live": CLAIMED | PINNED}, UPDATE, ""),
+    (Csi, {"capability": [READER]}, {"live": CLAIMED | PINNED}, UPDATE, 'job "db" uses'),
+    (Csi, {"capability": [READER]}, {"live": PINNED}, REFUSE, "capability: Nomad has pinned"),
+    (Csi, {"capability": UNKNOWN}, {"live": PINNED}, UPDATE, ""),
+    (Csi, XFS, {}, UPDATE, ""),
+    (Csi, XFS, {"live": CLAIMED}, UPDATE, "change of mount_options"),
+    (Csi, XFS, {"live": FLAGS}, REFUSE, "would erase the volume's mount flags"),
+    (
+        Csi,
+        {"mount_options": MountOptions(fs_type="xfs", mount_flags=[])},
+        {"live": FLAGS},
+        UPDATE,
+        "",
+    ),
+    (Csi, XFS, {"imported": True}, UPDATE, "erases any secrets"),
+    (Csi, {"capacity_min": "3GiB"}, {"before": TWO_GIB}, UPDATE, ""),
+    (Csi, {"capacity_min": "2048 MiB"}, {"before": TWO_GIB}, LEAVE, ""),
+    (Csi, {"capacity_min": "4.1GB"}, {"before": {"capacity_min": "4099999999 B"}}, LEAVE, ""),
+    (Csi, {"capacity_min": "3GiB"}, CANNOT_EXPAND, REFUSE, "cannot expand"),
+    (Registration, {"capacity_min": "3GiB"}, CANNOT_EXPAND, REPLACE, ""),
+    (Csi, {"capacity_min": "1GiB"}, {"before": TWO_GIB}, UPDATE, "will not shrink"),
+    (Csi, {"capacity_max": "1GiB"}, {}, REFUSE, "cannot shrink"),
+    (Csi, {"capacity_max": UNKNOWN}, {"before": TWO_GIB}, UPDATE, ""),
+    (Csi, {}, {"before": TWO_GIB | {"parameters": {"a": "b"}, "snapshot_id": "s"}}, LEAVE, ""),
+    (
+        Csi,
+        {"parameters": {}},
+        {"before": {"parameters": {"a": "b"}}},
+        LEAVE,
+        "cannot clear parameters",
+    ),
+    (Csi, {"parameters": {"a": "b"}}, {"live": {"Parameters": {"a": "b"}}}, LEAVE, ""),
+    (Csi, {"parameters": {"a": "b"}}, {}, REFUSE, NOT_IN_PLACE),
+    (Csi, {"name": "w"}, {}, REFUSE, "set allow_replacement = true"),
+    (Csi, {"name": "w"} | ALLOW, {}, REPLACE, LOSS),
+    (Csi, {"name": "w"} | ALLOW | PROTECT, {}, REFUSE, "is protected"),
+    (Csi, {"volume_id": "w"}, {"before": PROTECT}, REFUSE, "is protected"),
+    (Csi, {"volume_id": "w"}, {}, REPLACE, LOSS),
+    (Csi, {"namespace": "other"}, {}, REPLACE, LOSS),
+    (Csi, {"plugin_id": "q"}, {}, REPLACE, LOSS),
+    (Csi, {"topology_request": RACK}, {}, REPLACE, LOSS),
+    (Csi, {"topology_request": RACK}, {"live": HELD_RACK}, LEAVE, ""),
+    (Csi, {}, {"before": {"topology_request": RACK}}, LEAVE, ""),
+    (Csi, {"snapshot_id": "s"}, {}, REPLACE, LOSS),
+    (Csi, {"snapshot_id": "s"}, {"after_refresh": False}, REFUSE, "ignore_changes = [snapshot_id]"),
+    (Csi, {"volume_id": "w"}, {"after_refresh": False}, REFUSE, "Plan again, with a refresh"),
+    (Csi, dict.fromkeys(("volume_id", "name", "snapshot_id"), UNKNOWN), {}, UPDATE, ""),
+    (Registration, {"name": "w"}, {}, REPLACE, ""),
+    (Registration, {"external_id": "other"}, {}, REPLACE, ""),
+    (Registration, {"name": "w"} | STAYS, {}, REFUSE, "deregister_on_destroy = true"),
+    (Registration, {"name": "w"}, {"before": STAYS}, REFUSE, "deregister_on_destroy = true"),
+    (Registration, {"volume_id": "w"} | STAYS, {}, REPLACE, ""),
+    (Registration, {"context": {"a": "1"}}, {}, UPDATE, ""),
+    (Registration, {"context": {"a": "1"}}, {"live": {"Context": {"b": "2"}}}, UPDATE, "drops b"),
+    (Legacy, {"capability": []} | MODE, {}, LEAVE, ""),
+    (
+        Legacy,
+        {"capability": []} | vars(READER),
+        {"before": {"capability": []} | MODE, "live": PINNED},
+        REPLACE,
+        "",
+    ),
+    (Host, {"name": "w"}, {}, UPDATE, ""),
+    (Host, {"name": "w"}, {"live": CLAIMED}, UPDATE, "refuses every change"),
+    (Host, {"name": "w"}, {"namesakes": lambda: [{"NodeID": NODE}]}, REFUSE, "name is taken"),
+    (Host, {"name": "w"}, {"namesakes": lambda: [{"NodeID": OTHER_NODE}]}, UPDATE, ""),
+    (Host, {"node_id": "", "plugin_id": ""}, {}, LEAVE, ""),
+    (Host, {"node_id": NODE.upper()}, {}, LEAVE, ""),
+    (Host, {"parameters": {"mode": "0700"}}, {}, UPDATE, ""),
+    (
+        Host,
+        {"parameters": {"mode": "0700"}},
+        {"live": {"PluginID": "mkdir"}},
+        REFUSE,
+        "only to a new",
+    ),
+    (Host, {"namespace": "other"}, {}, REFUSE, NOT_IN_PLACE),
+    (Host, {"plugin_id": "other"}, {}, REFUSE, NOT_IN_PLACE),
+    (Host, {"node_pool": "other"}, {}, REFUSE, NOT_IN_PLACE),
+    (Host, {"constraint": [Constraint(attribute="a")]}, {}, REFUSE, NOT_IN_PLACE),
+    (Host, {"capacity_max": "1GiB"}, {}, REFUSE, "cannot shrink"),
+    (Host, {"node_id": OTHER_NODE}, {}, REPLACE, LOSS),
+    (HostRegistration, {"host_path": "/w"}, {}, UPDATE, ""),
+    (HostRegistration, {"namespace": "other"}, {}, REPLACE, ""),
+    (
+        HostRegistration,
+        {"namespace": "other"},
+        {"before": {"plugin_id": "mkdir"}},
+        REFUSE,
+        NOT_IN_PLACE,
+    ),
+]
+
+
+def assert_decided(decision, step, said):
+    assert (decision.step, bool(words(decision))) == (step, bool(said)), words(decision)
+    assert said in words(decision)
+
+
+@pytest.mark.parametrize(("model", "arguments", "situation", "step", "said"), EDITS)
+def test_edits(model, arguments, situation, step, said):
+    decision, _ = edit(model, arguments, **situation)
+    assert_decided(decision, step, said)
+    assert bool(decision.replaced_by) == (step is REPLACE)
+    assert set(decision.replaced_by) <= arguments.keys()
+
+
+def test_what_is_left_out_keeps_its_value():
+    before = TWO_GIB | {"parameters": {"a": "b"}, "clone_id": "c"}
+    _, planned = edit(Csi, {}, before)
+    assert {name: getattr(planned, name) for name in before} == before
+
+
+TAKEN, ADOPTABLE = Occupant(in_nomad(), ""), Occupant(in_nomad(), None)
+
+
+@pytest.mark.parametrize(
+    ("model", "arguments", "situation", "step", "said"),
+    [
+        (Csi, {}, {}, Step.CREATE, ""),
+        (Csi, {}, {"predecessor": stored(Csi)}, Step.CREATE, ""),
+        (Csi, {}, {"predecessor": stored(Csi, **PROTECT)}, REFUSE, "is protected"),
+        (Csi, PROTECT, {"predecessor": stored(Csi)}, REFUSE, "is protected"),
+        (Csi, {}, {"occupant": TAKEN}, REFUSE, "terraform import ADDRESS v@default"),
+        (Csi, {"allow_replacement": UNKNOWN}, {"occupant": TAKEN}, REFUSE, "already exists"),
+        (Csi, ALLOW, {"occupant": TAKEN}, Step.CREATE, "is in the way"),
+        (Csi, ALLOW, {"occupant": TAKEN, "predecessor": stored(Csi)}, Step.CREATE, "in the way"),
+        (Csi, ALLOW | PROTECT, {"occupant": TAKEN}, REFUSE, "is protected"),
+        (Csi, ALLOW, {"occupant": TAKEN, "protected": True}, REFUSE, "is protected"),
+        (Registration, {}, {"occupant": ADOPTABLE}, Step.ADOPT, "erases any secrets"),
+        (Registration, {}, {"occupant": Occupant(in_nomad(**FLAGS), None)}, REFUSE, "mount flags"),
+        (HostRegistration, {}, {"occupant": Occupant(in_nomad(**CLAIMED), None)}, Step.ADOPT, ""),
+    ],
+)
+def test_creates(model, arguments, situation, step, said):
+    assert_decided(create(model, arguments, **situation), step, said)
