@@ -4,7 +4,7 @@ from nomad_provider.operations.dispatch_tokens import DispatchTokens, work_diges
 from nomad_provider.lifecycle.change import Change
 from nomad_provider.resources.job_dispatch import plan_edits
 from nomad_schemas.core import UNKNOWN, replace
-from nomad_schemas.operations.jobs import DispatchedJob
+from nomad_schemas.operations.launches import DispatchedJob
 
 RUN = DispatchedJob(job_id="backup", meta={"who": "one"}, id="child", status="complete")
 PARENT = {"CreateIndex": 7}

@@ -5,7 +5,8 @@ from nomad_provider.diagnostics.report import Report
 from nomad_provider.lifecycle.validate import validate
 from nomad_provider.operations import refusals
 from nomad_schemas.core import UNKNOWN
-from nomad_schemas.operations.jobs import Dispatch, PeriodicForce, Promote, Restart
+from nomad_schemas.operations.jobs import Promote, Restart
+from nomad_schemas.operations.launches import Dispatch, PeriodicForce
 
 CHECKS = {
     Dispatch: refusals.of_dispatch,

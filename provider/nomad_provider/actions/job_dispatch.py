@@ -5,7 +5,7 @@ from nomad_provider.client import Deadline, Json
 from nomad_provider.operations import children, refusals
 from nomad_provider.operations.address import Address
 from nomad_provider.resources._shared.features import require_version
-from nomad_schemas.operations.jobs import Dispatch
+from nomad_schemas.operations.launches import Dispatch
 
 
 class DispatchJob(JobAction[Dispatch], name="nomad_job_dispatch"):

@@ -14,7 +14,7 @@ from nomad_provider.operations.address import Address
 from nomad_provider.operations.health.verdicts import Outcome
 from nomad_provider.operations.waits.allocations import AllocationWait
 from nomad_provider.operations.waits.progress import Progress, if_interrupted
-from nomad_schemas.operations.jobs import Dispatch
+from nomad_schemas.operations.launches import Dispatch
 
 #: An older Nomad ignores the priority of a dispatch.
 PRIORITY_SINCE = "1.10.1"

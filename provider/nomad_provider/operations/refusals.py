@@ -10,7 +10,8 @@ from nomad_provider.lifecycle.peers import Peers
 from nomad_provider.operations.address import Address
 from nomad_provider.operations.health.causes import quoted
 from nomad_schemas.core import UNKNOWN, known
-from nomad_schemas.operations.jobs import Dispatch, JobOperation, Promote, Restart
+from nomad_schemas.operations.jobs import JobOperation, Promote, Restart
+from nomad_schemas.operations.launches import Dispatch
 
 
 def existing(address: Address) -> Json:
