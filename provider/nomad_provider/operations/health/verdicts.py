@@ -69,6 +69,15 @@ def _has_more_to_try(evaluations: list[Json]) -> bool:
     return any(evaluation["Status"] in ("blocked", "pending") for evaluation in evaluations)
 
 
+def is_parameterized(job: Json) -> bool:
+    return job.get("ParameterizedJob") is not None and not job.get("Dispatched")
+
+
+def is_template(job: Json) -> bool:
+    """Tell whether the job runs nothing itself, and only launches others."""
+    return job.get("Periodic") is not None or is_parameterized(job)
+
+
 def wanted_groups(job: Json) -> list[Json]:
     return [group for group in job["TaskGroups"] if group["Count"]]
 
