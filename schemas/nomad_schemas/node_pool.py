@@ -38,7 +38,8 @@ class PoolScheduler(Model):
 class NodePool(Model, identity=("name",)):
     """A named group of client nodes that jobs can target.
 
-    The built-in pools `all` and `default` can be read and imported, but not changed.
+    The built-in pools `all` and `default` can be read and imported, but not changed. Destroying
+    one only removes it from the state.
 
     `scheduler_config` needs Nomad Enterprise, and has not been tested against a real Enterprise
     cluster.

@@ -31,7 +31,7 @@ def clock(monkeypatch):
 def test_how_long_a_failure_is_borne(clock, error, answered_before, seconds):
     retries = Retries(clock)
     if answered_before:
-        retries.note_answer()
+        retries.mark_answered()
     with pytest.raises(type(error)):
         retries.persist(Tries(error))
     assert sum(clock.pauses) == pytest.approx(seconds, rel=0.3)
@@ -49,7 +49,7 @@ def test_in_an_outage_only_the_first_request_waits(clock):
         with pytest.raises(NomadError):
             retries.persist(tries)
     assert second.count == 1
-    retries.note_answer()
+    retries.mark_answered()
     assert retries.persist(Tries(failure(), "done")) == "done"
 
 

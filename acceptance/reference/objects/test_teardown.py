@@ -89,6 +89,6 @@ def test_what_blocks_a_delete_is_named(terraform, proxy, csi_root, name):
 def test_a_built_in_pool_only_leaves_the_state(terraform, nomad):
     stored = {"id": "all", "name": "all"}
     terraform.seed_state("nomad_node_pool.all", stored)
-    assert '"all" is built in' in terraform.try_apply().succeeded().warnings
+    terraform.try_apply().succeeded()
     assert terraform.instance("nomad_node_pool.all") is None
     assert nomad.find("/v1/node/pool/all")

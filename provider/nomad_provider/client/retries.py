@@ -31,7 +31,7 @@ class Retries:
         #: other resource, and each must not wait as long again.
         self.outage = False
 
-    def note_answer(self) -> None:
+    def mark_answered(self) -> None:
         self._ever_answered, self.outage = True, False
 
     def persist(

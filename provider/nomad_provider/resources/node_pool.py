@@ -1,6 +1,6 @@
 from nomad_provider.diagnostics.errors import ProviderError
 from nomad_provider.lifecycle.change import Change
-from nomad_provider.lifecycle.handlers import Forgets, LeavesObjects
+from nomad_provider.lifecycle.handlers import LeavesObjects
 from nomad_provider.resources._shared.blockers import delete_node_pool
 from nomad_provider.resources._shared.documents import updated
 from nomad_provider.resources._shared.features import require_enterprise, require_version
@@ -11,9 +11,7 @@ from nomad_schemas.node_pool import NodePool
 BUILT_IN = ("all", "default")
 
 
-class NodePools(
-    Upserted[NodePool], LeavesObjects[NodePool], Forgets[NodePool], name="nomad_node_pool"
-):
+class NodePools(Upserted[NodePool], LeavesObjects[NodePool], name="nomad_node_pool"):
     path = "/v1/node/pool/{}"
 
     def read(self, state: NodePool) -> NodePool:
@@ -44,9 +42,6 @@ class NodePools(
 
     def removes_object(self, state: NodePool) -> bool:
         return state.name not in BUILT_IN
-
-    def forget(self, state: NodePool) -> None:
-        self.warn("The node pool stays", f'"{state.name}" is built in, and only left the state.')
 
     def delete(self, state: NodePool) -> None:
         delete_node_pool(self, state)
