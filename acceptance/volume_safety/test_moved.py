@@ -6,7 +6,7 @@ import shutil
 import pytest
 
 from acceptance.support import UPDATE
-from acceptance.volume_safety import go_states
+from acceptance.switching import go_states
 from acceptance.volume_safety.support import (
     CSI,
     CSI_PATH,

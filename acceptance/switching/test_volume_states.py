@@ -7,7 +7,7 @@ import json
 import pytest
 
 from acceptance.support import REPLACE, UPDATE
-from acceptance.volume_safety import go_states
+from acceptance.switching import go_states
 from acceptance.volume_safety.support import (
     API_WRITER,
     CSI,
