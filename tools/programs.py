@@ -17,8 +17,8 @@ PROGRAMS = {
     "terraform": ("terraform", "1.15.5", "TERRAFORM_BIN"),
     "tofu": ("opentofu", "1.11.5", "TOFU_BIN"),
 }
-#: What only the examples of a guide run, with its pinned version. `make setup` leaves these out.
-COMPANIONS = {"conftest": "0.68.0", "terragrunt": "1.0.6"}
+#: What only some tests and examples run, with its pinned version. `make setup` leaves these out.
+COMPANIONS = {"conftest": "0.68.0", "consul": "1.7.3", "terragrunt": "1.0.6"}
 
 
 def fetched(name: str, fetch: Callable[[Path], object]) -> Path:

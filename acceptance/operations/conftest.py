@@ -10,8 +10,8 @@ from tools.fault_proxy import FaultProxy
 
 @pytest.fixture(scope="package")
 def two_clients():
-    """An agent of its own, since these tests drain its nodes."""
-    with Agent() as agent, second_client(agent) as second:
+    """An agent of its own, since these tests drain its nodes. Each node has Consul."""
+    with Agent(consul=True) as agent, second_client(agent) as second:
         agent.nodes = (agent.node_id, second)
         yield agent
 

@@ -7,6 +7,7 @@ import requests
 
 from acceptance.support.jobspecs import jobspec
 from tools.dev_agent import wait_for
+from tools.dev_agent.consul import ANY_CONSUL
 
 _SERVER = """
 import os, sys
@@ -46,6 +47,7 @@ def web(name, folder, *, check="", provider="nomad", secret="", group="", task="
       }}
     }}
     """
+    service += f"{ANY_CONSUL}\n" * (provider == "consul")
     variables = f'env {{\nNODE = "${{node.unique.id}}"\nSECRET = "{secret}"\n}}\n'
     return jobspec(
         name,

@@ -2,11 +2,9 @@
 
 import os
 import shutil
-import socket
 import subprocess
 import sys
 import tempfile
-import time
 import uuid
 from contextlib import ExitStack, suppress
 from pathlib import Path
@@ -14,45 +12,24 @@ from urllib.parse import quote
 
 import requests
 
-from tools.dev_agent.processes import leaving_no_tasks
+from tools.dev_agent.consul import consul_agent
+from tools.dev_agent.processes import clean_environment, free_ports, leaving_no_tasks, wait_for
 from tools.programs import program
 
 HERE = Path(__file__).parent
 IS_ROOT = os.geteuid() == 0
 _LOOPBACK = "lo0" if sys.platform == "darwin" else "lo"
-_FOREIGN_PREFIXES = ("NOMAD_", "TF_", "TFC_", "TOFU_", "CONSUL_", "VAULT_", "PYTHON")
-
-
-def clean_environment(**variables):
-    """Return the environment without whatever would point a program at the user's own setup."""
-    kept = {k: v for k, v in os.environ.items() if not k.startswith(_FOREIGN_PREFIXES)}
-    return {**kept, "CHECKPOINT_DISABLE": "1", **variables}
-
-
-def free_ports(count):
-    with ExitStack() as stack:
-        held = [stack.enter_context(socket.create_server(("127.0.0.1", 0))) for _ in range(count)]
-        return [listener.getsockname()[1] for listener in held]
-
-
-def wait_for(condition, what, seconds=90):
-    """Return the first true value of a condition."""
-    deadline = time.monotonic() + seconds
-    while not (value := condition()):
-        if time.monotonic() > deadline:
-            raise TimeoutError(f"gave up waiting for {what}")
-        time.sleep(0.1)
-    return value
 
 
 class Agent:
     """One dev agent, as a context manager. Its requests bypass the provider's client.
 
     `settings` is HCL added to nomad-dev.hcl. `tls` holds `verify` and `cert`, as `requests`
-    takes them, for an agent whose settings turn TLS on.
+    takes them, for an agent whose settings turn TLS on. With `consul`, each of its clients has a
+    Consul agent beside it.
     """
 
-    def __init__(self, *, acl=True, settings="", tls=None, version=""):
+    def __init__(self, *, acl=True, settings="", tls=None, version="", consul=False):
         self.binary = program("nomad", version)
         self.token = str(uuid.uuid4()) if acl else ""
         self.settings = settings
@@ -62,12 +39,16 @@ class Agent:
         self.http.headers["X-Nomad-Token"] = self.token
         vars(self.http).update(tls or {})
         self.process = None
+        #: The process of each further client, by node ID.
+        self.clients = {}
+        self._has_consul, self._consuls, self._cleanup = consul, [], ExitStack()
 
     def __enter__(self):
         # Short, because a CSI plugin's socket lies 80 bytes below it.
         self.folder = Path(tempfile.mkdtemp(prefix="nomad", dir="/tmp"))
         self.folder.chmod(0o755)
         try:
+            self._consul_settings = self.start_consul(self.folder)
             self._launch()
             wait_for(self._has_leader, "a leader")
             if self.token:
@@ -77,6 +58,17 @@ class Agent:
             self.__exit__()
             raise
         return self
+
+    def start_consul(self, folder):
+        """Return the settings that point a client at its Consul agent, if it is to have one."""
+        if not self._has_consul:
+            return ""
+        self._consuls.append(self._cleanup.enter_context(consul_agent(folder)))
+        return self._consuls[-1].nomad_settings
+
+    def consul_statuses(self, service):
+        """Return the status of each of a service's Consul checks, on all nodes."""
+        return sorted(status for consul in self._consuls for status in consul.statuses(service))
 
     def _bootstrap(self):
         self.put("/v1/acl/bootstrap", body={"BootstrapSecret": self.token})
@@ -95,7 +87,9 @@ class Agent:
         extra = self.folder / "settings.hcl"  # one file cannot hold a block twice
         extra.write_text(f"{self.settings}\n")
         drivers = [HERE / "exec-driver.hcl"] if IS_ROOT else []
-        configs = [HERE / "nomad-dev.hcl", *drivers, own, extra]
+        consul = self.folder / "consul.hcl"
+        consul.write_text(f"{self._consul_settings}\n")
+        configs = [HERE / "nomad-dev.hcl", *drivers, own, consul, extra]
         with (self.folder / "agent.log").open("w") as log:
             self.process = subprocess.Popen(
                 [self.binary, "agent", "-dev", *(f"-config={config}" for config in configs)],
@@ -131,6 +125,7 @@ class Agent:
                 except subprocess.TimeoutExpired:
                     self.process.kill()
                     self.process.wait()
+        self._cleanup.close()
         for mount in sorted(self.mounts(), reverse=True):
             subprocess.run(["umount", "-l", mount], check=False)
         shutil.rmtree(self.folder, ignore_errors=True)

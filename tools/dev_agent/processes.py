@@ -1,10 +1,36 @@
-"""Ending a process together with everything that it has started."""
+"""Starting a program apart from the user's own setup, and ending it with all that it started."""
 
 import os
 import signal
+import socket
 import subprocess
-from contextlib import contextmanager, suppress
+import time
+from contextlib import ExitStack, contextmanager, suppress
 from typing import NamedTuple
+
+_FOREIGN_PREFIXES = ("NOMAD_", "TF_", "TFC_", "TOFU_", "CONSUL_", "VAULT_", "PYTHON")
+
+
+def clean_environment(**variables):
+    """Return the environment without whatever would point a program at the user's own setup."""
+    kept = {k: v for k, v in os.environ.items() if not k.startswith(_FOREIGN_PREFIXES)}
+    return {**kept, "CHECKPOINT_DISABLE": "1", **variables}
+
+
+def free_ports(count):
+    with ExitStack() as stack:
+        held = [stack.enter_context(socket.create_server(("127.0.0.1", 0))) for _ in range(count)]
+        return [listener.getsockname()[1] for listener in held]
+
+
+def wait_for(condition, what, seconds=90):
+    """Return the first true value of a condition."""
+    deadline = time.monotonic() + seconds
+    while not (value := condition()):
+        if time.monotonic() > deadline:
+            raise TimeoutError(f"gave up waiting for {what}")
+        time.sleep(0.1)
+    return value
 
 
 class Process(NamedTuple):

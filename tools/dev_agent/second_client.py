@@ -1,7 +1,9 @@
 """A second client beside a dev agent, so that work has somewhere to move."""
 
 import subprocess
+import tempfile
 from contextlib import contextmanager, suppress
+from pathlib import Path
 
 import requests
 
@@ -10,19 +12,21 @@ from tools.dev_agent.processes import leaving_no_tasks
 
 
 @contextmanager
-def second_client(agent, node_pool="default"):
+def second_client(agent, node_pool="default", name="second"):
     """Yield the new node's ID. At the end, all of the agent's jobs are stopped."""
-    folder = agent.folder / "second"
-    folder.mkdir()
+    folder = Path(tempfile.mkdtemp(prefix="client", dir=agent.folder))
+    folder.chmod(0o755)
+    known = {node["ID"] for node in agent.get("/v1/nodes")}
     (port,) = free_ports(1)
     (folder / "client.hcl").write_text(
-        f'name = "second"\ndata_dir = "{folder}"\nports {{ http = {port} }}\n'
+        f'name = "{name}"\ndata_dir = "{folder}"\nports {{ http = {port} }}\n'
         'advertise {\n http = "127.0.0.1"\n rpc = "127.0.0.1"\n serf = "127.0.0.1"\n}\n'
         f"acl {{ enabled = {'true' if agent.token else 'false'} }}\n"
         f'client {{\n enabled = true\n servers = ["127.0.0.1:{agent.rpc_port}"]\n'
         f' network_interface = "{_LOOPBACK}"\n node_pool = "{node_pool}"\n}}\n'
     )
-    configs = (HERE / "nomad-dev.hcl", folder / "client.hcl")
+    (folder / "consul.hcl").write_text(f"{agent.start_consul(folder)}\n")
+    configs = (HERE / "nomad-dev.hcl", folder / "client.hcl", folder / "consul.hcl")
     with (folder / "client.log").open("w") as log:
         process = subprocess.Popen(
             [agent.binary, "agent", *(f"-config={config}" for config in configs)],
@@ -35,15 +39,34 @@ def second_client(agent, node_pool="default"):
     def ready():
         if process.poll() is not None:
             raise RuntimeError(f"Nomad exited:\n{(folder / 'client.log').read_text()}")
-        nodes = (node for node in agent.get("/v1/nodes") if node["Name"] == "second")
+        nodes = (
+            node
+            for node in agent.get("/v1/nodes")
+            if node["Name"] == name and node["ID"] not in known
+        )
         return next((node["ID"] for node in nodes if node["Status"] == "ready"), None)
 
     try:
-        yield wait_for(ready, "the second client")
+        node_id = wait_for(ready, "the second client")
+        agent.clients[node_id] = process
+        yield node_id
     finally:
-        # Unlike a dev agent, a client leaves its tasks running when it exits.
-        with suppress(requests.RequestException, TimeoutError):
-            agent._stop_jobs()
-        with leaving_no_tasks(process):
-            process.kill()
-            process.wait()
+        if process.poll() is None:
+            # Unlike a dev agent, a client leaves its tasks running when it exits.
+            with suppress(requests.RequestException, TimeoutError):
+                agent._stop_jobs()
+            _kill(process)
+
+
+def kill_client(agent, node_id):
+    """End a further client and its tasks at once, as when its machine loses power.
+
+    The servers call the node ready until the agent's `heartbeat_grace` has passed.
+    """
+    _kill(agent.clients[node_id])
+
+
+def _kill(process):
+    with leaving_no_tasks(process):
+        process.kill()
+        process.wait()
