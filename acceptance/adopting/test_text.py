@@ -8,7 +8,7 @@ import pytest
 
 from acceptance.adopting.cluster import parsed, post, purge
 from acceptance.support.client import connect
-from nomad_provider.commands.export.hcl import Attribute, Block, Comment, document
+from nomad_provider.commands.export.hcl import Comment, WrittenAttribute, WrittenBlock, document
 from nomad_provider.jobspec.comparing.compare import changed_paths
 from nomad_provider.jobspec.parsing.parse import Parser
 from nomad_provider.jobspec.stored.readable import readable_json
@@ -51,7 +51,9 @@ def test_any_text_is_read_back_by_terraform_as_it_was(terraform):
     values = {text(PIECES): text(PIECES) for _ in range(300)}
     values |= {f"lines{n}": text(lines, "\n") for n in range(300)}
     comments = [Comment([text(PIECES)]) for _ in range(50)]
-    written = document([*comments, Block('output "all"', [Attribute("value", values)])])
+    written = document(
+        [*comments, WrittenBlock('output "all"', [WrittenAttribute("value", values)])]
+    )
     assert written.count("<<-EOT") > 20
     terraform.write(written)
     terraform.run("fmt", "-check", "-diff", "main.tf").succeeded()

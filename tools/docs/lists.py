@@ -1,6 +1,12 @@
 """The pages of list resources, whose arguments and examples follow from their declarations."""
 
-from nomad_provider.commands.export.hcl import Attribute, Block, Expression, Item, document
+from nomad_provider.commands.export.hcl import (
+    Item,
+    Verbatim,
+    WrittenAttribute,
+    WrittenBlock,
+    document,
+)
 from nomad_provider.listing import LISTS
 from nomad_provider.listing.arguments import config_model
 from tools.docs.page import fenced, page, summary
@@ -20,10 +26,12 @@ def list_link(type_name: str) -> str:
 def list_example(type_name: str) -> str:
     listed = LISTS[type_name]
     given = {"namespace": "team" if listed.namespaced else "", "filter": listed.filter_example}
-    arguments: list[Item] = [Attribute(name, value) for name, value in given.items() if value]
-    body: list[Item] = [Attribute("provider", Expression("nomad"))]
-    body += [Block("config", arguments)] if arguments else []
-    return document([Block(f'list "{type_name}" "found"', body)])
+    arguments: list[Item] = [
+        WrittenAttribute(name, value) for name, value in given.items() if value
+    ]
+    body: list[Item] = [WrittenAttribute("provider", Verbatim("nomad"))]
+    body += [WrittenBlock("config", arguments)] if arguments else []
+    return document([WrittenBlock(f'list "{type_name}" "found"', body)])
 
 
 def list_page(type_name: str) -> str:

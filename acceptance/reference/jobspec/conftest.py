@@ -5,7 +5,7 @@ import pytest
 from acceptance.support.client import connect
 from nomad_provider.diagnostics.errors import ProviderError
 from nomad_provider.jobspec.parsing.hcl_job import HclJob
-from nomad_provider.jobspec.parsing.parse import parse
+from nomad_provider.jobspec.parsing.parse import Parser
 from nomad_provider.jobspec.source import Source
 
 
@@ -18,7 +18,7 @@ def reader(nomad):
 
 @pytest.fixture
 def parsed(reader):
-    return lambda text, **options: parse(reader, Source(text, **options))
+    return lambda text, **options: Parser(reader).parse(Source(text, **options))
 
 
 @pytest.fixture

@@ -3,7 +3,7 @@ import random
 
 import pytest
 
-from nomad_provider.jobspec.files import files_changed
+from nomad_provider.jobspec.files.record import files_changed
 
 CONTENT = '\ufeffline\r\n"${x}" %{ y } $${z} \\n é\x00\x0c'
 

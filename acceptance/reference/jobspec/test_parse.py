@@ -6,8 +6,8 @@ import pytest
 from acceptance.support.client import connect
 from nomad_provider.diagnostics.errors import ProviderError
 from nomad_provider.jobspec.hcl.heredocs import LONG, without_long_heredocs
-from nomad_provider.jobspec.parsing.parse import MAX_BYTES, Parser, parse
-from nomad_provider.jobspec.source import Source
+from nomad_provider.jobspec.parsing.parse import Parser
+from nomad_provider.jobspec.source import MAX_BYTES, Source
 from tools.fault_proxy import RESET, Answer, FaultProxy
 
 JOB = """job "j" {
@@ -40,39 +40,40 @@ def test_only_the_canonical_job_has_defaults(parsed):
 
 
 @pytest.mark.parametrize(
-    ("in_job", "in_group", "requests"),
+    ("in_job", "in_group"),
     [
-        ("", "", 1),
-        ('namespace = "default"\npriority = 50', "count = 1", 1),
-        ('namespace = lower("X")\npriority = 1 + 1', "count = 1 + 1", 1),
-        ("", "count = 3\nscaling { max = 5 }", 1),
-        ("", "scaling { max = 5 }", 1),
-        ("", "scaling {\nmin = 2\nmax = 5\n}", 1),
-        ("", "count = 1\nscaling {\nmin = 0\nmax = 5\n}", 1),
-        ("", "count = 2\nscaling {\nmin = 2\nmax = 5\n}", 1),
-        ('task "alone" {}', "count = 0", 1),
-        ("namespace = null", "", 2),
-        ('namespace = lower("DEFAULT")', "", 2),
-        ("", "count = null", 2),
-        ("", "count = 2 - 1", 2),
-        ("", "scaling {\nmin = null\nmax = 5\n}", 2),
-        ('dynamic "group" {\nfor_each = [1]\nlabels = ["d"]\ncontent { count = 1 }\n}', "", 2),
+        ("", ""),
+        ('namespace = "default"\npriority = 50', "count = 1"),
+        ('namespace = lower("X")\npriority = 1 + 1', "count = 1 + 1"),
+        ("", "count = 3\nscaling { max = 5 }"),
+        ("", "scaling { max = 5 }"),
+        ("", "scaling {\nmin = 2\nmax = 5\n}"),
+        ("", "count = 1\nscaling {\nmin = 0\nmax = 5\n}"),
+        ("", "count = 2\nscaling {\nmin = 2\nmax = 5\n}"),
+        ('task "alone" {}', "count = 0"),
+        ("namespace = null", ""),
+        ('namespace = lower("DEFAULT")', ""),
+        ("", "count = null"),
+        ("", "count = 2 - 1"),
+        ("", "scaling {\nmin = null\nmax = 5\n}"),
+        ('dynamic "group" {\nfor_each = [1]\nlabels = ["d"]\ncontent { count = 1 }\n}', ""),
     ],
 )
-def test_what_is_left_out_stays_unset(proxy, plain, in_job, in_group, requests):
+def test_what_is_left_out_stays_unset(proxy, plain, in_job, in_group):
     def unset_matters(job):
         groups = [(g["Count"], (g["Scaling"] or {}).get("Min")) for g in job["TaskGroups"]]
         return job["Namespace"], job["Priority"], groups
 
     text = f'job "j" {{\n{in_job}\ngroup "g" {{\n{in_group}\n}}\n}}'
-    assert unset_matters(parse(connect(proxy), Source(text)).job) == unset_matters(plain(text))
-    assert len(proxy.seen(PARSE)) == requests
+    assert unset_matters(Parser(connect(proxy)).parse(Source(text)).job) == unset_matters(
+        plain(text)
+    )
 
 
 def test_a_parser_asks_again_only_for_a_changed_file(proxy, tmp_path):
     parser, file = Parser(connect(proxy)), tmp_path / "file"
     source = Source('variable "v" { default = "" }\n' + JOB % f'${{file("{file}")}}${{var.v}}\n')
-    for content, value, requests in [("a", "1", 1), ("a", "1", 1), ("b", "1", 2), ("b", "2", 3)]:
+    for content, value, requests in [("a", "1", 2), ("a", "1", 2), ("b", "1", 4), ("b", "2", 6)]:
         file.write_text(content)
         job = parser.parse(source._replace(allow_fs=True, variables={"v": value})).job
         assert (template_of(job), len(proxy.seen(PARSE))) == (f"{content}{value}\n", requests)
@@ -81,7 +82,7 @@ def test_a_parser_asks_again_only_for_a_changed_file(proxy, tmp_path):
         assert (
             parser.parse(Source(json.dumps({"ID": name}), is_json=True)).canonical["Name"] == name
         )
-    assert len(proxy.seen(PARSE)) == 3 + 2
+    assert len(proxy.seen(PARSE)) == 6 + 2
 
 
 @pytest.mark.parametrize("is_json", [False, True])
@@ -108,17 +109,19 @@ def test_a_panic_is_the_jobspecs_error(refused, line, message):
 @pytest.mark.parametrize("fault", [RESET, Answer(502)], ids=["reset", "502"])
 def test_a_passing_outage_is_no_panic(proxy, fault):
     proxy.inject(fault, PARSE, times=5)
-    assert parse(connect(proxy), Source(JOB % "")).job["ID"] == "j"
+    assert Parser(connect(proxy)).parse(Source(JOB % "")).job["ID"] == "j"
 
 
 def test_a_panic_is_told_after_a_few_tries_and_is_no_outage(proxy):
     client = connect(proxy)
     panics = 'job "j" {\ntask "t" {\nkill_timeout = "${local.typo}s"\n}\n}'
     with pytest.raises(ProviderError, match="Invalid jobspec"):
-        parse(client, Source(panics))
-    assert sum(json.loads(request.body)["JobHCL"] == panics for request in proxy.seen(PARSE)) == 4
+        Parser(client).parse(Source(panics))
+    assert (
+        sum(json.loads(request.body)["JobHCL"] == panics for request in proxy.seen(PARSE)) == 2 * 4
+    )
     proxy.inject(RESET, PARSE)
-    assert parse(client, Source(JOB % "")).job["ID"] == "j"
+    assert Parser(client).parse(Source(JOB % "")).job["ID"] == "j"
 
 
 def test_a_file_saved_on_windows_gives_the_same_job(parsed):

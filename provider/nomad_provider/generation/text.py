@@ -27,7 +27,7 @@ class _Memory(Record):
     imported_json: list[str] | None = None
 
 
-def note_import(state: Model, private: Private) -> None:
+def remember_import(state: Model, private: Private) -> None:
     if texts := [text for _, text in _texts(state) if _is_rewritten(text)]:
         private.memory(_Memory).imported_json = sorted(map(_digest, texts))
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from nomad_provider.client import Json, Nomad, NomadError
 from nomad_provider.client.options import Query
 from nomad_provider.data_sources.listing import starting_with, whole_bytes
-from nomad_provider.listing.lists import LISTS, List
+from nomad_provider.listing.lists import LISTS, ListEndpoint
 
 __all__ = ["LISTS", "PAGE_SIZE", "Entry", "entries"]
 
@@ -71,7 +71,7 @@ def entries(
         raise NomadError("This needs a newer Nomad", detail, 501, detail) from None
 
 
-def _stubs(nomad: Nomad, listed: List, query: Query, page_size: int) -> Iterator[Json]:
+def _stubs(nomad: Nomad, listed: ListEndpoint, query: Query, page_size: int) -> Iterator[Json]:
     def place(stub: Json) -> tuple[str | None, str]:
         return stub.get("Namespace"), stub[listed.key]
 

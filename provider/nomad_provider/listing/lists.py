@@ -7,7 +7,7 @@ from typing import NamedTuple
 from nomad_provider.client import Json
 
 
-class List(NamedTuple):
+class ListEndpoint(NamedTuple):
     path: str
     #: What its objects are called, in the plural.
     noun: str
@@ -33,7 +33,7 @@ def _rule_name(rule: Json) -> str:
     return " ".join(filter(None, (rule["AuthMethod"], rule["Description"])))
 
 
-_NAMESPACED = List("", "", "ID", itemgetter("ID"), namespaced=True, prefix="ID")
+_NAMESPACED = ListEndpoint("", "", "ID", itemgetter("ID"), namespaced=True, prefix="ID")
 _CSI = _NAMESPACED._replace(
     path="/v1/volumes",
     noun="CSI volumes",
@@ -49,13 +49,13 @@ _HOST = _CSI._replace(
 )
 
 LISTS = {
-    "nomad_namespace": List(
+    "nomad_namespace": ListEndpoint(
         "/v1/namespaces",
         "namespaces",
         made_by_nomad=lambda stub: stub["Name"] == "default",
         remark="The built-in `default` is left out.",
     ),
-    "nomad_node_pool": List(
+    "nomad_node_pool": ListEndpoint(
         "/v1/node/pools",
         "node pools",
         filter_example='Name matches "^gpu"',
@@ -92,13 +92,13 @@ LISTS = {
         filter_example='VariableMetadata.Path contains "/jobs/"',
         remark="Their items are secret, so results leave them out. Fill in `items` or `items_wo`.",
     ),
-    "nomad_acl_policy": List("/v1/acl/policies", "ACL policies"),
-    "nomad_acl_role": List("/v1/acl/roles", "ACL roles", "ID", prefix="ID"),
-    "nomad_acl_auth_method": List("/v1/acl/auth-methods", "ACL auth methods", prefix=""),
-    "nomad_acl_binding_rule": List(
+    "nomad_acl_policy": ListEndpoint("/v1/acl/policies", "ACL policies"),
+    "nomad_acl_role": ListEndpoint("/v1/acl/roles", "ACL roles", "ID", prefix="ID"),
+    "nomad_acl_auth_method": ListEndpoint("/v1/acl/auth-methods", "ACL auth methods", prefix=""),
+    "nomad_acl_binding_rule": ListEndpoint(
         "/v1/acl/binding-rules", "ACL binding rules", "ID", _rule_name, prefix=""
     ),
-    "nomad_acl_token": List(
+    "nomad_acl_token": ListEndpoint(
         "/v1/acl/tokens",
         "ACL tokens",
         "AccessorID",
@@ -106,6 +106,6 @@ LISTS = {
         prefix_in_bytes=True,
         filter_example='Type == "management"',
     ),
-    "nomad_quota_specification": List("/v1/quotas", "quotas"),
-    "nomad_sentinel_policy": List("/v1/sentinel/policies", "Sentinel policies"),
+    "nomad_quota_specification": ListEndpoint("/v1/quotas", "quotas"),
+    "nomad_sentinel_policy": ListEndpoint("/v1/sentinel/policies", "Sentinel policies"),
 }

@@ -11,7 +11,7 @@ from nomad_provider.framework import catalog
 from nomad_provider.framework.base import Resource
 from nomad_provider.framework.session import Session
 from nomad_provider.generation.configuration import described
-from nomad_provider.generation.text import note_import, with_imported_spelling
+from nomad_provider.generation.text import remember_import, with_imported_spelling
 from nomad_provider.lifecycle.private import Private
 from nomad_provider.support import go_json
 from nomad_schemas.acl.policy import AclPolicy
@@ -44,7 +44,7 @@ def filled(model, text):
 def planned(imported, configured, *, was_imported=True):
     private = Private()
     if was_imported:
-        note_import(imported, private)
+        remember_import(imported, private)
     return with_imported_spelling(configured, imported, Private(private.dump()))
 
 
@@ -73,7 +73,7 @@ def test_every_text_attribute_keeps_its_imported_spelling(value, indent):
     ],
 )
 def test_only_the_same_value_as_jsonencode_spells_it_is_no_change(imported, configured, is_kept):
-    note_import(blank(Namespace, description=imported), private := Private())
+    remember_import(blank(Namespace, description=imported), private := Private())
     stored = imported.replace("e\u0301", "\u00e9")
     prior, config = (blank(Namespace, description=text) for text in (stored, configured))
     assert with_imported_spelling(config, prior, private) == (prior if is_kept else config)

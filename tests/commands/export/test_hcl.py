@@ -5,10 +5,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from nomad_provider.commands.export.hcl import (
-    Attribute,
-    Block,
     Comment,
-    Expression,
+    Verbatim,
+    WrittenAttribute,
+    WrittenBlock,
     commented_out,
     document,
 )
@@ -20,7 +20,7 @@ from nomad_provider.jobspec.hcl.syntax import outline
     [
         (None, "null"),
         (True, "true"),
-        ([1, Expression("a.b"), "c"], '[1, a.b, "c"]'),
+        ([1, Verbatim("a.b"), "c"], '[1, a.b, "c"]'),
         (["x" * 50, "y" * 50], f'[\n  "{"x" * 50}",\n  "{"y" * 50}",\n]'),
         ({}, "{}"),
         ({"for": 1, "a.b": 2, "a-b": 3}, '{\n  a-b   = 3\n  "a.b" = 2\n  "for" = 1\n}'),
@@ -36,12 +36,19 @@ from nomad_provider.jobspec.hcl.syntax import outline
     ],
 )
 def test_a_value(value, written):
-    assert document([Attribute("v", value)]) == f"v = {written}\n"
+    assert document([WrittenAttribute("v", value)]) == f"v = {written}\n"
 
 
 def test_attributes_are_aligned_and_all_else_stands_apart():
-    body = [Attribute("id", 1), Attribute("name", 2), Attribute("depends_on", []), Block("b", [])]
-    assert document([Comment(["why"]), Block("a", body), commented_out(Block("c", body[:1]))]) == (
+    body = [
+        WrittenAttribute("id", 1),
+        WrittenAttribute("name", 2),
+        WrittenAttribute("depends_on", []),
+        WrittenBlock("b", []),
+    ]
+    assert document(
+        [Comment(["why"]), WrittenBlock("a", body), commented_out(WrittenBlock("c", body[:1]))]
+    ) == (
         "# why\n\n"
         "a {\n  id   = 1\n  name = 2\n\n  depends_on = []\n\n  b {}\n}\n\n"
         "# c {\n#   id = 1\n# }\n"
@@ -51,7 +58,9 @@ def test_attributes_are_aligned_and_all_else_stands_apart():
 @settings(derandomize=True, database=None, deadline=None, max_examples=100)
 @given(st.lists(st.sampled_from([*'$%{}"\\\n\r a', "EOT", "${", "\n"])).map("".join))
 def test_no_text_becomes_syntax(text):
-    body = outline(document([Comment([text]), Attribute("v", text), Attribute("last", 1)]))
+    body = outline(
+        document([Comment([text]), WrittenAttribute("v", text), WrittenAttribute("last", 1)])
+    )
     assert [name.text for name, _ in body.attributes] == ["v", "last"]
     (string,) = body.attributes[0].value
     assert (string.kind, list(string.children)) == ("template", [])

@@ -139,7 +139,11 @@ def test_appending_repeats_no_file_and_no_terraform_block(folder, providers):
 
 @pytest.mark.parametrize(
     ("source", "version"),
-    [("localhost/local/nomad", __version__), ("HashiCorp/nomad", "1.4"), ("a.test/b/nomad", "3.0")],
+    [
+        ("localhost/local/nomad", __version__),
+        ("HashiCorp/nomad", "1.4"),
+        ("a.test/b/nomad", f"{__version__[0]}.0"),
+    ],
 )
 def test_the_provider_has_a_version_constraint(source, version):
     assert f'      version = ">= {version}"' in files(source=source)["providers.tf"].text

@@ -2,9 +2,8 @@
 
 import pytest
 
-from nomad_provider.jobspec.files import files_changed
 from nomad_provider.jobspec.files.functions import Failure, perform
-from nomad_provider.jobspec.files.record import record_of
+from nomad_provider.jobspec.files.record import files_changed, record_of
 from nomad_provider.jobspec.source import MAX_BYTES
 
 

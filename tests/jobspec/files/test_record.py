@@ -5,10 +5,14 @@ import shutil
 
 import pytest
 
-from nomad_provider.jobspec.files import names_changed, names_in_both, public_digests
 from nomad_provider.jobspec.files.calls import calls_outside_task_texts
 from nomad_provider.jobspec.files.functions import perform
-from nomad_provider.jobspec.files.record import record_of, short_reads
+from nomad_provider.jobspec.files.record import (
+    names_changed,
+    public_digests,
+    record_of,
+    short_reads,
+)
 from nomad_provider.jobspec.hcl.syntax import outline
 
 
@@ -16,8 +20,8 @@ def record(results):
     return record_of(results, lambda call: "secret" in call)
 
 
-def digests(results, salt="web", earlier=()):
-    return public_digests(record(results), short_reads(results), salt, dict(earlier))
+def digests(results, salt="web"):
+    return public_digests(record(results), short_reads(results), salt)
 
 
 def test_digests_name_each_file_and_hide_a_short_one():
@@ -30,17 +34,12 @@ def test_digests_name_each_file_and_hide_a_short_one():
     assert dict(digests(results | {pin: "4712"}).items() - shown.items()).keys() == {"pin"}
 
 
-def test_a_job_pays_for_one_slow_digest_and_shows_only_the_file_that_changed(monkeypatch):
+def test_a_job_pays_for_one_slow_digest(monkeypatch):
     slow, paid = hashlib.pbkdf2_hmac, []
     monkeypatch.setattr(hashlib, "pbkdf2_hmac", lambda *args: paid.append(args) or slow(*args))
     before = {("file", f"{n}.conf"): str(n) for n in range(100)}
     shown = digests(before)
     assert (len(set(shown.values())), len(paid)) == (100, 1)
-
-    after = before | {("file", "7.conf"): "edited"}
-    same = names_in_both(record(before), record(after))
-    now = digests(after, earlier={name: shown[name] for name in same})
-    assert dict(now.items() - shown.items()).keys() == {"7.conf"}
 
 
 def test_a_file_that_is_gone_has_changed(tmp_path):

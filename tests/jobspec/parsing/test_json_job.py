@@ -3,7 +3,8 @@ import json
 import pytest
 
 from nomad_provider.diagnostics.errors import ProviderError
-from nomad_provider.jobspec.parsing.parse import MAX_BYTES, parse_json
+from nomad_provider.jobspec.parsing.json_job import decode
+from nomad_provider.jobspec.source import MAX_BYTES
 
 
 def test_keys_take_nomads_spelling_but_the_users_own_stay():
@@ -11,7 +12,7 @@ def test_keys_take_nomads_spelling_but_the_users_own_stay():
       "taskgroups": [{"count": 2, "volumes": {"name": {"readonly": true}},
                       "tasks": [{"config": {"args": [1]}, "templates": [{"UID": 0}]}]}]}}"""
     task = {"Config": {"args": [1]}, "Templates": [{"Uid": 0}]}
-    assert parse_json(text) == {
+    assert decode(text) == {
         "ID": "web",
         "Novel": {"name": 1},
         "Meta": {"id": "", "count": ""},
@@ -20,12 +21,12 @@ def test_keys_take_nomads_spelling_but_the_users_own_stay():
 
 
 def test_a_whole_number_may_have_a_point_or_an_exponent():
-    job = parse_json('{"ID": "web", "Priority": 50.0, "Update": {"Stagger": 1e10}}')
+    job = decode('{"ID": "web", "Priority": 50.0, "Update": {"Stagger": 1e10}}')
     assert json.dumps(job) == '{"ID": "web", "Priority": 50, "Update": {"Stagger": 10000000000}}'
 
 
 def test_the_wrapper_is_optional():
-    assert parse_json('{"ID": "web"}') == parse_json('{"Job": {"ID": "web"}}') == {"ID": "web"}
+    assert decode('{"ID": "web"}') == decode('{"Job": {"ID": "web"}}') == {"ID": "web"}
 
 
 @pytest.mark.parametrize(
@@ -57,6 +58,6 @@ def test_the_wrapper_is_optional():
 )
 def test_bad_input_is_explained(text, message):
     with pytest.raises(ProviderError) as raised:
-        parse_json(text)
+        decode(text)
     assert message in raised.value.detail
     assert raised.value.path == ("jobspec",)

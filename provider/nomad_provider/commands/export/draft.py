@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from nomad_provider.commands.export.hcl import Expression
+from nomad_provider.commands.export.hcl import Verbatim
 from nomad_provider.diagnostics.errors import Path
 from nomad_provider.listing import Entry
 from nomad_schemas.core import Model
@@ -19,7 +19,7 @@ class Draft:
     #: The arguments to write. The others are null.
     config: Model
     #: What is written in place of an argument's value.
-    expressions: dict[Path, Expression | list[Expression]] = field(default_factory=dict)
+    expressions: dict[Path, Verbatim | list[Verbatim]] = field(default_factory=dict)
     #: The files that those expressions read, by their path in the module.
     files: dict[str, str] = field(default_factory=dict)
     #: Comments for the end of a block, by its path.

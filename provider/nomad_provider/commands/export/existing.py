@@ -33,7 +33,7 @@ class Existing:
     #: The address that each `import` block leads to, by its type and its ID as written.
     imports: dict[tuple[str, str], str] = field(default_factory=dict)
 
-    def note_block(self, block_type: str, first: str = "", second: str = "", *_: str) -> None:
+    def add_block(self, block_type: str, first: str = "", second: str = "", *_: str) -> None:
         self.has_terraform_block |= block_type == "terraform"
         if block_type in ("provider", "resource", "data", "ephemeral"):
             self.uses_nomad |= first.partition("_")[0] == "nomad"
@@ -78,7 +78,7 @@ def _unreadable(file: Path, line: int) -> ProviderError:
 
 
 def _read_block(existing: Existing, block: Block, text: str) -> None:
-    existing.note_block(block.type.text, *block.labels)
+    existing.add_block(block.type.text, *block.labels)
     for requirements in block.body.blocks_of("required_providers"):
         existing.uses_nomad |= any(name.text == "nomad" for name, _ in requirements.body.attributes)
     if block.type.text == "import":
@@ -89,11 +89,11 @@ def _read_block(existing: Existing, block: Block, text: str) -> None:
 
 def _read_json(existing: Existing, document: Any) -> None:
     for block_type, labelled in _members(document):
-        existing.note_block(block_type)
+        existing.add_block(block_type)
         for first, named in _members(labelled):
-            existing.note_block(block_type, first)
+            existing.add_block(block_type, first)
             for second, _ in _members(named):
-                existing.note_block(block_type, first, second)
+                existing.add_block(block_type, first, second)
                 existing.uses_nomad |= (first, second) == ("required_providers", "nomad")
 
 

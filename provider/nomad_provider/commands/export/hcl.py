@@ -11,13 +11,13 @@ _ESCAPES = {'"': '\\"', "\\": "\\\\", "\n": "\\n", "\r": "\\r", "\t": "\\t"}
 _END = "EOT"
 
 
-class Expression(NamedTuple):
+class Verbatim(NamedTuple):
     """HCL that is written as it is."""
 
     code: str
 
 
-class Attribute(NamedTuple):
+class WrittenAttribute(NamedTuple):
     name: str
     value: object
 
@@ -26,12 +26,12 @@ class Comment(NamedTuple):
     lines: list[str]
 
 
-class Block(NamedTuple):
+class WrittenBlock(NamedTuple):
     header: str
-    body: list["Attribute | Comment | Block"]
+    body: list["WrittenAttribute | Comment | WrittenBlock"]
 
 
-Item = Attribute | Comment | Block
+Item = WrittenAttribute | Comment | WrittenBlock
 
 
 def document(items: Iterable[Item]) -> str:
@@ -78,7 +78,9 @@ def _body(items: Iterable[Item], indent: str) -> Iterator[str]:
     paragraphs: list[list[str]] = []
     for aligned, run in groupby(rendered, lambda pair: _is_aligned(*pair)):
         if aligned:
-            rows = [(item.name, lines[0]) for item, lines in run if isinstance(item, Attribute)]
+            rows = [
+                (item.name, lines[0]) for item, lines in run if isinstance(item, WrittenAttribute)
+            ]
             width = max(len(name) for name, _ in rows)
             paragraphs.append([row.replace(name, name.ljust(width), 1) for name, row in rows])
         else:
@@ -88,7 +90,7 @@ def _body(items: Iterable[Item], indent: str) -> Iterator[str]:
 
 
 def _is_aligned(item: Item, lines: list[str]) -> bool:
-    if not isinstance(item, Attribute) or item.name == "depends_on":
+    if not isinstance(item, WrittenAttribute) or item.name == "depends_on":
         return False
     # How wide other characters are depends on the CLI's version of Unicode.
     return len(lines) == 1 and item.name.isascii()
@@ -97,7 +99,7 @@ def _is_aligned(item: Item, lines: list[str]) -> bool:
 def _lines(item: Item, indent: str) -> list[str]:
     if isinstance(item, Comment):
         return [f"{indent}# {_in_comment(line)}".rstrip() for line in item.lines]
-    if isinstance(item, Attribute):
+    if isinstance(item, WrittenAttribute):
         return _value(f"{indent}{item.name} = ", item.value, indent)
     return _braced(f"{indent}{item.header} ", item.body, indent)
 
@@ -114,7 +116,7 @@ def _braced(start: str, items: list[Item], indent: str) -> list[str]:
 
 def _value(start: str, value: object, indent: str) -> list[str]:
     if isinstance(value, dict):
-        return _braced(start, [Attribute(_key(k), value[k]) for k in sorted(value)], indent)
+        return _braced(start, [WrittenAttribute(_key(k), value[k]) for k in sorted(value)], indent)
     if isinstance(value, list):
         elements = list(map(_scalar, value))
         if len(line := f"{start}[{', '.join(elements)}]") <= _WIDTH:
@@ -146,7 +148,7 @@ def _key(key: str) -> str:
 
 
 def _scalar(value: object) -> str:
-    if isinstance(value, Expression):
+    if isinstance(value, Verbatim):
         return value.code
     if isinstance(value, str):
         return quoted(value)

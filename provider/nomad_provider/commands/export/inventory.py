@@ -34,7 +34,7 @@ class Unlisted(NamedTuple):
 
 
 class Inventory:
-    """A list that Nomad refuses is noted. Any other failure is raised."""
+    """A list that Nomad refuses is recorded. Any other failure is raised."""
 
     def __init__(
         self,

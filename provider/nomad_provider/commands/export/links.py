@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 
 from nomad_provider.commands.export.draft import Draft, Offer
-from nomad_provider.commands.export.hcl import Expression
+from nomad_provider.commands.export.hcl import Verbatim
 from nomad_schemas.core import Model
 from nomad_schemas.core.walk import arguments, spell
 
@@ -44,7 +44,7 @@ def link(drafts: Sequence[Draft], existing: Mapping[str, Collection[Offer]]) -> 
             target_type = _referred_type(spell(path), holder)
             targets = offering[target_type, getattr(holder, field.name)] if target_type else []
             if targets and connect(draft, targets[0]):
-                draft.expressions[path] = Expression(f"{targets[0]}.name")
+                draft.expressions[path] = Verbatim(f"{targets[0]}.name")
     for draft in written:
         needed = {target for need in draft.needs for target in offering[need]}
         draft.depends_on = [target for target in sorted(needed) if connect(draft, target)]

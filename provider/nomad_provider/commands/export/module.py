@@ -6,7 +6,13 @@ from nomad_provider import __version__
 from nomad_provider.commands.export import hcl
 from nomad_provider.commands.export.draft import Draft
 from nomad_provider.commands.export.folder import File
-from nomad_provider.commands.export.hcl import Attribute, Block, Comment, Expression, Item
+from nomad_provider.commands.export.hcl import (
+    Comment,
+    Item,
+    Verbatim,
+    WrittenAttribute,
+    WrittenBlock,
+)
 from nomad_provider.commands.export.layout import Layout
 from nomad_provider.commands.export.scope import VARIABLE
 from nomad_provider.diagnostics.errors import Path
@@ -21,9 +27,9 @@ _OLDEST_STAND_IN = "1.4"
 def files_of(layout: Layout, source: str) -> Iterator[File]:
     # First, so that a module whose writing was killed fails to plan, rather than plans creates.
     if layout.imports:
-        note = Comment(["Delete this file after the first apply."])
+        advice = Comment(["Delete this file after the first apply."])
         imports = (_unless_flawed(draft, _import(draft)) for draft in layout.drafts)
-        yield File(layout.imports, hcl.document([note, *imports]))
+        yield File(layout.imports, hcl.document([advice, *imports]))
     if layout.providers:
         yield File(layout.providers, hcl.document(_requirements(source)))
     for draft in layout.drafts:
@@ -35,11 +41,11 @@ def files_of(layout: Layout, source: str) -> Iterator[File]:
 
 def _requirements(source: str) -> list[Item]:
     nomad = {"source": source, "version": f">= {_oldest_version(source)}"}
-    providers = Block("required_providers", [Attribute("nomad", nomad)])
-    note = Comment(["It connects as the export did: with NOMAD_ADDR, NOMAD_TOKEN and the like."])
+    providers = WrittenBlock("required_providers", [WrittenAttribute("nomad", nomad)])
+    advice = Comment(["It connects as the export did: with NOMAD_ADDR, NOMAD_TOKEN and the like."])
     return [
-        Block("terraform", [Attribute("required_version", ">= 1.5"), providers]),
-        Block('provider "nomad"', [note]),
+        WrittenBlock("terraform", [WrittenAttribute("required_version", ">= 1.5"), providers]),
+        WrittenBlock('provider "nomad"', [advice]),
     ]
 
 
@@ -51,26 +57,26 @@ def _oldest_version(source: str) -> str:
     return __version__.partition(".")[0] + ".0"  # a registry may lag behind this program
 
 
-def _unless_flawed(draft: Draft, block: Block) -> Item:
+def _unless_flawed(draft: Draft, block: WrittenBlock) -> Item:
     if not draft.flaw:
         return block
     why = [f"Complete {draft.address}, then uncomment it and its import.", draft.flaw, ""]
     return Comment(why + hcl.commented_out(block).lines)
 
 
-def _import(draft: Draft) -> Block:
-    to = Attribute("to", Expression(draft.address))
-    return Block("import", [to, Attribute("id", draft.entry.import_id)])
+def _import(draft: Draft) -> WrittenBlock:
+    to = WrittenAttribute("to", Verbatim(draft.address))
+    return WrittenBlock("import", [to, WrittenAttribute("id", draft.entry.import_id)])
 
 
-def _resource(draft: Draft) -> Block:
+def _resource(draft: Draft) -> WrittenBlock:
     body = _body(draft, draft.config, ())
     if draft.ignored:
-        ignored = Attribute("ignore_changes", list(map(Expression, draft.ignored)))
-        body.append(Block("lifecycle", [ignored]))
+        ignored = WrittenAttribute("ignore_changes", list(map(Verbatim, draft.ignored)))
+        body.append(WrittenBlock("lifecycle", [ignored]))
     if draft.depends_on:
-        body.append(Attribute("depends_on", list(map(Expression, draft.depends_on))))
-    return Block(f'resource "{draft.entry.type_name}" "{draft.name}"', body)
+        body.append(WrittenAttribute("depends_on", list(map(Verbatim, draft.depends_on))))
+    return WrittenBlock(f'resource "{draft.entry.type_name}" "{draft.name}"', body)
 
 
 def _body(draft: Draft, model: Model, path: Path) -> list[Item]:
@@ -80,10 +86,10 @@ def _body(draft: Draft, model: Model, path: Path) -> list[Item]:
         value, here = getattr(model, field.name), (*path, field.wire_name)
         if field.role == "block":
             nested = blocks_in(field, value, here)
-            blocks += (Block(field.wire_name, _body(draft, *block)) for block in nested)
+            blocks += (WrittenBlock(field.wire_name, _body(draft, *block)) for block in nested)
         elif value is not None:
             written = draft.expressions.get(here, _tidied(field, value))
-            attributes.append(Attribute(field.wire_name, written))
+            attributes.append(WrittenAttribute(field.wire_name, written))
     attributes.sort(key=_takes_several_lines)
     comments = draft.comments.get(path)
     return [*attributes, *blocks, *([Comment(comments)] if comments else [])]
@@ -98,5 +104,5 @@ def _tidied(field: Field, value: object) -> object:
 
 
 def _takes_several_lines(item: Item) -> bool:
-    value = item.value if isinstance(item, Attribute) else None
+    value = item.value if isinstance(item, WrittenAttribute) else None
     return isinstance(value, dict) or (isinstance(value, str) and "\n" in value)

@@ -31,7 +31,7 @@ def _has_defaults(settings: Json) -> bool:
 def metadata_entries(
     nomad: Nomad, managed: Collection[tuple[str, str]], silent_nodes: list[str]
 ) -> Iterator[Entry]:
-    """Yield each node's keys that are not managed, and note the nodes that did not answer."""
+    """Yield each node's keys that are not managed, and add to the nodes that did not answer."""
 
     def dynamic(node: Json) -> Json | None:
         try:

@@ -5,7 +5,7 @@ import re
 from nomad_provider.client import Json, Nomad, NomadError
 from nomad_provider.commands.export.draft import Draft, Offer
 from nomad_provider.commands.export.existing import JOBSPECS
-from nomad_provider.commands.export.hcl import Expression
+from nomad_provider.commands.export.hcl import Verbatim
 from nomad_provider.diagnostics.errors import Path, ProviderError
 from nomad_provider.generation.configuration import configuration_of
 from nomad_provider.jobspec.walk import blocks
@@ -102,11 +102,11 @@ def _has_fragile_variable(job: Job) -> bool:
 
 
 def _move_texts_to_files(draft: Draft) -> None:
-    def file(suffix: str, text: str) -> Expression:
+    def file(suffix: str, text: str) -> Verbatim:
         syntax = "json" if text.lstrip("\ufeff \t\r\n").startswith("{") else "hcl"
         path = f"{JOBSPECS}/{draft.name}.{suffix}.{syntax}"
         draft.files[path] = text
-        return Expression(f'file("${{path.module}}/{path}")')
+        return Verbatim(f'file("${{path.module}}/{path}")')
 
     for field, holder, path in arguments(draft.config):
         value = getattr(holder, field.name)

@@ -28,7 +28,7 @@ _READERS = 8
 
 
 class Survey:
-    """An object that cannot be exported is noted in the inventory. Any other failure is raised."""
+    """An object that cannot be exported is left out. Any other failure is raised."""
 
     def __init__(self, inventory: Inventory, existing: Existing) -> None:
         self._inventory, self._existing = inventory, existing

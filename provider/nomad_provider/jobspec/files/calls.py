@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from nomad_provider.jobspec.files.functions import FUNCTIONS, Call
+from nomad_provider.jobspec.files.functions import FUNCTIONS, FileCall
 from nomad_provider.jobspec.hcl.expressions import Expression, Guard, calls_in, expressions_in
 from nomad_provider.jobspec.hcl.syntax import (
     Block,
@@ -29,7 +29,7 @@ class CallSite(NamedTuple):
         return 2 if self.name.text == "fileset" else 1
 
     @property
-    def literal_call(self) -> Call | None:
+    def literal_call(self) -> FileCall | None:
         """Return the call if its arguments need no evaluation. Nomad normalises non-ASCII ones."""
         parts = split(without_newlines(self.arguments.children), ",")
         strings = (plain_string(part[0]) for part in parts if len(part) == 1)

@@ -7,8 +7,8 @@ from nomad_provider.client import Json
 from nomad_provider.diagnostics.errors import ProviderError
 from nomad_provider.jobspec.files import rewrite
 from nomad_provider.jobspec.files.calls import CallSite, find_call_sites, may_call
-from nomad_provider.jobspec.files.functions import Call, Failure, Value, perform
-from nomad_provider.jobspec.files.record import Record, record_of, short_reads
+from nomad_provider.jobspec.files.functions import Failure, FileCall, Value, perform
+from nomad_provider.jobspec.files.record import FileDigests, record_of, short_reads
 from nomad_provider.jobspec.hcl.edits import edited
 from nomad_provider.jobspec.hcl.expressions import Expression, expressions_in
 from nomad_provider.jobspec.hcl.syntax import Body, Token, plain_string, position
@@ -30,7 +30,7 @@ class Emulation:
         self.text = source.text + (rewrite.DECLARATION if self._sites else "")
         self.edits = rewrite.as_lookups(self._sites)
         self._literal_calls = {call for site in self._sites if (call := site.literal_call)}
-        self._results: dict[Call, Value | Failure] = {}
+        self._results: dict[FileCall, Value | Failure] = {}
         if source.allow_fs:
             self._results = {call: perform(call) for call in self._literal_calls}
 
@@ -45,10 +45,10 @@ class Emulation:
         check_size(*self._source.texts, *contents)
         return f"{rewrite.TABLE} = {rewrite.table(self._results)}\n"
 
-    def record(self) -> Record:
+    def record(self) -> FileDigests:
         return record_of(self._results, self._may_be_secret)
 
-    def short_reads(self) -> frozenset[Call]:
+    def short_reads(self) -> frozenset[FileCall]:
         return short_reads(self._results)
 
     def original_column(self, line: int, column: int) -> int:
@@ -111,7 +111,7 @@ class Emulation:
                 self._serve(site, call)
         return errors[: len(expressions)]
 
-    def _serve(self, site: CallSite, call: Call) -> None:
+    def _serve(self, site: CallSite, call: FileCall) -> None:
         if not self._source.allow_fs:
             raise ProviderError(
                 "The jobspec may not use file functions",
@@ -122,7 +122,7 @@ class Emulation:
         if call not in self._results:
             self._results[call] = perform(call)
 
-    def _may_be_secret(self, call: Call) -> bool:
+    def _may_be_secret(self, call: FileCall) -> bool:
         return bool(self._source.secret_variables) and call not in self._literal_calls
 
     def _at(self, site: CallSite) -> str:

@@ -6,9 +6,9 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from nomad_provider.host import host
-from nomad_provider.jobspec.files.functions import Call, Failure, Value, perform
+from nomad_provider.jobspec.files.functions import Failure, FileCall, Value, perform
 
-Results = Mapping[Call, Value | Failure]
+Results = Mapping[FileCall, Value | Failure]
 #: These functions read nothing. They tell where the run takes place, by expanding this name.
 PLACES = {"abspath": ".", "pathexpand": "~"}
 
@@ -20,10 +20,10 @@ class _Place(NamedTuple):
     reach: str
 
 
-def portable_calls(results: Results) -> dict[Call, Call]:
+def portable_calls(results: Results) -> dict[FileCall, FileCall]:
     places = [place for function in PLACES if (place := _place(function, results))]
 
-    def portable(call: Call) -> Call:
+    def portable(call: FileCall) -> FileCall:
         for place in places if call[0] not in PLACES else ():
             with suppress(ValueError):  # the path is relative already, or on another drive
                 if os.path.commonpath([place.reach, call[1]]) == place.reach:

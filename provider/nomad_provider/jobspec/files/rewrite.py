@@ -9,7 +9,7 @@ import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from nomad_provider.jobspec.files.calls import CallSite
-from nomad_provider.jobspec.files.functions import Call, Failure, Value
+from nomad_provider.jobspec.files.functions import Failure, FileCall, Value
 from nomad_provider.jobspec.hcl.edits import Edit
 from nomad_provider.jobspec.hcl.expressions import Guard
 from nomad_provider.jobspec.hcl.syntax import quoted
@@ -31,13 +31,13 @@ def without_guards(guards: Iterable[Guard]) -> Iterator[Edit]:
         yield Edit(guard.argument_end, guard.end, result)
 
 
-def requests_in(error: str, sites: Sequence[CallSite]) -> Iterator[tuple[CallSite, Call]]:
+def requests_in(error: str, sites: Sequence[CallSite]) -> Iterator[tuple[CallSite, FileCall]]:
     for number, key in re.findall(rf'"{TABLE}:(\d+):([^"]*)"', error):
         site = sites[int(number)]
         yield site, tuple(base64.b64decode(key).decode().split("\0", site.arity))
 
 
-def table(results: Mapping[Call, Value | Failure]) -> str:
+def table(results: Mapping[FileCall, Value | Failure]) -> str:
     """Return the table as HCL. A failed call is left out, so it fails where it is made."""
     entries = (
         f'"{_key(call)}" = {_hcl(result)}'
@@ -59,7 +59,7 @@ def _lookup(number: int, site: CallSite) -> Iterator[Edit]:
     yield Edit(arguments.end - 1, arguments.end, f"))] : {result}][0]")
 
 
-def _key(call: Call) -> str:
+def _key(call: FileCall) -> str:
     return base64.b64encode("\0".join(call).encode()).decode()
 
 

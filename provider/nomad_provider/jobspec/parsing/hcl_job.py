@@ -4,7 +4,7 @@ import re
 
 from nomad_provider.client import Json, Nomad
 from nomad_provider.diagnostics.errors import ProviderError
-from nomad_provider.jobspec.files import may_call
+from nomad_provider.jobspec.files.calls import may_call
 from nomad_provider.jobspec.files.emulation import Emulation
 from nomad_provider.jobspec.hcl.expressions import expressions_in
 from nomad_provider.jobspec.hcl.syntax import Body, MalformedError, is_json, outline

@@ -8,7 +8,7 @@ from typing import Any, NoReturn
 from nomad_provider.client import Json
 from nomad_provider.diagnostics.errors import ProviderError
 from nomad_provider.jobspec.fields import is_block, kinds
-from nomad_provider.jobspec.source import invalid
+from nomad_provider.jobspec.source import check_size, clean, invalid
 from nomad_provider.support import go_json
 
 _TYPES: dict[str, tuple[Any, str]] = {
@@ -22,6 +22,8 @@ _TYPES: dict[str, tuple[Any, str]] = {
 
 def decode(text: str) -> Json:
     """Return the job with each known key in Nomad's own spelling, and its value checked."""
+    check_size(text)
+    text = clean(text)
     try:
         document = json.loads(text, parse_constant=_refuse_constant)
         if not isinstance(document, dict):

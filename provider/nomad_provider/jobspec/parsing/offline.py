@@ -21,7 +21,7 @@ from nomad_provider.jobspec.hcl.syntax import (
     split,
     without_newlines,
 )
-from nomad_provider.jobspec.parsing.parse import parse_json
+from nomad_provider.jobspec.parsing import json_job
 from nomad_provider.jobspec.source import Source, check_size, clean, invalid
 
 _CHARACTERS_SHOWN = 200
@@ -34,7 +34,7 @@ _Pieces = Iterator[tuple[str, int]]
 
 def check_syntax(source: Source) -> None:
     if source.is_json:
-        parse_json(source.text)
+        json_job.decode(source.text)
         return
     check_size(source.text)
     text = clean(source.text)

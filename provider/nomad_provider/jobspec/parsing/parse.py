@@ -1,19 +1,19 @@
 """A source to a job."""
 
+import json
+from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
 from nomad_provider.client import Json, Nomad
-from nomad_provider.jobspec.files import Call, Record, files_changed
 from nomad_provider.jobspec.files.calls import calls_outside_task_texts
+from nomad_provider.jobspec.files.functions import FileCall
+from nomad_provider.jobspec.files.record import FileDigests, files_changed
 from nomad_provider.jobspec.parsing import json_job
 from nomad_provider.jobspec.parsing.defaults import Defaults, fetch_defaults, with_defaults
 from nomad_provider.jobspec.parsing.hcl_job import HclJob
-from nomad_provider.jobspec.parsing.left_out import with_left_out_unset
-from nomad_provider.jobspec.source import MAX_BYTES, Source, check_size, clean
+from nomad_provider.jobspec.source import Source, check_size, clean
 from nomad_provider.jobspec.walk import copied
 from nomad_provider.support.recent import Recent
-
-__all__ = ["MAX_BYTES", "Parsed", "Parser", "parse", "parse_json"]
 
 
 class Parsed(NamedTuple):
@@ -23,9 +23,9 @@ class Parsed(NamedTuple):
     #: What to compare: the job with all of Nomad's defaults filled in.
     canonical: Json
     #: What `files_changed` needs. It is JSON, and holds no file's contents.
-    files: Record
+    files: FileDigests
     #: The calls that gave so little text that a quick digest would let it be guessed.
-    short_reads: frozenset[Call] = frozenset()
+    short_reads: frozenset[FileCall] = frozenset()
     #: A file may decide the job's groups or constraints.
     is_shaped_by_files: bool = False
 
@@ -39,14 +39,7 @@ class Parser:
         self._defaults: dict[str, Defaults] = {}
 
     def parse(self, source: Source) -> Parsed:
-        key = tuple(
-            frozenset(part.items()) if isinstance(part, dict) else part
-            for part in source._replace(
-                variables=dict(source.variables),
-                secret_variables=dict(source.secret_variables),
-                var_files=tuple(source.var_files),
-            )
-        )
+        key = json.dumps(source)
         parsed = self._parsed.get(key)
         # Another resource of the same run may have written a file.
         if parsed is None or files_changed(parsed.files):
@@ -67,24 +60,31 @@ class Parser:
         return parsed
 
     def _from_json(self, text: str) -> Parsed:
-        job = parse_json(text)
+        job = json_job.decode(text)
         return Parsed(job, with_defaults(job, self.defaults(job.get("Type") or "service")), [])
 
     def _from_hcl(self, source: Source) -> Parsed:
         check_size(*source.texts)
         hcl = HclJob(self.nomad, source._replace(text=clean(source.text)))
-        canonical = hcl.parse(canonicalize=True)
-        job = with_left_out_unset(canonical, hcl.body, lambda: hcl.parse(canonicalize=False))
+        with ThreadPoolExecutor(1) as beside:  # so that the two requests take the time of one
+            plain = beside.submit(hcl.parse, canonicalize=False)
+            canonical = hcl.parse(canonicalize=True)
+        job = _with_left_out_unset(canonical, plain.result())
         files = hcl.files.record()
         is_shaped = bool(files and hcl.body and calls_outside_task_texts(hcl.body))
         return Parsed(job, canonical, files, hcl.files.short_reads(), is_shaped)
 
 
-def parse(nomad: Nomad, source: Source) -> Parsed:
-    return Parser(nomad).parse(source)
+def _with_left_out_unset(canonical: Json, plain: Json) -> Json:
+    """Return a copy in which a namespace, priority, count or minimum that was left out is null.
 
-
-def parse_json(text: str) -> Json:
-    """Return the job of a JSON jobspec, without asking Nomad."""
-    check_size(text)
-    return json_job.decode(clean(text))
+    The plain job itself would not do, since uuidv4() gives each parse another value.
+    """
+    job = copied(canonical)
+    job.update({key: None for key in ("Namespace", "Priority") if plain.get(key) is None})
+    for group, own in zip(job["TaskGroups"] or (), plain["TaskGroups"] or (), strict=False):
+        if own["Count"] is None:
+            group["Count"] = None
+        if group["Scaling"] and (own["Scaling"] or {}).get("Min") is None:
+            group["Scaling"]["Min"] = None
+    return job

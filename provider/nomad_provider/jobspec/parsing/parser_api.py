@@ -115,17 +115,19 @@ def parse_hcl(nomad: Nomad, hcl: str, variables: str = "", *, canonicalize: bool
     }
     seconds = _LEAST_SECONDS + (len(hcl) + len(variables)) / _SLOWEST_BYTES_A_SECOND
     try:
-        return _send(nomad, body, seconds, _PanicWatch(nomad).note)
+        return _send(nomad, body, seconds, _PanicWatch(nomad).count)
     except NomadError as error:
         if error.status != 400 or not error.says("Failed to parse job", "Job spec is empty"):
             raise
         raise RejectedError(error.text, lines) from None
 
 
-def _send(nomad: Nomad, body: Json, seconds: float, note: Callable[[RequestError], object]) -> Json:
+def _send(
+    nomad: Nomad, body: Json, seconds: float, on_failure: Callable[[RequestError], object]
+) -> Json:
     # The job's namespace is not known yet, and "*" accepts a token that may parse in any.
     job: Json = nomad.ask(
-        "/v1/jobs/parse", body=body, seconds=seconds, namespace="*", after_each_failure=note
+        "/v1/jobs/parse", body=body, seconds=seconds, namespace="*", after_each_failure=on_failure
     )
     return job
 
@@ -136,7 +138,7 @@ class _PanicWatch:
     def __init__(self, nomad: Nomad) -> None:
         self._nomad, self._drops, self._prompt_answers = nomad, 0, 0
 
-    def note(self, error: RequestError) -> None:
+    def count(self, error: RequestError) -> None:
         # A proxy turns a dropped connection into a 502.
         is_drop = error.status == 502 if isinstance(error, NomadError) else error.ambiguous
         if not (is_drop and error.transient):
