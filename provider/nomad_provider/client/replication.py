@@ -6,6 +6,7 @@ Indexes differ from region to region, but an object's hash is the same in all.
 """
 
 from collections.abc import Callable
+from concurrent.futures import Future
 from contextlib import suppress
 from typing import Any
 from urllib.parse import quote
@@ -30,12 +31,25 @@ STALLED = (
 class Replication:
     """`read` sends a request to the named region, or to the provider's if the name is empty."""
 
-    def __init__(self, read: Callable[[Request, str], Any], sleep: Callable[[float], None]) -> None:
-        self._read, self._sleep = read, sleep
-        self._regions: list[str] = []
+    def __init__(
+        self,
+        read: Callable[[Request, str], Any],
+        ask_for_regions: Callable[[], Future[list[str]]],
+        sleep: Callable[[float], None],
+    ) -> None:
+        self._read, self._ask_for_regions, self._sleep = read, ask_for_regions, sleep
         self._authoritative = ""
         #: The last wait ran out. Until a copy does arrive, no other write waits.
         self.stalled = False
+
+    @property
+    def _regions(self) -> list[str]:
+        return self._ask_for_regions().result()
+
+    def prepare(self, write: Request) -> None:
+        """Ask for the regions while the write is under way."""
+        if endpoint_of(write).copied_to:
+            self._ask_for_regions()
 
     def await_copy(self, request: Request, written: Any, reply: Reply) -> None:
         """Nothing may fail a write that has succeeded, so any trouble only ends the wait."""
@@ -79,7 +93,6 @@ class Replication:
             )
 
     def is_federated(self) -> bool:
-        self._regions = self._regions or self._find("/v1/regions") or []
         return len(self._regions) > 1
 
     def _original(self, path: str, index: str | None) -> Any:

@@ -36,7 +36,7 @@ def require_version(
     backported: Enterprise also has it in older releases, so their numbers say nothing.
     """
     try:
-        gossip = nomad.get("/v1/agent/members")
+        gossip = nomad.get_once("/v1/agent/members")
     except RequestError:
         return
     region = nomad.settings.config.region or gossip["ServerRegion"]

@@ -4,9 +4,7 @@ Otherwise a replacement would delete a token and then fail to make its successor
 of the deciding region knows the limits; through any other agent, the check is left to Nomad.
 """
 
-from functools import cache
-
-from nomad_provider.client import Json, Nomad, NomadError, UnreachableError
+from nomad_provider.client import Nomad, NomadError, UnreachableError
 from nomad_provider.resources._shared.rules import invalid
 from nomad_schemas.core.units import SECOND, format_duration, parse_duration
 
@@ -14,18 +12,12 @@ _SHORTEST_TOKEN_LIFE = 60 * SECOND
 _LONGEST_TOKEN_LIFE = 24 * 3600 * SECOND
 
 
-@cache
-def _agent_config(nomad: Nomad) -> Json:
-    try:
-        config: Json = nomad.get("/v1/agent/self")["config"]
-    except (NomadError, UnreachableError):
-        return {}
-    return config
-
-
 def require_token_lifetime(nomad: Nomad, ttl: str, attribute: str) -> None:
-    config = _agent_config(nomad)
-    if not config or not config["Server"]["Enabled"]:
+    try:
+        config = nomad.get_once("/v1/agent/self")["config"]
+    except (NomadError, UnreachableError):
+        return
+    if not config["Server"]["Enabled"]:
         return
     deciding_regions = {nomad.settings.config.region, config["Server"]["AuthoritativeRegion"]}
     if deciding_regions - {None, "", config["Region"]}:

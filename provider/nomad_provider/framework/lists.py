@@ -1,0 +1,97 @@
+"""One list from Nomad that spares the reads of many objects.
+
+A process fetches each list once, and the list grows old from then on. So it may serve a plan, or a
+write that check-and-set guards, and nothing else. It never shows that a managed object is gone:
+Nomad leaves out of a list whatever the token may not see.
+"""
+
+from abc import ABC, abstractmethod
+from collections import defaultdict
+from contextlib import suppress
+from threading import Lock
+from typing import NamedTuple
+
+from nomad_provider.client import Json, Nomad, NomadError
+from nomad_provider.framework.base import Resource
+from nomad_schemas.core.model import M
+
+#: Nomad may hold far more objects than the state does, so a few are cheaper to read one by one.
+OBJECTS_BEFORE_LISTING = 10
+
+
+class Listing(NamedTuple):
+    """One of Nomad's lists."""
+
+    path: str
+    #: The field that names an entry.
+    key: str
+    namespace: str | None = None
+    region: str | None = None
+    filter: str | None = None
+    #: Cuts off a list that can be very long. The objects that it then lacks are read.
+    per_page: int | None = None
+
+
+class Lists:
+    def __init__(self, nomad: Nomad) -> None:
+        self._nomad, self._guard = nomad, Lock()
+        self._asked_for: dict[Listing, set[str]] = defaultdict(set)
+        self._entries: dict[Listing, dict[str, Json]] = {}
+
+    def at_hand(self, listing: Listing, asker: str) -> dict[str, Json] | None:
+        """Return a list by name, once enough objects have asked. None waits for another's call."""
+        with self._guard:
+            askers = self._asked_for[listing]
+            is_due = asker not in askers and len(askers) + 1 == OBJECTS_BEFORE_LISTING
+            askers.add(asker)
+        if is_due:
+            with suppress(NomadError):  # a token may read without being allowed to list
+                self._entries[listing] = self._fetch(listing)
+        return self._entries.get(listing)
+
+    def _fetch(self, listing: Listing) -> dict[str, Json]:
+        pages = self._nomad.pages(
+            listing.path,
+            namespace=listing.namespace,
+            region=listing.region,
+            filter=listing.filter,
+            per_page=listing.per_page,
+        )
+        return {entry[listing.key]: entry for entry in next(pages)}
+
+
+class Listed(Resource[M], ABC):
+    """A resource whose plans take an object from a list, wherever that proves as much as a read."""
+
+    @abstractmethod
+    def listing(self, state: M, /) -> Listing:
+        """Return the list that has the object, under the first value of its identity."""
+
+    def vouch(self, state: M, entry: Json, /) -> Json | None:
+        """Return the object's document, or None if the entry and the state do not prove it."""
+        return entry
+
+    def entries(self, listing: Listing, asker: M) -> dict[str, Json] | None:
+        lists = self.session.kept(Lists)
+        return lists.at_hand(listing, self.identity(asker).values[0]) if lists else None
+
+    def listed(self, state: M) -> Json | None:
+        """Return the document as the list showed it. Only check-and-set may write on its word."""
+        entries = self.entries(self.listing(state), state) or {}
+        entry = entries.get(self.identity(state).values[0])
+        return self.vouch(state, entry) if entry else None
+
+    def listed_for_plan(self, state: M) -> Json | None:
+        return None if self.peers.applying else self.listed(state)
+
+    def fetch(self, state: M, /) -> Json:
+        """A type that reads in its own way starts with `listed_for_plan` too."""
+        return self.listed_for_plan(state) or super().fetch(state)
+
+    def exists(self, wanted: M, /) -> bool:
+        identity = self.identity(wanted)
+        if identity.is_known and not self.peers.applying:
+            entries = self.entries(self.listing(wanted), wanted)
+            if entries is not None:
+                return identity.values[0] in entries
+        return super().exists(wanted)
