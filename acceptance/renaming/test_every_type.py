@@ -5,20 +5,23 @@ from pathlib import Path
 import pytest
 
 from acceptance.reference.objects.conftest import enterprise, scheduler  # noqa: F401
-from acceptance.renaming.ordering import CREATE_FIRST, delete_first, delete_last, move
+from acceptance.renaming.ordering import CREATE_FIRST, delete_last, move
 from acceptance.renaming.samples import (
     ENTERPRISE,
     OWNING_DATA,
+    ROLE,
     SAMPLES,
     SNAPSHOT,
     Cluster,
     exists,
 )
-from acceptance.support import CREATE, DELETE, REPLACE
-from acceptance.support.jobspecs import idle
+from acceptance.support import REPLACE
 from acceptance.volume_safety.support import CSI_PATH, HOST, plant, plant_in
 
 ORDINARY = tuple(t for t in SAMPLES if t not in (*OWNING_DATA, *ENTERPRISE, SNAPSHOT))
+NEVER_DELETED = ("nomad_acl_bootstrap", "nomad_scheduler_config")
+#: These can never exist twice, and are never taken over.
+EXCLUSIVE = (ROLE, *OWNING_DATA)
 DELETE_FIRST, DELETE_LAST = "delete first", "delete last"
 
 
@@ -39,8 +42,6 @@ class Resources:
         return [f"{type_name}.{self.label}" for type_name in self.arguments]
 
     def declare(self, label, order=None, **more):
-        if order == DELETE_FIRST:
-            more["depends_on"] = delete_first(self.terraform)
         for type_name, arguments in self.arguments.items():
             if self.label:
                 self.terraform.remove("resource", type_name, self.label)
@@ -56,13 +57,18 @@ class Resources:
     def states(self, label=None):
         return {t: self.terraform.state(f"{t}.{label or self.label}") for t in self.arguments}
 
-    def try_rename(self, order=None, **more):
-        self.declare("new", order, **more)
-        run = self.terraform.try_apply()
-        for t in self.arguments:
-            if (run.actions.get(f"{t}.old"), run.actions.get(f"{t}.new")) == (DELETE, CREATE):
-                self.terraform.witnessed.add((t, "rename"))
-        return run
+    def rename_with_moved(self):
+        """Without a `moved` block, the plan must fail for each type that has something to lose."""
+        before, types = self.states(), [t for t in self.arguments if t not in NEVER_DELETED]
+        self.declare("new")
+        run = self.terraform.try_apply().failed("moved {")
+        assert run.errors.count("would be destroyed and created again") == len(types), run.errors
+        assert (self.states("old"), self.missing(before)) == (before, [])
+
+        move(self.terraform, {f"{t}.old": f"{t}.new" for t in self.arguments})
+        self.terraform.apply({})
+        assert self.missing(before) == []
+        self.terraform.witnessed.update((t, "rename") for t in self.arguments)
 
     def try_replace(self):
         run = self.terraform.try_apply(*(f"-replace={address}" for address in self.addresses))
@@ -89,6 +95,7 @@ class Resources:
             if type_name == HOST
             else plant_in(csi_root, nomad.get(CSI_PATH, state["id"]))
             for type_name, state in self.states().items()
+            if type_name in OWNING_DATA
         ]
 
 
@@ -101,24 +108,29 @@ def resources(request, terraform, nomad, csi_root, tmp_path, name, types):
     return Resources(terraform, Cluster(nomad, csi_root, tmp_path), types, name)
 
 
-def cases(aspect, *more_types):
-    return [
-        case(aspect, "community", (*ORDINARY, *more_types), DELETE_FIRST),
-        case(aspect, "community", (*ORDINARY, *more_types), DELETE_LAST),
-        case(aspect, "enterprise", ENTERPRISE, DELETE_FIRST),
-        case(aspect, "enterprise", ENTERPRISE, DELETE_LAST),
-    ]
+@pytest.mark.parametrize(
+    "types",
+    [
+        case("rename", "community", (*ORDINARY, *OWNING_DATA, SNAPSHOT)),
+        case("rename", "enterprise", ENTERPRISE),
+    ],
+)
+def test_a_rename_needs_a_moved_block(resources):
+    resources.create()
+    resources.rename_with_moved()
 
 
-@pytest.mark.parametrize(("types", "order"), cases("rename"))
-def test_rename(resources, order):
-    resources.create(order)
-    before = resources.states()
-    resources.try_rename(order).succeeded()
-    resources.assert_in_place_of(before)
-
-
-@pytest.mark.parametrize(("types", "order"), cases("replacement", SNAPSHOT))
+@pytest.mark.parametrize(
+    ("types", "order"),
+    [
+        case("replacement", "community", (*ORDINARY, *OWNING_DATA, SNAPSHOT), DELETE_FIRST),
+        case(
+            "replacement", "community", (*(t for t in ORDINARY if t != ROLE), SNAPSHOT), DELETE_LAST
+        ),
+        case("replacement", "enterprise", ENTERPRISE, DELETE_FIRST),
+        case("replacement", "enterprise", ENTERPRISE, DELETE_LAST),
+    ],
+)
 def test_replacement(resources, order):
     resources.create(lifecycle={"create_before_destroy": order == DELETE_LAST})
     before = resources.states()
@@ -126,60 +138,36 @@ def test_replacement(resources, order):
     resources.assert_in_place_of(before)
 
 
-@pytest.mark.parametrize("types", [ORDINARY])
-def test_a_rename_onto_an_alias_whose_delete_arrives_last(resources, terraform, name):
-    periodic = idle(name, type="batch", job='periodic {\ncron = "0 0 1 1 *"\n}')
-    resources.arguments["nomad_job"] = {"jobspec": periodic}
-    terraform.declare("provider", "nomad", alias="same_cluster")
-    resources.create(DELETE_LAST)
-    before = resources.states()
-    resources.try_rename(DELETE_LAST, provider="nomad.same_cluster").succeeded()
-    resources.assert_in_place_of(before)
-
-
-@pytest.mark.parametrize("types", [case("rename", "volumes", OWNING_DATA)])
-def test_a_rename_keeps_a_volumes_data(resources):
-    resources.create()
-    before, files = resources.states(), resources.plant_files()
-    run = resources.try_rename()
-    assert [file.exists() for file in files] == [True] * len(files)
-    run.failed("`moved`", "allow_replacement")
-    assert resources.states("old") == before
-
-    resources.try_rename(allow_replacement=True).succeeded()
-    resources.assert_in_place_of(before)
-    assert not any(file.exists() for file in files)
-
-
-@pytest.mark.parametrize("types", [case("replacement", "volumes", OWNING_DATA)])
-def test_a_volume_is_replaced_only_where_there_is_room(resources, terraform):
+@pytest.mark.both_clis
+@pytest.mark.parametrize("types", [EXCLUSIVE])
+def test_a_replacement_with_no_room_leaves_nothing_deposed(resources, terraform, types):
     resources.create(lifecycle=CREATE_FIRST)
     before, files = resources.states(), resources.plant_files()
-    run = resources.try_replace()
-    assert [file.exists() for file in files] == [True] * len(files)
-    run.failed("create_before_destroy", "terraform state rm")
+    resources.try_replace().failed("create_before_destroy")
+    assert '"deposed"' not in terraform.state_file.read_text()
+    assert [file.exists() for file in files] == [True] * len(OWNING_DATA)
+    assert {t: s["id"] for t, s in resources.states().items()} == {
+        t: s["id"] for t, s in before.items()
+    }
+    terraform.assert_settled()
 
-    # The old volumes are left deposed.
     resources.declare("old")
-    terraform.run("state", "rm", *resources.addresses).succeeded()
-    for type_name, state in before.items():
-        terraform.run("import", f"{type_name}.old", state["id"]).succeeded()
     resources.try_replace().succeeded()
     resources.assert_in_place_of(before)
     assert not any(file.exists() for file in files)
 
 
-@pytest.mark.parametrize("types", [case("rename", "snapshot", (SNAPSHOT,))])
-def test_a_rename_keeps_a_snapshots_data(resources, terraform, csi_root):
-    """A snapshot that is deleted and taken again has the same name, and today's data."""
-    resources.create(DELETE_FIRST)
+@pytest.mark.parametrize(
+    "types", [("nomad_acl_policy", "nomad_job", "nomad_namespace", "nomad_variable")]
+)
+def test_another_blocks_delete_leaves_what_was_taken_over(resources, terraform):
+    terraform.declare("provider", "nomad", alias="same_cluster")
+    resources.create(DELETE_LAST)
     before = resources.states()
-    file = plant(csi_root / "snapshots" / before[SNAPSHOT]["id"])
-    run = resources.try_rename(DELETE_FIRST)
-    assert file.exists(), "the snapshot was deleted"
-    run.failed("would be deleted and created again", "`moved`")
-    terraform.witnessed.add((SNAPSHOT, "rename"))
-    move(terraform, {f"{SNAPSHOT}.old": f"{SNAPSHOT}.new"})
+    resources.declare("new", DELETE_LAST, provider="nomad.same_cluster")
+    run = terraform.try_apply().failed("changed after the plan", "terraform state rm")
+    assert run.warnings.count("exists already") >= len(before)
+    assert resources.missing(before) == []
+    terraform.run("state", "rm", *(f"{t}.old" for t in before)).succeeded()
     terraform.try_apply().succeeded()
     resources.assert_in_place_of(before)
-    assert file.exists()

@@ -21,14 +21,11 @@ def test_a_role_whose_new_name_is_taken(terraform, nomad, name, policy):
     ours, theirs = role.state["id"], new_role(nomad, f"{name}-taken", policy)
 
     flag = f"-replace={role.address}"
-    role.apply_fails(REPLACE, "was not destroyed", flags=[flag], name=f"{name}-taken")
-    terraform.run("taint", role.address).succeeded()
-    run = role.apply_fails(REPLACE, "was not destroyed", "in the way")
-    assert "role already exists" in run.warnings
+    role.plan_fails("exists already", flags=[flag], name=f"{name}-taken")
     assert nomad.get(ROLE, ours)["Name"] == name
 
     nomad.delete(ROLE, theirs)
-    role.apply(REPLACE)
+    role.apply(REPLACE, flag)
 
 
 def test_a_tainted_variable_whose_new_path_is_taken(terraform, nomad, name):
@@ -42,26 +39,6 @@ def test_a_tainted_variable_whose_new_path_is_taken(terraform, nomad, name):
     assert nomad.get(VARIABLE, name)["Items"] == {"owner": "us"}
 
     variable.apply(REPLACE, path=name, items={"other": "items"})  # it is in its own way
-
-
-def test_replaced_roles_take_names_that_the_run_frees(terraform, nomad, name, policy):
-    def declare(label, suffix):
-        own = {"name": f"{name}-{suffix}", "description": label, "policy": {"name": policy}}
-        terraform.declare("resource", "nomad_acl_role", label, **own)
-
-    for label in ("asked", "tainted", "renamed", "removed"):
-        declare(label, label)
-    terraform.try_apply().succeeded()
-
-    terraform.run("taint", "nomad_acl_role.tainted").succeeded()
-    terraform.remove("resource", "nomad_acl_role", "removed")
-    declare("asked", "removed")
-    declare("tainted", "renamed")
-    declare("renamed", "free")
-    terraform.try_apply("-replace=nomad_acl_role.asked").succeeded()
-    roles = {r["Name"]: r["Description"] for r in nomad.get("/v1/acl/roles") if name in r["Name"]}
-    suffixes = {"asked": "removed", "tainted": "renamed", "renamed": "free"}
-    assert roles == {f"{name}-{suffix}": label for label, suffix in suffixes.items()}
 
 
 def test_a_role_with_a_policy_that_does_not_exist(terraform, name, policy):
@@ -86,18 +63,3 @@ def test_a_token_with_a_role_that_does_not_exist(terraform, nomad, name, policy)
     run = terraform.try_apply()
     assert nomad.find(TOKEN, token.state["id"])
     run.failed("ACL role does not exist", gone)
-
-
-def test_a_role_that_is_gone_does_not_push_another_off_its_name(terraform, nomad, name, policy):
-    staying, leaving = (
-        terraform.resource("nomad_acl_role", label, policy={"name": policy}) for label in "ab"
-    )
-    staying.apply(CREATE, name=f"{name}-a")
-    leaving.apply(CREATE, name=f"{name}-b")
-    gone, other = staying.state["id"], leaving.state["id"]
-    staying.configure(name=f"{name}-b")
-    leaving.configure(name=f"{name}-c", depends_on=[staying.address])
-    terraform.plan("-out=saved")
-    nomad.delete(ROLE, gone)
-    terraform.try_apply("saved").failed("not found")
-    assert nomad.get(ROLE, other)["Name"] == f"{name}-b"

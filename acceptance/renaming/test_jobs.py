@@ -5,8 +5,8 @@ import signal
 
 import pytest
 
-from acceptance.renaming.ordering import CREATE_FIRST, Pause, delete_first, delete_last
-from acceptance.support import CREATE, DELETE, REPLACE, UPDATE, late
+from acceptance.renaming.ordering import CREATE_FIRST, Pause, delete_first
+from acceptance.support import CREATE, REPLACE, UPDATE, late
 from acceptance.support.jobspecs import env, idle, jobspec
 from tools.dev_agent import Agent, wait_for
 from tools.fault_proxy import HANG
@@ -49,8 +49,9 @@ def test_ctrl_c_in_a_replacement_under_create_before_destroy(terraform, nomad, n
     assert '"deposed"' in terraform.state_file.read_text()
 
     pause.resume()
-    terraform.try_apply().failed(STILL_MANAGED, "terraform taint ADDRESS")
-    terraform.run("taint", "nomad_job.web").succeeded()
+    terraform.try_apply().failed(STILL_MANAGED, "terraform state rm", "import the job again")
+    terraform.run("state", "rm", "nomad_job.web").succeeded()
+    terraform.run("import", "nomad_job.web", name).succeeded()
     terraform.try_apply().succeeded()
     assert_undisturbed(nomad, name, before)
     assert '"deposed"' not in terraform.state_file.read_text()
@@ -71,33 +72,6 @@ def test_ctrl_c_while_such_a_replacement_waits(terraform, proxy, name):
     terraform.try_apply().succeeded()
     assert_undisturbed(proxy, name, before)
     assert '"deposed"' not in terraform.state_file.read_text()
-
-
-def test_a_rename_whose_create_has_to_wait(terraform, proxy, name):
-    terraform.use(proxy)
-    declare(terraform, "old", jobspec(name), depends_on=delete_first(terraform))
-    terraform.try_apply().succeeded()
-    before = allocations(proxy, name)
-
-    terraform.remove("resource", "nomad_job", "old")
-    declare(terraform, "new", jobspec(name), depends_on=delete_first(terraform))
-    run = terraform.apply({"nomad_job.old": DELETE, "nomad_job.new": CREATE})
-    assert_undisturbed(proxy, name, before)
-    # Its title depends on which of the two is planned first.
-    assert run.warnings.endswith("A `moved` block rules that out.")
-    assert "\n" not in run.warnings
-
-
-@pytest.mark.parametrize("flags", [(), ("-parallelism=1",)])
-def test_each_rename_has_one_warning_in_any_order(terraform, name, flags):
-    for index in range(8):
-        declare(terraform, f"old_{index}", idle(f"{name}-{index}"))
-    terraform.try_apply().succeeded()
-    for index in range(8):
-        terraform.remove("resource", "nomad_job", f"old_{index}")
-        declare(terraform, f"new_{index}", idle(f"{name}-{index}"))
-    warnings = terraform.plan(*flags).warnings
-    assert [warnings.count(f'"{name}-{index}"') for index in range(8)] == [1] * 8
 
 
 def test_one_of_two_resources_for_a_job_is_removed(terraform, nomad, name):
@@ -136,22 +110,6 @@ def test_one_of_two_resources_for_a_job_turns_out_to_have_a_new_id(terraform, no
     terraform.try_apply().succeeded()
     assert_undisturbed(nomad, name, before)
     assert allocations(nomad, f"{name}-new")
-
-
-def test_a_rename_onto_an_alias_whose_delete_arrives_last(terraform, nomad, name):
-    terraform.declare("provider", "nomad", alias="same_cluster")
-    declare(terraform, "old", jobspec(name))
-    delete_last(terraform, ["nomad_job.old"])
-    terraform.try_apply().succeeded()
-    before = allocations(nomad, name)
-
-    terraform.remove("resource", "nomad_job", "old")
-    declare(terraform, "new", jobspec(name), provider="nomad.same_cluster")
-    delete_last(terraform, ["nomad_job.new"])
-    run = terraform.try_apply().succeeded()
-    assert_undisturbed(nomad, name, before)
-    assert run.actions == {"nomad_job.old": DELETE, "nomad_job.new": CREATE}
-    terraform.assert_settled()
 
 
 def test_replacing_an_imported_job_that_names_its_region(terraform, name):
@@ -274,10 +232,10 @@ def test_a_rename_while_a_variable_of_the_job_is_unknown(terraform, nomad, name)
     def declare_as(label):
         variables = {"vars": {"value": late("same")}}
         declare(terraform, label, text, hcl2=variables, depends_on=delete_first(terraform))
-        terraform.try_apply().succeeded()
+        return terraform.try_apply()
 
-    declare_as("old")
+    declare_as("old").succeeded()
     before = allocations(nomad, name)
     terraform.remove("resource", "nomad_job", "old")
-    declare_as("new")
+    declare_as("new").failed("would be destroyed and created again")
     assert_undisturbed(nomad, name, before)

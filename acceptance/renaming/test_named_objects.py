@@ -1,12 +1,10 @@
 """After a successful apply, every object that the configuration names exists, as configured."""
 
-import json
-
 import pytest
 
 from acceptance.reference.acl.objects import RULES
-from acceptance.renaming.ordering import CREATE_FIRST, delete_last
-from acceptance.support import CREATE, DELETE, REPLACE, UPDATE, Expression, late
+from acceptance.renaming.ordering import CREATE_FIRST
+from acceptance.support import CREATE, REPLACE, UPDATE, late
 from acceptance.support.jobspecs import env, idle
 from acceptance.support.witness import PATHS
 
@@ -44,21 +42,6 @@ def test_a_replacement_under_create_before_destroy(terraform, nomad, name):
     terraform.assert_settled()
 
 
-def test_a_rename_whose_delete_arrives_last(terraform, nomad, name):
-    old = declare(terraform, "old", name, "same")
-    delete_last(terraform, old)
-    terraform.try_apply().succeeded()
-
-    for address in old:
-        terraform.remove("resource", *address.split("."))
-    new = declare(terraform, "new", name, "same")
-    delete_last(terraform, new)
-    run = terraform.try_apply().succeeded()
-    assert descriptions(nomad, name) == dict.fromkeys(TYPES, "same")
-    assert run.actions == dict.fromkeys(old, DELETE) | dict.fromkeys(new, CREATE)
-    terraform.assert_settled()
-
-
 def test_a_delete_leaves_what_was_written_after_its_plan(terraform, nomad, name):
     declare(terraform, "it", name, "ours")
     terraform.try_apply().succeeded()
@@ -86,11 +69,10 @@ def test_a_variable_moves_to_a_path_that_is_taken(terraform, nomad, name):
     variable.configure(path=taken)
     run = terraform.try_apply()
     assert (items(name), items(taken)) == ({"owner": "us"}, {"owner": "them"})
-    run.failed("was not destroyed", "in the way")
-    assert "nomad var purge" in run.warnings
+    run.failed("exists already", "nomad var purge")
 
     nomad.delete(PATHS[VARIABLE], taken)
-    variable.apply(REPLACE)
+    variable.apply(UPDATE)
     assert (items(name), items(taken)) == (None, {"owner": "us"})
 
 
@@ -100,7 +82,6 @@ def test_a_variable_moves_where_the_plan_cannot_see(terraform, nomad, name):
     variable = terraform.resource(VARIABLE, items={"owner": "us"})
     variable.configure(path=name)
     terraform.try_apply().succeeded()
-    variable.plan_fails("namespace does not exist", path=name, namespace="nowhere")
     variable.apply_fails(UPDATE, "exists already", path=late(taken))
     assert nomad.get(PATHS[VARIABLE], name)["Items"] == {"owner": "us"}
 
@@ -123,30 +104,11 @@ def test_one_of_two_resources_turns_out_to_have_a_new_name(terraform, nomad, nam
     leaving.configure(**{key: late(f"{name}-new")})
     run = terraform.try_apply()
     assert nomad.find(path, name)
-    run.failed("might give one", "terraform state rm")
+    run.failed("another resource manages it", "terraform state rm")
     terraform.run("state", "rm", leaving.address).succeeded()
     terraform.try_apply().succeeded()
     assert nomad.find(path, name)
     assert nomad.find(path, f"{name}-new")
-
-
-def test_counts_that_shift(terraform, nomad, name):
-    """A variable is replaced by one in another's place, and a role is renamed to another's name."""
-
-    def declare_all(*letters):
-        each = Expression(f'"{name}-${{{json.dumps(letters)}[count.index]}}"')
-        index, count = Expression("count.index"), len(letters)
-        terraform.declare("resource", VARIABLE, "each", count=count, path=each, items={"i": index})
-        terraform.declare("resource", ROLE, "each", count=count, name=each, policy={"name": name})
-
-    nomad.put("/v1/acl/policy/{}", name, body={"Name": name, "Rules": RULES})
-    for letters in ("ab", "b", "cb"):
-        declare_all(*letters)
-        terraform.try_apply().succeeded()
-        roles = {role["Name"] for role in nomad.get("/v1/acl/roles") if name in role["Name"]}
-        assert roles == {f"{name}-{letter}" for letter in letters}
-        for index, letter in enumerate(letters):
-            assert nomad.get(PATHS[VARIABLE], f"{name}-{letter}")["Items"] == {"i": str(index)}
 
 
 def test_two_resources_for_one_object_make_the_same_edit(terraform, nomad, name):

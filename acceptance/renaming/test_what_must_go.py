@@ -19,8 +19,6 @@ from acceptance.volume_safety.support import (
     csi_arguments,
     host_arguments,
     new_disk,
-    plant,
-    write_csi,
 )
 from tools.dev_agent import Agent, wait_for
 from tools.fault_proxy import Answer, Edited
@@ -45,32 +43,22 @@ def lock_and_release(nomad, path):
 @pytest.mark.both_clis
 @pytest.mark.launched
 @pytest.mark.parametrize("block", ['provider "nomad" {}', pytest.param("", marks=pytest.mark.slow)])
-def test_a_test_whose_steps_rename_an_object(terraform, proxy, name, block):
+def test_a_test_whose_steps_plan_and_apply_the_same_objects(terraform, proxy, name, block):
     terraform.use(proxy)
     terraform.write(
-        'variable "key" {}\n'
-        + policy("it", name, "for_each = toset([var.key])")
-        + 'resource "nomad_job" "it" {\nfor_each = toset([var.key])\n'
-        + f"jobspec = {json.dumps(idle(name))}\n}}\n"
+        'variable "text" {}\n'
+        + policy("it", name, "description = var.text")
+        + f'resource "nomad_job" "it" {{\njobspec = {json.dumps(idle(name))}\n}}\n'
     )
-    steps = [("a", "apply"), ("b", "plan"), ("b", "apply"), ("c", "plan")]
+    steps = [("a", "plan"), ("b", "plan"), ("a", "apply"), ("b", "plan"), ("c", "apply")]
     runs = (
-        f'run "step_{i}" {{\ncommand = {command}\nvariables {{ key = "{key}" }}\n}}\n'
-        for i, (key, command) in enumerate(steps)
+        f'run "step_{i}" {{\ncommand = {command}\nvariables {{ text = "{text}" }}\n}}\n'
+        for i, (text, command) in enumerate(steps)
     )
-    terraform.write(f"{block}\n{''.join(runs)}", "rename.tftest.hcl")
+    terraform.write(f"{block}\n{''.join(runs)}", "steps.tftest.hcl")
     terraform.run("test", "-no-color").succeeded()
     assert (proxy.find(POLICY, name), proxy.get(JOB, name)["Stop"]) == (None, True)
     assert len(proxy.seen("DELETE .*")) == 2
-
-
-def test_a_rename_that_was_planned_and_given_up(terraform, nomad, name):
-    terraform.write(policy("old", name))
-    terraform.try_apply().succeeded()
-    terraform.write(policy("new", name))
-    assert terraform.plan().warnings.count("moves to another address") == 1
-    terraform.destroy()  # which first plans the rename again
-    assert nomad.find(POLICY, name) is None
 
 
 @pytest.mark.slow
@@ -229,21 +217,6 @@ def test_a_volume_goes_while_one_with_another_prefix_comes(terraform, nomad, csi
 
 
 @pytest.mark.slow
-def test_a_snapshot_is_not_renamed_onto_another_block(terraform, nomad, csi_root, name):
-    snapshot = {"name": name, "volume_id": write_csi(nomad, name)["ID"]}
-    terraform.declare("provider", "nomad", alias="other")
-    terraform.declare("resource", "nomad_csi_snapshot", "old", **snapshot)
-    terraform.try_apply().succeeded()
-    file = plant(csi_root / "snapshots" / terraform.state("nomad_csi_snapshot.old")["id"])
-
-    terraform.remove("resource", "nomad_csi_snapshot", "old")
-    terraform.declare("resource", "nomad_csi_snapshot", "new", **snapshot, provider="nomad.other")
-    run = terraform.try_apply()
-    assert file.exists()
-    run.failed("would be deleted and created again", "`moved`")
-
-
-@pytest.mark.slow
 def test_a_variable_moves_to_a_namespace_that_another_block_makes(terraform, nomad, name):
     variable = terraform.resource("nomad_variable", path=name, items={"a": "1"})
     variable.apply(CREATE)
@@ -256,24 +229,17 @@ def test_a_variable_moves_to_a_namespace_that_another_block_makes(terraform, nom
 
 @pytest.mark.slow
 @pytest.mark.both_clis
-@pytest.mark.parametrize("block", ["", "provider = nomad.other"])
-def test_one_of_two_resources_in_a_module_instance(terraform, nomad, name, block):
+def test_one_of_two_resources_in_a_module_instance(terraform, nomad, name):
     def write_module(count):
-        own = 'source = "hashicorp/nomad"\nconfiguration_aliases = [nomad.other]'
-        required = f"terraform {{\nrequired_providers {{\nnomad = {{\n{own}\n}}\n}}\n}}\n"
-        twins = policy("staying", name) + policy("twin", name, f"count = {count}\n{block}")
-        terraform.write(required + twins, "twins/main.tf")
+        twins = policy("staying", name) + policy("twin", name, f"count = {count}")
+        terraform.write(twins, "twins/main.tf")
 
     (terraform.folder / "twins").mkdir()
     write_module(1)
-    providers = {"nomad": "nomad", "nomad.other": "nomad.other"}
-    terraform.declare("provider", "nomad", alias="other")
-    terraform.declare("module", "twins", source="./twins", count=1, providers=providers)
+    terraform.declare("module", "twins", source="./twins", count=1)
     terraform.run("get").succeeded()
     terraform.try_apply().succeeded()
     twin = "module.twins[0].nomad_acl_policy.twin[0]"
-    assert terraform.try_apply(f"-replace={twin}").succeeded().actions == {twin: REPLACE}
-    assert nomad.find(POLICY, name)
 
     write_module(0)
     terraform.try_apply().failed("another resource manages it", "terraform state rm 'ADDRESS'")

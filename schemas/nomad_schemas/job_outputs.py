@@ -6,7 +6,7 @@ from nomad_schemas.core import UNMAPPED, Duration, Model, output
 class Constraint(Model):
     ltarget: str = output("The attribute that is tested.", api="LTarget")
     operand: str = output("The comparison.")
-    rtarget: str = output("The value that it is compared with.", api="RTarget")
+    rtarget: str = output("The value that it is compared with.", api="RTarget", quotes_input=True)
 
 
 class Periodic(Model):
@@ -35,7 +35,7 @@ class VolumeMount(Model):
 
 class Task(Model):
     driver: str = output("The task's driver.")
-    meta: dict[str, str] | None = output("The task's metadata.")
+    meta: dict[str, str] | None = output("The task's metadata.", quotes_input=True)
     name: str = output("Name of the task.")
     volume_mounts: list[VolumeMount] = output("The volumes that the task mounts.")
 
@@ -49,7 +49,7 @@ class GroupVolume(Model):
 
 class TaskGroup(Model):
     count: int = output("How many instances of the group run.")
-    meta: dict[str, str] | None = output("The group's metadata.")
+    meta: dict[str, str] | None = output("The group's metadata.", quotes_input=True)
     name: str = output("Name of the group.")
     task: list[Task] = output("The group's tasks.", api="Tasks")
     update_strategy: list[UpdateStrategy] = output("How the group is updated.", api="Update")

@@ -2,14 +2,11 @@
 
 from itertools import count
 
-from nomad_provider.lifecycle.ledger import Ledger, new_ticket
-
-from nomad_provider.diagnostics.errors import NotFoundError, PlaceTakenError, ProviderError
+from nomad_provider.diagnostics.errors import NotFoundError, ProviderError
 from nomad_provider.diagnostics.report import Report
 from nomad_provider.lifecycle import state
 from nomad_provider.lifecycle.apply import apply
-from nomad_provider.lifecycle.change import Obstacle
-from nomad_provider.lifecycle.handlers import Manager
+from nomad_provider.lifecycle.handlers import HoldsData, Manager
 from nomad_provider.lifecycle.identity import Revision
 from nomad_provider.lifecycle.peers import Peers
 from nomad_provider.lifecycle.plan import plan, plan_removal
@@ -22,7 +19,6 @@ class Shelf(Model, identity=("name",)):
     name: str = attr("Its name.", replace=True)
     colour: str | None = attr("Its colour.", default=None)
     loaded: bool = attr("Whether it holds data.", default=False)
-    fixed: bool = attr("Whether a create needs the plan's leave to take it over.", default=False)
     allow_replacement: bool = attr("Whether its data may go.", default=False, local=True)
 
 
@@ -30,7 +26,7 @@ class Store:
     """A cluster."""
 
     def __init__(self):
-        self.name, self.shelves, self.indexes = new_ticket(), {}, {}
+        self.shelves, self.indexes = {}, {}
         self.failing, self.deleted = set(), []
         self._indexes = count(1)
 
@@ -40,15 +36,12 @@ class Store:
         self.shelves[shelf.name], self.indexes[shelf.name] = shelf, (created, index)
 
 
-class Shelves(Manager):
-    model, kind, noun, type_name, harm = Shelf, "shelf", "shelf", "shelf", "Its load is lost."
+class Shelves(Manager, HoldsData):
+    model, kind, noun, type_name = Shelf, "shelf", "shelf", "shelf"
 
     def __init__(self, process, private):
         super().__init__(Report(), Private(private))
-        self.store, self.peers = process.store, Peers(process.ledger)
-
-    def cluster_and_region(self, _):
-        return self.store.name, ""
+        self.store, self.peers = process.store, process.peers
 
     def read(self, state):
         if "read" in self.store.failing:
@@ -59,7 +52,7 @@ class Shelves(Manager):
 
     def revision(self, state):
         colour = self.read(state).colour
-        return Revision(*self.store.indexes[state.name], "" if colour == state.colour else colour)
+        return Revision(self.store.indexes[state.name][0], "" if colour == state.colour else colour)
 
     def plan(self, change):
         if (
@@ -72,17 +65,11 @@ class Shelves(Manager):
         if change.planned.loaded:
             change.data = (self.identity(change.for_naming),)
         change.accepts_loss = change.planned.allow_replacement
-        if change.prior is None and (found := self._fixed(change.planned)):
-            change.obstacle = Obstacle(self.identity(found), True, ProviderError("It is taken"))
 
-    def _fixed(self, shelf):
-        found = self.store.shelves.get(shelf.name)
-        return found if found and found.fixed else None
+    def meets_object(self, wanted):
+        return known(wanted.name) and wanted.name in self.store.shelves
 
     def create(self, plan):
-        own = self.entry("create", plan)
-        if self._fixed(plan) and not (self.peers.leaving(own) or self.peers.released(own)):
-            raise PlaceTakenError("It is taken")
         self.update(None, plan)
 
     def update(self, _, plan):
@@ -107,10 +94,10 @@ class Outcome:
 
 
 class Process:
-    """One provider block in one phase. `run` is its CLI's folder in the data folder, if any."""
+    """One provider block in one phase."""
 
-    def __init__(self, store, run=None):
-        self.store, self.ledger = store, Ledger(run)
+    def __init__(self, store):
+        self.store, self.peers = store, Peers()
 
     def _call(self, private, function, *arguments):
         handler, value = Shelves(self, private), None

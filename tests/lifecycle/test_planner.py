@@ -3,7 +3,6 @@
 import random
 
 import pytest
-from nomad_provider.lifecycle.ledger import Ledger
 
 from nomad_provider.diagnostics.report import Report
 from nomad_provider.framework import catalog
@@ -59,12 +58,12 @@ class Echo(Manager):
 
     def __init__(self, model):
         super().__init__(Report(), Private())
-        self.model, self.peers = model, Peers(Ledger())
+        self.model, self.peers = model, Peers()
 
     def plan_for(self, state, config, *, refreshed):
-        self.peers = Peers(Ledger())
+        self.peers = Peers()
         if refreshed and state:
-            self.peers.ledger.note_refresh(self.identity(state), state)
+            self.peers.count_refresh(self.identity(state))
         return plan(self, state, config)
 
     def applied(self, state, config):

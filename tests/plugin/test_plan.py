@@ -80,7 +80,7 @@ def test_what_means_the_same_plans_nothing(kind, stored, edits):
             {"preemption_config": {"batch_scheduler_enabled": True}},
             [],
         ),
-        ("variable", {}, {"path": "app/cache"}, ["path"]),
+        ("variable", {}, {"path": "app/cache"}, []),
         ("variable", {}, {"path": UNKNOWN}, []),
     ],
 )

@@ -8,7 +8,7 @@ from typing import Any, ClassVar, NamedTuple, get_args
 from nomad_provider.client import Json, Nomad, NomadError
 from nomad_provider.client.errors import RequestError
 from nomad_provider.diagnostics.errors import NotConfiguredError, NotFoundError, ProviderError
-from nomad_provider.diagnostics.report import Report
+from nomad_provider.diagnostics.report import Notice, Report
 from nomad_provider.framework.session import Session
 from nomad_provider.lifecycle.actions import Invoker
 from nomad_provider.lifecycle.change import Change
@@ -70,7 +70,7 @@ class Resource(NomadHandler[M], Manager[M]):
     package = "resources"
     #: The object's path in Nomad's API. `{}` is the first field of its identity.
     path: ClassVar[str]
-    #: By argument. A replacement is refused if one of them is missing.
+    #: By argument. The plan of a replacement looks whether one of them is missing.
     prerequisites: ClassVar[Mapping[str, Prerequisite]] = {}
 
     def __init_subclass__(cls, name: str = "") -> None:
@@ -143,13 +143,16 @@ class Resource(NomadHandler[M], Manager[M]):
             before = needed.names(getattr(change.predecessor, argument))
             new = sorted(needed.names(getattr(change.planned, argument)) - before)
             if name := next((each for each in new if self.stays_missing(needed, each)), None):
-                raise ProviderError(
+                problem = Notice(
                     f"The {needed.kind} does not exist",
-                    f'A replacement would destroy the {self.noun}, then fail to find "{name}". '
-                    f"Correct {argument}, or have it refer to the resource that makes the "
-                    f"{needed.kind}, or create that first.",
+                    f'Unless another provider block makes "{name}", a replacement destroys the '
+                    f"{self.noun} and then fails. Correct {argument}, or have it refer to the "
+                    f"resource that makes the {needed.kind}, or create that first.",
                     (argument,),
                 )
+                if not self.takes_over:
+                    raise ProviderError(*problem)
+                self.warn(*problem)
 
     def stays_missing(self, needed: Prerequisite, name: str) -> bool:
         if self.peers.may_write(needed.made_by or Identity(needed.kind, (name,))):

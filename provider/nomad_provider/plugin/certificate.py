@@ -18,14 +18,14 @@ with postponed(*_UNUSED), postponed_patterns():
     from cryptography.hazmat.primitives.asymmetric import ec
 
 
-class Identity(NamedTuple):
+class Credentials(NamedTuple):
     key_pem: bytes
     certificate_pem: bytes
     certificate_der: bytes
 
 
 @postponed(*_UNUSED)
-def new_identity() -> Identity:
+def new_credentials() -> Credentials:
     key = ec.generate_private_key(ec.SECP256R1())  # grpcio cannot serve Terraform's own P-521
     name = x509.Name([x509.NameAttribute(x509.NameOID.COMMON_NAME, "localhost")])
     now = datetime.now(UTC)
@@ -37,7 +37,7 @@ def new_identity() -> Identity:
         .sign(key, hashes.SHA256())
     )
     pem, der = serialization.Encoding.PEM, serialization.Encoding.DER
-    return Identity(
+    return Credentials(
         key.private_bytes(pem, serialization.PrivateFormat.PKCS8, serialization.NoEncryption()),
         certificate.public_bytes(pem),
         certificate.public_bytes(der),

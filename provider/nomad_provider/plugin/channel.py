@@ -28,12 +28,12 @@ def on_loopback(listener: Listener, cli_certificate: str) -> Iterator[str]:
     if not cli_certificate:
         print(_NO_CLIENT_CERTIFICATE)  # the CLI shows a first line that is not a handshake
         sys.exit(1)
-    from nomad_provider.plugin.certificate import new_identity
+    from nomad_provider.plugin.certificate import new_credentials
     from nomad_provider.plugin.loopback import HOST, open_outer_port
 
-    identity = new_identity()
-    port = open_outer_port(cli_certificate, identity, listener.start_on_port(HOST, identity))
-    yield announcement("tcp", f"{HOST}:{port}", identity.certificate_der)
+    credentials = new_credentials()
+    port = open_outer_port(cli_certificate, credentials, listener.start_on_port(HOST, credentials))
+    yield announcement("tcp", f"{HOST}:{port}", credentials.certificate_der)
 
 
 open_channel = on_unix_socket if host.HAS_UNIX_SOCKETS else on_loopback

@@ -18,7 +18,7 @@ with postponed(
     import grpc._server  # or grpc.server() would import it, outside this block
 
 if TYPE_CHECKING:
-    from nomad_provider.plugin.certificate import Identity
+    from nomad_provider.plugin.certificate import Credentials
     from nomad_provider.plugin.service import Service
 
 # Far above any -parallelism in use, so that StopProvider always finds a free thread.
@@ -41,18 +41,18 @@ class Listener(grpc.GenericRpcHandler):
         """Return the certificate as DER, or nothing without TLS."""
         address, der = f"unix:{socket_path}", b""
         if tls:
-            from nomad_provider.plugin.certificate import new_identity
+            from nomad_provider.plugin.certificate import new_credentials
 
-            key, certificate, der = new_identity()
+            key, certificate, der = new_credentials()
             self._server.add_secure_port(address, grpc.ssl_server_credentials([(key, certificate)]))
         else:
             self._server.add_insecure_port(address)
         self._server.start()
         return der
 
-    def start_on_port(self, host: str, identity: "Identity") -> int:
-        """Serve only a client that has this same identity, on a free port. Return the port."""
-        key, certificate, _ = identity
+    def start_on_port(self, host: str, credentials: "Credentials") -> int:
+        """Serve only a client that has these same credentials, on a free port. Return the port."""
+        key, certificate, _ = credentials
         credentials = grpc.ssl_server_credentials(
             [(key, certificate)], root_certificates=certificate, require_client_auth=True
         )

@@ -13,18 +13,18 @@ from asyncio import StreamReader, StreamWriter
 from contextlib import closing, suppress
 from threading import Thread
 
-from nomad_provider.plugin.certificate import Identity
+from nomad_provider.plugin.certificate import Credentials
 from nomad_provider.support.key_pair import load_key_pair
 
 HOST = "127.0.0.1"
 _CHUNK_BYTES = 1 << 16
 
 
-def open_outer_port(cli_certificate: str, identity: Identity, inner_port: int) -> int:
+def open_outer_port(cli_certificate: str, credentials: Credentials, inner_port: int) -> int:
     """Pass the CLI's connections on to the inner port, until the process ends."""
-    own_certificate = identity.certificate_pem.decode()
-    outer = _mutual_tls(ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER), identity, cli_certificate)
-    inner = _mutual_tls(ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT), identity, own_certificate)
+    own_certificate = credentials.certificate_pem.decode()
+    outer = _mutual_tls(ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER), credentials, cli_certificate)
+    inner = _mutual_tls(ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT), credentials, own_certificate)
     listening = socket.create_server((HOST, 0))
 
     async def relay(from_cli: StreamReader, to_cli: StreamWriter) -> None:
@@ -42,10 +42,12 @@ def open_outer_port(cli_certificate: str, identity: Identity, inner_port: int) -
     return int(listening.getsockname()[1])
 
 
-def _mutual_tls(tls: ssl.SSLContext, identity: Identity, peer_certificate: str) -> ssl.SSLContext:
+def _mutual_tls(
+    tls: ssl.SSLContext, credentials: Credentials, peer_certificate: str
+) -> ssl.SSLContext:
     tls.verify_mode = ssl.CERT_REQUIRED
     tls.load_verify_locations(cadata=peer_certificate)
-    load_key_pair(tls, identity.certificate_pem.decode(), identity.key_pem.decode())
+    load_key_pair(tls, credentials.certificate_pem.decode(), credentials.key_pem.decode())
     tls.set_alpn_protocols(["h2"])
     return tls
 

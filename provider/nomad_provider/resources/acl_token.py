@@ -16,6 +16,7 @@ def _has_ttl(token: AclToken) -> bool:
 
 class AclTokens(Resource[AclToken], name="nomad_acl_token"):
     path = "/v1/acl/token/{}"
+    takes_over = False
     prerequisites = {"role": Prerequisite("ACL role", "/v1/acl/role/{}", key="id")}
 
     def place(self, token: AclToken) -> Identity:

@@ -30,6 +30,7 @@ class Field:
     max_items = 0
     min_items = 0
     mirrors = ""
+    quotes_input = False
     replace = False
     required = False
     sensitive = False
@@ -123,12 +124,14 @@ def output(
     api: str = "",
     deprecated: str = "",
     mirrors: str = "",
+    quotes_input: bool = False,
     sensitive: bool = False,
     stable: bool = False,
 ) -> Any:
     """Declare a read-only attribute. An update makes it unknown, unless it is `id` or stable.
 
     mirrors: the sibling whose value it repeats.
+    quotes_input: it may hold part of a sensitive argument, so in a resource it is sensitive.
     """
     return Field(
         "output",
@@ -136,6 +139,7 @@ def output(
         api=UNMAPPED if mirrors else api,
         deprecated=deprecated,
         mirrors=mirrors,
+        quotes_input=quotes_input,
         sensitive=sensitive,
         stable=stable,
     )
