@@ -105,7 +105,7 @@ def test_one_of_two_resources_for_a_job_turns_out_to_have_a_new_id(terraform, no
     declare(terraform, "leaving", late(jobspec(f"{name}-new")))
     run = terraform.try_apply()
     assert_undisturbed(nomad, name, before)
-    run.failed("might give one job different names", "terraform state rm")
+    run.failed(STILL_MANAGED, "terraform state rm")
     terraform.run("state", "rm", "nomad_job.leaving").succeeded()
     terraform.try_apply().succeeded()
     assert_undisturbed(nomad, name, before)
@@ -186,7 +186,7 @@ def test_a_saved_change_of_type_after_a_hotfix(terraform, nomad, name):
     hotfix = nomad.get(JOB, name)
     run = terraform.run("apply", "-json", "saved")
     assert nomad.get(JOB, name)["JobModifyIndex"] == hotfix["JobModifyIndex"], "the hotfix is gone"
-    run.failed("was changed after the plan was made", "Plan again")
+    run.failed("was changed after the plan was made", "plan again")
 
     job.apply(REPLACE)
     assert nomad.get(JOB, name)["Type"] == "batch"

@@ -53,10 +53,10 @@ class Listener(grpc.GenericRpcHandler):
     def start_on_port(self, host: str, credentials: "Credentials") -> int:
         """Serve only a client that has these same credentials, on a free port. Return the port."""
         key, certificate, _ = credentials
-        credentials = grpc.ssl_server_credentials(
+        tls = grpc.ssl_server_credentials(
             [(key, certificate)], root_certificates=certificate, require_client_auth=True
         )
-        port = self._server.add_secure_port(f"{host}:0", credentials)
+        port = self._server.add_secure_port(f"{host}:0", tls)
         self._server.start()
         return port
 
