@@ -28,6 +28,10 @@ def test_json_is_what_nomads_own_client_writes(terraform, nomad):
     assert (result["id"], result["canonicalize"]) == ("parsed", False)
 
 
+def test_no_variables_are_null_as_in_the_go_provider(terraform):
+    assert terraform.read("nomad_job_parser", hcl='job "j" {}')["variables"] is None
+
+
 def test_errors_point_at_their_argument(terraform):
     terraform.declare("data", "nomad_job_parser", "a", hcl='job "j" {\n  bogus = 1\n}')
     terraform.declare("data", "nomad_job_parser", "b", hcl=JOBSPEC, variables="\nnote = nope")

@@ -20,6 +20,8 @@ def settings(environment=(), **arguments):
         ("", ADDRESS),
         ("\ufeffHTTP://nomad.test:4646/ui/jobs\r\n", "http://nomad.test:4646"),
         ("https://user:secret@[::1]:4646/", "https://[::1]:4646"),
+        ("http://:4646", "http://127.0.0.1:4646"),
+        ("https://user:secret@:4646", "https://127.0.0.1:4646"),
         ("unix:///secrets/api.sock", "unix:///secrets/api.sock"),
     ],
 )
@@ -33,6 +35,7 @@ def test_addresses(given, address):
         "nomad.test:4646",
         "ftp://a",
         "http://",
+        "http://:",
         "http://a b",
         "http://a:99999",
         "http://[",

@@ -1,6 +1,7 @@
 """The provider block's certificates: each is loaded, or blamed by the name that the user gave."""
 
 import ssl
+from base64 import b64encode
 from datetime import UTC, datetime
 
 import pytest
@@ -36,6 +37,11 @@ def folder(tmp_path, monkeypatch):
     saved_on_windows = "\ufeff" + CERTIFICATE.replace("\n", "\r\n")
     (tmp_path / "ca/ca.pem").write_bytes(saved_on_windows.encode())
     (tmp_path / "key.pem").write_text(KEY)
+    (tmp_path / "wide").mkdir()
+    (tmp_path / "wide/ca.pem").write_text(CERTIFICATE, encoding="utf-16")
+    (tmp_path / "wide/key.pem").write_text(KEY, encoding="utf-16-le")
+    (tmp_path / "wide/other.pem").write_text(CERTIFICATE)
+    (tmp_path / "ca.der").write_bytes(ssl.PEM_cert_to_DER_cert(CERTIFICATE))
     monkeypatch.chdir(tmp_path)
 
 
@@ -51,6 +57,7 @@ def context(**given):
         {"ca_pem": CERTIFICATE},
         {"ca_file": "ca/ca.pem"},
         {"NOMAD_CAPATH": "ca"},
+        {"NOMAD_CAPATH": "ca/ca.pem"},
         {"ca_pem": CERTIFICATE, "cert_file": "ca/ca.pem", "key_pem": KEY},
     ],
     ids=lambda given: "+".join(given),
@@ -63,8 +70,25 @@ def test_a_named_authority_is_the_only_one_trusted(given):
 
 def test_otherwise_the_hosts_authorities_are(monkeypatch):
     monkeypatch.setenv("SSL_CERT_FILE", "ca/ca.pem")
+    monkeypatch.setenv("SSL_CERT_DIR", "missing")
     assert context().cert_store_stats()["x509"] == 1
     assert context(skip_verify=True).verify_mode == ssl.CERT_NONE
+
+
+@pytest.mark.xfail(reason="only links that are named after a hash are read")
+def test_ssl_cert_dir_may_hold_certificates_under_any_name(monkeypatch, tmp_path):
+    (tmp_path / "ca/README").write_text("No certificate.")
+    (tmp_path / "ca/broken.crt").write_text(CERTIFICATE[:100])
+    (tmp_path / "other.pem").write_text(certificate_and_key()[0])
+    monkeypatch.setenv("SSL_CERT_FILE", "other.pem")
+    monkeypatch.setenv("SSL_CERT_DIR", "missing:ca")
+    assert context().cert_store_stats()["x509"] == 2
+
+
+def test_ssl_cert_file_in_another_encoding_is_named(monkeypatch):
+    monkeypatch.setenv("SSL_CERT_FILE", "wide/ca.pem")
+    with pytest.raises(ProviderError, match=r"Invalid SSL_CERT_FILE: .*UTF-16"):
+        context()
 
 
 @pytest.mark.parametrize(
@@ -77,6 +101,12 @@ def test_otherwise_the_hosts_authorities_are(monkeypatch):
         (PAIR | {"key_pem": CERTIFICATE}, "Invalid key_pem: It holds no unencrypted private key"),
         (PAIR | {"key_pem": OTHER_KEY}, "Invalid key_pem: The key does not belong"),
         (PAIR | {"key_file": KEY}, "Invalid key_file: It takes a path"),
+        (PAIR | {"key_file": b64encode(KEY.encode()).decode()}, "key_file: It takes a path"),
+        ({"ca_file": "wide/ca.pem"}, "Invalid ca_file: .*UTF-16"),
+        ({"NOMAD_CAPATH": "wide"}, "Invalid NOMAD_CAPATH: .*ca.pem.*UTF-16"),
+        (PAIR | {"key_file": "wide/key.pem"}, "Invalid key_file: .*UTF-16"),
+        ({"ca_file": "ca.der"}, "Invalid ca_file: .*DER"),
+        ({"ca_pem": b64encode(CERTIFICATE.encode()).decode()}, "Invalid ca_pem: .*Base64"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )

@@ -236,7 +236,7 @@ def test_a_call_that_is_never_made_needs_nothing(parsed):
 
 @pytest.mark.parametrize(
     ("path", "reason"),
-    [("none", "no file exists"), ("d", "not a regular file"), ("binary", "not valid UTF-8")],
+    [("none", "no file exists"), ("d", "not a regular file"), ("binary", "filebase64 reads any")],
 )
 def test_an_unreadable_file_is_named(refused, path, reason):
     head = f'locals {{\na = file(lower("{path}"))\nb = local.a\nc = local.b\n}}\n'

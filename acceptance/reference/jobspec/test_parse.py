@@ -134,6 +134,7 @@ def test_a_file_saved_on_windows_gives_the_same_job(parsed):
     [
         ('job "j" {\n  bogus = 1\n}', "input.hcl:2,3-8: Unsupported argument"),
         (JOB.replace("<<EOT", "<<EOT "), "with no space after it"),
+        ('job "j" {\n\u00a0 type = "batch"\n}', "U+00A0 (no-break space)"),
         ("", "Job spec is empty"),
         ("# nothing", "A job block is required"),
         (json.dumps({"Job": {"ID": "j"}}), "Set json = true"),
@@ -184,3 +185,33 @@ def test_errors_in_and_after_a_long_heredoc_keep_their_lines(refused):
 
 def test_too_much_is_refused(refused):
     assert refused(JOB % "", variables={"v": "x" * MAX_BYTES}).summary == "The jobspec is too large"
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        ('shutdown_delay = "hunter2"', "invalid duration"),
+        ('count = parseint("hunter2", 10)', '"number" parameter: cannot parse'),
+        ('count = base64decode("it\'s\\nhunter2!")', '"base64decode" failed'),
+        ('count = cidrhost("hunter2", 1)', "invalid CIDR address"),
+        ('count = uuidv5("hunter2", "a")', '"uuidv5" failed'),
+        ('count = regex_replace("a", "hunter2(", "b")', "missing closing )"),
+        ('count = { for x in ["hunter2", "hunter2"] : x => 1 }', "Duplicate object key"),
+        ('count = "%{hunter2}"', "not a valid template control keyword"),
+        ('count = file("in/${var.v}")', 'file("in/(sensitive)"): no file exists'),
+    ],
+)
+def test_an_error_quotes_no_value_since_any_may_be_sensitive(refused, line, cause):
+    text = f'variable "v" {{}}\njob "j" {{\ngroup "g" {{\n{line}\n}}\n}}'
+    detail = refused(text, variables={"v": "hunter2"}, allow_fs=True).detail
+    assert "hunter2" not in detail
+    assert "input.hcl:4," in detail
+    assert cause in detail
+
+
+def test_a_misspelt_variable_gets_no_advice_that_would_deploy_the_default(refused):
+    text = 'variable "tag" { default = "v1" }\njob "j" {}'
+    for given in ({"variables": {"tga": "v2"}}, {"var_files": ['tga = "v2"']}):
+        detail = refused(text, **given).detail
+        assert ('"tga"' in detail, "strict" in detail) == (True, False)
+    assert "no-break space" in refused(text, var_files=['\u00a0tag = "v2"'], strict=False).detail

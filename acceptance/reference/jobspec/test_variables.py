@@ -129,7 +129,8 @@ def test_a_syntax_error_comes_before_the_variables(refused):
 )
 def test_a_secret_is_never_quoted(refused, use):
     text = f'variable "key" {{}}\njob "j" {{\n{use}\n}}'
-    assert "planted" in refused(text, variables={"key": "planted"}).detail.lower()
+    shown = refused(text, variables={"key": "planted"}).detail
+    assert ("(value not shown)" in shown, "planted" in shown.lower()) == (True, False)
     hidden = refused(text, secret_variables={"key": "planted"}).detail
     assert hidden.startswith("input.hcl:")
     assert "planted" not in hidden.lower()

@@ -141,9 +141,11 @@ def _split_address(text: str) -> tuple[str, str, str]:
         url = urlsplit(text.strip())
         if url.scheme == "unix" and url.path:
             return f"unix://{url.netloc}{url.path}", "", ""
-        host_is_one_word = len((url.hostname or "").split()) == 1
-        if url.scheme in ("http", "https") and host_is_one_word and url.port != 0:
-            credentials, _, host = url.netloc.rpartition("@")
+        credentials, _, host = url.netloc.rpartition("@")
+        if host.startswith(":") and url.port:  # as in Nomad's own client, this machine
+            host = f"127.0.0.1{host}"
+        has_host = host.split() == [host] and not host.startswith(":")
+        if url.scheme in ("http", "https") and has_host and url.port != 0:
             # As in Nomad's own client, a path in the address plays no part.
             return f"{url.scheme}://{host}", url.path.rstrip("/"), unquote(credentials)
     except ValueError:

@@ -1,5 +1,6 @@
 """The TLS settings for talking to an agent."""
 
+import os
 import ssl
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -8,9 +9,11 @@ from pathlib import Path
 from nomad_provider.client.settings import Settings
 from nomad_provider.diagnostics.errors import ProviderError
 from nomad_provider.host import host
+from nomad_provider.support.encodings import why_not_utf8
 from nomad_provider.support.key_pair import load_key_pair
 
-_NO_CERTIFICATE = "It holds no certificate in PEM form."
+_NO_CERTIFICATE = "It holds no certificate in PEM form. Convert one that is DER or PKCS #12."
+_BEGIN_IN_BASE64 = "LS0tLS1CRUdJ"
 
 
 def context(settings: Settings) -> ssl.SSLContext:
@@ -22,13 +25,18 @@ def context(settings: Settings) -> ssl.SSLContext:
         argument, authorities = _material(settings, "ca")
         with _blaming(settings, argument, _NO_CERTIFICATE):
             tls.load_verify_locations(cadata=authorities)
-    elif settings.ca_folder:
+    elif settings.ca_folder and not config.skip_verify:
         with _blaming(settings, "NOMAD_CAPATH", "It must be a folder of PEM certificates."):
-            files = filter(Path.is_file, sorted(Path(settings.ca_folder).rglob("*")))
-            tls.load_verify_locations(cadata="\n".join(_ascii(f.read_bytes()) for f in files))
+            folder = Path(settings.ca_folder)  # Nomad's own client also takes one file
+            files = filter(Path.is_file, [folder, *sorted(folder.rglob("*"))])
+            tls.load_verify_locations(cadata="\n".join(map(_read, files)))
     elif not config.skip_verify:
         with _blaming(settings, "SSL_CERT_FILE", _NO_CERTIFICATE):
-            host.trust_system_authorities(tls)
+            try:
+                host.trust_system_authorities(tls)
+            except ssl.SSLError:
+                _read(Path(os.environ.get("SSL_CERT_FILE") or os.devnull))  # it may say why
+                raise
     if config.skip_verify:
         tls.check_hostname = False
         tls.verify_mode = ssl.CERT_NONE
@@ -52,11 +60,23 @@ def _material(settings: Settings, kind: str) -> tuple[str, str]:
     file_argument, pem_argument = f"{kind}_file", f"{kind}_pem"
     file = getattr(settings.config, file_argument)
     if not file:
-        return pem_argument, _ascii(getattr(settings.config, pem_argument).encode())
+        pem = getattr(settings.config, pem_argument)
+        if pem.startswith(_BEGIN_IN_BASE64):
+            detail = "It is PEM that was encoded once more, as Base64. Use base64decode()."
+            raise ProviderError(f"Invalid {pem_argument}", detail, (pem_argument,))
+        return pem_argument, _ascii(pem.encode())
     with _blaming(settings, file_argument, f"It takes a path. PEM text goes in {pem_argument}."):
-        if "-----" in file or "\n" in file:  # quoting it as a missing file would show the key
+        # Quoting it as a missing file would show the key.
+        if "-----" in file or "\n" in file or file.startswith(_BEGIN_IN_BASE64):
             raise ValueError
-        return file_argument, _ascii(Path(file).read_bytes())
+        return file_argument, _read(Path(file))
+
+
+def _read(file: Path) -> str:
+    content = file.read_bytes()
+    if b"-----BEGIN" not in content and b"-----BEGIN" in content.replace(b"\0", b""):
+        raise UnicodeError(f"{file} cannot be decoded: {why_not_utf8(content)}.")
+    return _ascii(content)
 
 
 def _ascii(pem: bytes) -> str:
@@ -73,6 +93,8 @@ def _blaming(settings: Settings, argument: str, problem: str) -> Iterator[None]:
     except (ssl.SSLError, ValueError) as error:
         if getattr(error, "reason", "") in ("KEY_VALUES_MISMATCH", "KEY_TYPE_MISMATCH"):
             problem = "The key does not belong to the client certificate."
+        elif isinstance(error, UnicodeError):
+            problem = str(error)
         raise ProviderError(f"Invalid {source}", problem, path) from error
     except OSError as error:
         detail = f"{error.filename}: {error.strerror}."

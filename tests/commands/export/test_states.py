@@ -101,7 +101,7 @@ def test_a_state_as_powershell_saves_it(encoding):
     [
         (b"\n", "It is empty"),
         (b'{"version": 4, "resources": [{"hunter2', "not a whole Terraform state"),
-        (b"\xffhunter2", "not a whole Terraform state"),
+        ('{\n"a": "é hunter2"}'.encode("cp1252"), "line 2 is not UTF-8.*Windows-1252"),
         (b'["hunter2"]', "not a whole Terraform state"),
         (b'{"format_version": "1.0", "values": "hunter2"}', "not a whole Terraform state"),
         (b'{"version": 4, "resources": ["hunter2"]}', "not a whole Terraform state"),

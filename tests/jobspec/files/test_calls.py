@@ -139,8 +139,8 @@ def test_a_local_is_evaluated_after_those_that_it_needs(definitions, ready, wait
 
 def test_a_probe_has_the_locals_and_repeats_an_expression_as_its_dynamic_block_does():
     text = 'locals { a = 1 }\njob "j" {\ndynamic "group" {\nfor_each = var.all\ncount = n\n}\n}\n'
-    body, sent = outline(text), []
-    raise_hidden_error(sent.append, text, body, list(expressions_in(body))[-1:])
+    sent = []
+    raise_hidden_error(sent.append, text, lambda body: list(expressions_in(body))[-1:])
     (probe,) = sent
     assert [(b.type.text, b.labels) for b in outline(probe).blocks] == [
         ("locals", []),

@@ -1,5 +1,7 @@
 """The file functions give what Go's `filepath` and the doublestar library give Nomad's CLI."""
 
+import re
+
 import pytest
 
 from nomad_provider.jobspec.files.functions import Failure, perform
@@ -79,6 +81,8 @@ def test_abspath_keeps_the_link_by_which_the_user_came(tmp_path, monkeypatch):
         (("fileexists", "sub"), "not a regular file"),
         (("file", "a.txt/x"), "not a directory"),
         (("file", "latin1"), "filebase64 reads any file"),
+        (("file", "latin1"), "line 1 is not UTF-8.*Windows-1252"),
+        (("file", "wide"), "saved as UTF-16"),
         (("file", "huge"), "more than 16 MiB"),
         (("pathexpand", "~other/x"), "only the current user"),
         *((("fileset", ".", bad), "syntax error") for bad in ("{a", "[a", "[]", "[a-]", "a\\")),
@@ -86,9 +90,10 @@ def test_abspath_keeps_the_link_by_which_the_user_came(tmp_path, monkeypatch):
 )
 def test_a_failure_has_a_reason(tmp_path, call, reason):
     (tmp_path / "latin1").write_bytes(b"\xe9")
+    (tmp_path / "wide").write_text("a", encoding="utf-16")
     with open("huge", "wb") as huge:
         huge.truncate(MAX_BYTES + 1)
-    assert reason in perform(call).reason
+    assert re.search(reason, perform(call).reason)
 
 
 @pytest.mark.parametrize(

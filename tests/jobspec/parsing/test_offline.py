@@ -20,7 +20,7 @@ def in_job(line):
 
 
 @pytest.mark.parametrize(
-    ("text", "line", "shown"),
+    ("text", "line", "written"),
     [
         ('job "x" { grup {{{', 1, 'job "x" { grup {{{'),
         ('job "x" {\n  group "a" {\n}\n', 1, 'job "x" {'),
@@ -41,11 +41,11 @@ def in_job(line):
         ('{"job":\n{"x": }}', 2, '{"x": }}'),
     ],
 )
-def test_an_error_shows_its_line(text, line, shown):
+def test_an_error_names_its_line_and_does_not_quote_it(text, line, written):
     with pytest.raises(ProviderError) as raised:
         check_syntax(Source(text))
     assert f" line {line}, " in raised.value.detail
-    assert f"\n  {shown}\n" in raised.value.detail
+    assert written not in raised.value.detail
 
 
 @pytest.mark.parametrize(
@@ -87,3 +87,16 @@ def test_two_builds_of_the_grammar_are_the_same(tmp_path):
         subprocess.run([sys.executable, "-c", STORE, tmp_path / name], check=True, cwd=ROOT)
     assert (tmp_path / "a").read_bytes() == (tmp_path / "b").read_bytes()
     assert str(tmp_path).encode() not in gzip.decompress((tmp_path / "a").read_bytes())
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        Source(in_job("\u00a0count = 1")),
+        Source('{\n\u00a0"job": {}}'),
+        Source('{\n\u00a0"ID": "a"}', is_json=True),
+    ],
+)
+def test_a_character_that_looks_like_a_space_is_named(source):
+    with pytest.raises(ProviderError, match=r"U\+00A0 \(no-break space\)"):
+        check_syntax(source)

@@ -95,7 +95,7 @@ def test_what_is_refused_before_nomad_is_asked(source, words, path):
 )
 def test_a_complaint_is_placed_and_quotes_no_secret(words, shown):
     error = RejectedError(f"Failed to parse job: {words}", jobspec_lines=10)
-    explained = error.explain(lambda line: f"line {line} of the variables", hide_values=True)
+    explained = error.explain(lambda line: f"line {line} of the variables", has_secrets=True)
     assert explained.startswith(shown)
     assert "hunter2" not in explained
 

@@ -2,14 +2,14 @@
 
 import json
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from nomad_provider.diagnostics.errors import ProviderError
-from nomad_provider.jobspec.hcl.syntax import Block, MalformedError, outline, position
+from nomad_provider.jobspec.hcl.syntax import Block, MalformedError, json_members, outline, position
 from nomad_provider.jobspec.source import clean
+from nomad_provider.support.encodings import why_not_utf8
 
 JOBSPECS = "jobs"
 _CONFIGURATION = r"[^.].*\.(tf|tofu)(\.json)?"
@@ -65,39 +65,34 @@ def _read_file(existing: Existing, file: Path) -> None:
             for block in outline(text + "\n").blocks:
                 _read_block(existing, block, text)
     except MalformedError as error:
-        raise _unreadable(file, position(text, error.offset)[0]) from None
+        raise _unreadable(file, text, error.offset) from None
     except json.JSONDecodeError as error:
-        raise _unreadable(file, error.lineno) from None
+        raise _unreadable(file, text, error.pos) from None
 
 
-def _unreadable(file: Path, line: int) -> ProviderError:
-    return ProviderError(
-        f"Cannot tell which resource names {file} uses",
-        f"It has a syntax error at or before line {line}. `terraform validate` explains it.",
-    )
+def _unreadable(file: Path, text: str, offset: int) -> ProviderError:
+    line = position(text, offset)[0]
+    detail = f"It has a syntax error at or before line {line}. `terraform validate` explains it."
+    if encoding := why_not_utf8(file.read_bytes()):
+        detail = f"It cannot be decoded: {encoding}."
+    return ProviderError(f"Cannot tell which resource names {file} uses", detail)
 
 
 def _read_block(existing: Existing, block: Block, text: str) -> None:
     existing.add_block(block.type.text, *block.labels)
     for requirements in block.body.blocks_of("required_providers"):
-        existing.uses_nomad |= any(name.text == "nomad" for name, _ in requirements.body.attributes)
+        existing.uses_nomad |= "nomad" in requirements.body.values_in(text)
     if block.type.text == "import":
-        written = {name.text: text[v[0].start : v[-1].end] for name, v in block.body.attributes}
+        written = block.body.values_in(text)
         if re.fullmatch(_ADDRESS, address := written.get("to", "")):
             existing.imports[address.partition(".")[0], written.get("id", "")] = address
 
 
 def _read_json(existing: Existing, document: Any) -> None:
-    for block_type, labelled in _members(document):
+    for block_type, labelled in json_members(document):
         existing.add_block(block_type)
-        for first, named in _members(labelled):
+        for first, named in json_members(labelled):
             existing.add_block(block_type, first)
-            for second, _ in _members(named):
+            for second, _ in json_members(named):
                 existing.add_block(block_type, first, second)
                 existing.uses_nomad |= (first, second) == ("required_providers", "nomad")
-
-
-def _members(value: Any) -> Iterator[tuple[str, Any]]:
-    """In HCL's JSON syntax, a list of objects can stand for an object."""
-    for each in value if isinstance(value, list) else [value]:
-        yield from each.items() if isinstance(each, dict) else ()

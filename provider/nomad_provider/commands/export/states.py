@@ -14,6 +14,7 @@ from nomad_provider.framework import catalog
 from nomad_provider.framework.base import Resource
 from nomad_provider.lifecycle.identity import Identity, named_by
 from nomad_provider.listing import Entry
+from nomad_provider.support.encodings import why_not_utf8
 from nomad_schemas.core import Model, blank, fields
 from nomad_schemas.node_meta import NodeMeta
 
@@ -100,6 +101,8 @@ def instances_in(content: bytes, origin: str) -> list[Instance]:
             if resource["mode"] == "managed" and resource["type"] in types
             for instance in _instances(types[resource["type"]], resource)
         ]
+    except UnicodeDecodeError:
+        raise ProviderError(summary, f"It cannot be decoded: {why_not_utf8(content)}.") from None
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
         raise ProviderError(summary, f"It is not a whole Terraform state. {_PULL}") from None
 

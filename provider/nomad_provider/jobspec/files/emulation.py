@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 
 from nomad_provider.client import Json
 from nomad_provider.diagnostics.errors import ProviderError
+from nomad_provider.diagnostics.masking import Mask
 from nomad_provider.jobspec.files import rewrite
 from nomad_provider.jobspec.files.calls import CallSite, find_call_sites, may_call
 from nomad_provider.jobspec.files.functions import Failure, FileCall, Value, perform
@@ -41,8 +42,7 @@ class Emulation:
         """Return the line of a variable file that gives the results so far."""
         if not self._sites:
             return ""
-        contents = (result for result in self._results.values() if isinstance(result, str))
-        check_size(*self._source.texts, *contents)
+        check_size(*self._source.texts, *self._contents())
         return f"{rewrite.TABLE} = {rewrite.table(self._results)}\n"
 
     def record(self) -> FileDigests:
@@ -89,7 +89,9 @@ class Emulation:
             if not isinstance(failure := self._results[call], Failure):
                 return invalid(_UNSTABLE)
             shown = json.dumps(call[1:], ensure_ascii=False)[1:-1]
-            shown = "..." if self._may_be_secret(call) else shown
+            if call not in self._literal_calls:  # a variable or a file may be sensitive
+                given = [*self._source.texts[1:], *self._contents()]
+                shown = "..." if self._may_be_secret(call) else Mask(given).apply(shown)
             return invalid(f"{self._at(site)}: {call[0]}({shown}): {failure.reason}.")
         return error
 
@@ -121,6 +123,9 @@ class Emulation:
             )
         if call not in self._results:
             self._results[call] = perform(call)
+
+    def _contents(self) -> list[str]:
+        return [result for result in self._results.values() if isinstance(result, str)]
 
     def _may_be_secret(self, call: FileCall) -> bool:
         return bool(self._source.secret_variables) and call not in self._literal_calls

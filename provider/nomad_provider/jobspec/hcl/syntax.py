@@ -5,7 +5,8 @@ Lines must end in LF alone, as `source.clean` leaves them.
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from typing import NamedTuple
+from functools import lru_cache
+from typing import Any, NamedTuple
 
 # Letters, `_` and all that is not ASCII; after the first, also digits and `-`. The classes list
 # what is left out, because a range that spans Unicode takes Python milliseconds to compile.
@@ -57,6 +58,10 @@ class Body(NamedTuple):
     def blocks_of(self, *types: str) -> list[Block]:
         return [block for block in self.blocks if block.type.text in types]
 
+    def values_in(self, text: str) -> dict[str, str]:
+        """Return each attribute's value as it is written in the text that this is a part of."""
+        return {name.text: text[value[0].start : value[-1].end] for name, value in self.attributes}
+
 
 class MalformedError(ValueError):
     """The text is not HCL. Nomad explains that better than this module could."""
@@ -69,11 +74,13 @@ class TooDeepError(MalformedError):
     """The text may be HCL, but is nested too deeply for this module."""
 
 
+@lru_cache(32)
 def outline(text: str) -> Body:
     return _body(tokenize(text))
 
 
-def tokenize(text: str) -> list[Token]:
+@lru_cache(32)  # one plan asks about a jobspec many times, and ten plans run at once
+def tokenize(text: str) -> Sequence[Token]:
     return _Scanner(text).until_closed("", 0)
 
 
@@ -130,6 +137,12 @@ def is_json(text: str) -> bool:
     return text.lstrip(" ").startswith("{")
 
 
+def json_members(value: object) -> Iterator[tuple[str, Any]]:
+    """Yield an object's members. In HCL's JSON syntax, a list of objects can stand for one."""
+    for each in value if isinstance(value, list) else [value]:
+        yield from each.items() if isinstance(each, dict) else ()
+
+
 def position(text: str, offset: int) -> tuple[int, int]:
     """Return a line and a column, both counted from 1."""
     return text.count("\n", 0, offset) + 1, offset - text.rfind("\n", 0, offset)
@@ -162,6 +175,8 @@ class _Scanner:
                 if text in _CLOSERS[opener]:
                     return tokens
                 raise MalformedError(start)
+            if kind in ("name", "symbol") and not (text.isascii() and text.isprintable()):
+                _check_name(text, start)
             try:
                 if kind == "group":
                     children = self.until_closed(text, depth + 1)
@@ -202,6 +217,13 @@ class _Scanner:
         found = self.text.startswith(text, self.at)
         self.at += len(text) * found
         return found
+
+
+def _check_name(text: str, start: int) -> None:
+    """Refuse such characters as a no-break space, which the pattern for a name lets in."""
+    for offset, character in enumerate(text, start):
+        if not (character in "-\r" or f"a{character}".isidentifier()):
+            raise MalformedError(offset)
 
 
 def _body(tokens: Sequence[Token]) -> Body:

@@ -13,6 +13,7 @@ from nomad_provider.jobspec.parsing.parser_api import CrashError, RejectedError,
 from nomad_provider.jobspec.parsing.probe import raise_hidden_error
 from nomad_provider.jobspec.parsing.var_files import Assignment
 from nomad_provider.jobspec.source import JOBSPEC, Source, invalid
+from nomad_provider.support.encodings import odd_character
 
 
 class HclJob:
@@ -24,6 +25,7 @@ class HclJob:
         self.files = Emulation(source, Body((), ()))
         #: None if the scanner cannot read the jobspec.
         self.body: Body | None = None
+        self._odd_character = ""
         try:
             self._prepare()
         except RejectedError as error:
@@ -34,9 +36,7 @@ class HclJob:
             try:
                 return self._parse(self.files.jobspec(), canonicalize=canonicalize)
             except CrashError:
-                if self.body:
-                    text, suspects = self.files.text, expressions_in(self.body)
-                    raise_hidden_error(self._parse, text, self.body, suspects, self.files.edits)
+                raise_hidden_error(self._parse, self.files.text, expressions_in, self.files.edits)
                 raise
         except RejectedError as error:
             explained = self.files.explain(error)
@@ -49,8 +49,9 @@ class HclJob:
         has_values = bool(source.variables or source.secret_variables or source.var_files)
         try:
             self.body = None if is_json(text) else outline(text)
-            declared = variables.declared(text, self.body) if has_values else {}
+            declared = variables.declared(text) if has_values else {}
         except MalformedError as error:
+            self._odd_character = odd_character(text, error.offset)
             if not has_values and not may_call(text):
                 return
             self._parse(text)
@@ -72,9 +73,11 @@ class HclJob:
         detail = error.explain(
             lambda line: variables.origin(self._assignments, line)[0],
             self.files.original_column,
-            hide_values=bool(self._source.secret_variables),
+            has_secrets=bool(self._source.secret_variables),
         )
         if "Invalid expression" in detail and re.search(r"<<-?\w+[ \t]+\n", self._source.text):
             detail += "\n\nA heredoc's opening marker must end its line, with no space after it."
+        if "Invalid character" in detail and self._odd_character:
+            detail += f"\n\n{self._odd_character}"
         line = error.variables_line
         return invalid(detail, variables.origin(self._assignments, line)[1] if line else JOBSPEC)

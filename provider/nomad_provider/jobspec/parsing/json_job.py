@@ -10,6 +10,7 @@ from nomad_provider.diagnostics.errors import ProviderError
 from nomad_provider.jobspec.fields import is_block, kinds
 from nomad_provider.jobspec.source import check_size, clean, invalid
 from nomad_provider.support import go_json
+from nomad_provider.support.encodings import odd_character
 
 _TYPES: dict[str, tuple[Any, str]] = {
     "str": (str, "a string"),
@@ -33,7 +34,7 @@ def decode(text: str) -> Json:
     except json.JSONDecodeError as error:
         raise invalid(
             f"It is not valid JSON: {error.msg.removesuffix(' at')} at line {error.lineno}, "
-            f"column {error.colno}. {_advice(text)}"
+            f"column {error.colno}. {odd_character(text, error.pos) or _advice(text)}"
         ) from None
     except (RecursionError, ValueError):
         raise invalid("Its JSON is nested too deeply, or holds too long a number.") from None

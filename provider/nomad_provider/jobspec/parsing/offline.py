@@ -23,8 +23,8 @@ from nomad_provider.jobspec.hcl.syntax import (
 )
 from nomad_provider.jobspec.parsing import json_job
 from nomad_provider.jobspec.source import Source, check_size, clean, invalid
+from nomad_provider.support.encodings import odd_character
 
-_CHARACTERS_SHOWN = 200
 _CLOSERS = {"(": ")", "[": "]", "{": "}"}
 _SIGNS = ("!", "-")
 _DIRECTIVES = ("if", "else", "endif", "for", "endfor")
@@ -40,9 +40,9 @@ def check_syntax(source: Source) -> None:
     text = clean(source.text)
     if (offset := first_error(text)) is not None:
         line, column = position(text, offset)
-        raise invalid(
-            f"It has a syntax error in line {line}, column {column}:\n\n"
-            f"  {text.split(chr(10))[line - 1].strip()[:_CHARACTERS_SHOWN]}\n\n"
+        odd = odd_character(text, offset)
+        raise invalid(  # without the line itself, since the jobspec may be sensitive
+            f"It has a syntax error in line {line}, column {column}. {odd and odd + ' '}"
             "Nomad could not be asked, so only the syntax was checked. "
             "`nomad job validate` explains the error, and needs no cluster."
         )
@@ -55,7 +55,7 @@ def first_error(text: str) -> int | None:
             if is_json(text):
                 json.loads(text, parse_int=str)
             else:
-                _check_body(text, outline(text + "\n"), set())
+                _check_body(text, outline(text if text.endswith("\n") else text + "\n"), set())
     except json.JSONDecodeError as error:
         return error.pos
     except MalformedError as error:

@@ -25,13 +25,24 @@ _CRASH = (
 _VALUE_FREE = (
     "Argument or block definition required",
     "Call to unknown function",
+    "Extra characters after interpolation",
+    "Invalid character",
+    "Invalid multi-line string",
+    "Invalid value for default variable",
     "Invalid value for varfile variable",
     "Missing ",
+    "Not enough function arguments",
     "Unclosed ",
+    "Unknown variable",
     "Unset variable",
     "Unsupported argument",
+    "Unsupported attribute",
     "Unsupported block type",
 )
+# How the other complaints quote a value. The first group is a name, which may be shown.
+_VALUE = r"""(?xs) ( (?:function|attribute)\ "\w+" | "\w+"\ parameter | 'for' )
+    | "(?:[^"\\]|\\.)*" | (?<=\ )'.*' | `.*`
+    | (?<=CIDR\ address:\ ).* | (?<=support\ namespace\ ).*"""
 
 
 class RejectedError(ProviderError):
@@ -67,7 +78,7 @@ class RejectedError(ProviderError):
         name_variable_line: Callable[[int], str],
         original_column: Callable[[int, int], int] = lambda _, column: column,
         *,
-        hide_values: bool = False,
+        has_secrets: bool = False,
     ) -> str:
         """Return Nomad's words, with each position as the user knows it."""
 
@@ -79,7 +90,7 @@ class RejectedError(ProviderError):
             end = original_column(last_line, int(found[4]))
             return f"{FILE_NAME}:{line},{start}-{f'{last_line},' if found[3] else ''}{end}"
 
-        shown = map(_without_values, self.complaints) if hide_values else self.complaints
+        shown = (_without_values(each, has_secrets=has_secrets) for each in self.complaints)
         return re.sub(_RANGE, locate, "\n".join(shown)).replace("<nil>: ", "")
 
 
@@ -153,8 +164,11 @@ class _PanicWatch:
             raise CrashError from None
 
 
-def _without_values(complaint: str) -> str:
+def _without_values(complaint: str, *, has_secrets: bool) -> str:
+    """Terraform does not tell a provider which values are sensitive, so none is shown."""
     head = complaint.partition("; ")[0]
     if complaint == _CRASH or head.rpartition(": ")[2].startswith(_VALUE_FREE):
         return complaint
-    return f"{head}. (The details are left out, since they may quote a secret variable.)"
+    if has_secrets:
+        return f"{head}. (The details are left out, since they may quote a secret variable.)"
+    return re.sub(_VALUE, lambda found: found[1] or "(value not shown)", complaint)

@@ -6,11 +6,12 @@ locals, and a job of its own that only lists the expressions.
 """
 
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 
 from nomad_provider.client import Json
 from nomad_provider.jobspec.hcl.edits import Edit, edited
 from nomad_provider.jobspec.hcl.expressions import Expression
-from nomad_provider.jobspec.hcl.syntax import Body, Token
+from nomad_provider.jobspec.hcl.syntax import Body, MalformedError, Token, outline
 from nomad_provider.jobspec.parsing.parser_api import RejectedError, line_of
 
 # The last expression always fails, which shows that Nomad got as far as evaluating them.
@@ -87,13 +88,13 @@ class Probe:
 def raise_hidden_error(
     parse: Callable[[str], Json],
     text: str,
-    body: Body,
-    suspects: Iterable[Expression],
+    suspects_in: Callable[[Body], Iterable[Expression]],
     edits: Sequence[Edit] = (),
 ) -> None:
     """Raise the error of the first suspect that fails, if one does."""
-    probe = Probe(text, body, edits)
-    for expression in suspects:
-        probe.add(expression)
-    for error in filter(None, probe.run(parse)):
-        raise error
+    with suppress(MalformedError):
+        probe = Probe(text, body := outline(text), edits)
+        for expression in suspects_in(body):
+            probe.add(expression)
+        for error in filter(None, probe.run(parse)):
+            raise error

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from nomad_provider.diagnostics.errors import ProviderError
 from nomad_provider.jobspec.hcl.syntax import NAME, MalformedError, outline, position, quoted
 from nomad_provider.jobspec.source import VAR_FILES, clean
+from nomad_provider.support.encodings import odd_character
 
 
 class Assignment(NamedTuple):
@@ -30,7 +31,7 @@ def check_is_text(text: str, index: int) -> None:
     """Refuse a path in place of a variable file's text."""
     line = clean(text).strip()
     is_hcl = re.match(rf"#|//|/\*|{NAME}\s*=", line)
-    if re.fullmatch(r'[^\n"{}]+', line) and not is_hcl:
+    if re.fullmatch(r'[^\0\n"{}]+', line) and not is_hcl:
         raise invalid_file(
             index,
             0,
@@ -68,9 +69,9 @@ def _in_hcl(text: str, index: int) -> Iterator[tuple[str, str, int]]:
     try:
         body = outline(text + "\n")
     except MalformedError as error:
+        usual = "Expected name = value, with every bracket, quote and heredoc closed."
         line = position(text, error.offset)[0]
-        detail = "Expected name = value, with every bracket, quote and heredoc closed."
-        raise invalid_file(index, line, detail) from None
+        raise invalid_file(index, line, odd_character(text, error.offset) or usual) from None
     for block in body.blocks:
         detail = "It can hold only name = value, and no block. Declare variables in the jobspec."
         raise invalid_file(index, position(text, block.type.start)[0], detail)
@@ -95,8 +96,8 @@ def _in_json(text: str, index: int) -> Iterator[tuple[str, str, int]]:
         # In HCL's JSON syntax, the key "//" is a comment.
         yield from ((name, _as_hcl(value), 0) for name, value in members if name != "//")
     except json.JSONDecodeError as error:
-        detail = f"It is not valid JSON: {error.msg.removesuffix(' at')}."
-        raise invalid_file(index, error.lineno, detail) from None
+        usual = f"It is not valid JSON: {error.msg.removesuffix(' at')}."
+        raise invalid_file(index, error.lineno, odd_character(text, error.pos) or usual) from None
     except RecursionError:
         raise invalid_file(index, 0, "It is nested too deeply.") from None
 

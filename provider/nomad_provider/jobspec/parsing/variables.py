@@ -2,16 +2,16 @@
 
 import json
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple
 
 from nomad_provider.client import Nomad
 from nomad_provider.diagnostics.errors import Path, ProviderError
 from nomad_provider.jobspec.hcl.syntax import (
-    Body,
     MalformedError,
     is_json,
+    json_members,
     outline,
     quoted,
     tokenize,
@@ -19,6 +19,7 @@ from nomad_provider.jobspec.hcl.syntax import (
 from nomad_provider.jobspec.parsing.parser_api import FILE_NAME, RejectedError, parse_hcl
 from nomad_provider.jobspec.parsing.var_files import Assignment, assignments_in, invalid_file, place
 from nomad_provider.jobspec.source import JOBSPEC, VAR_FILES, VARS, Source
+from nomad_provider.support.encodings import odd_character
 
 
 class Declaration(NamedTuple):
@@ -28,15 +29,13 @@ class Declaration(NamedTuple):
     default: str = ""
 
 
-def declared(text: str, body: Body | None = None) -> dict[str, Declaration]:
-    """Return a jobspec's variables. `body` saves scanning it again."""
-    return _declared_in_json(text) if is_json(text) else _declared_in(text, body or outline(text))
-
-
-def _declared_in(text: str, body: Body) -> dict[str, Declaration]:
+def declared(text: str) -> dict[str, Declaration]:
+    """Return a jobspec's variables."""
+    if is_json(text):
+        return _declared_in_json(text)
     declarations: dict[str, Declaration] = {}
-    for block in body.blocks_of("variable", "variables"):
-        written = {n.text: text[v[0].start : v[-1].end] for n, v in block.body.attributes}
+    for block in outline(text).blocks_of("variable", "variables"):
+        written = block.body.values_in(text)
         if block.type.text == "variables":
             declarations |= {name: Declaration(default=value) for name, value in written.items()}
         elif block.labels:
@@ -46,17 +45,14 @@ def _declared_in(text: str, body: Body) -> dict[str, Declaration]:
 
 
 def _declared_in_json(text: str) -> dict[str, Declaration]:
-    """Like `_declared_in`, for a jobspec in HCL's JSON syntax."""
     try:
         document = json.loads(text)
     except (ValueError, RecursionError):
         raise MalformedError(0) from None
-    declarations = {
-        name: Declaration(default=_json_default(value))
-        for name, value in _members(document.get("variables"))
-    }
-    for name, block in _members(document.get("variable")):
-        parts = dict(_members(block))
+    short = json_members(document.get("variables"))
+    declarations = {name: Declaration(default=_json_default(value)) for name, value in short}
+    for name, block in json_members(document.get("variable")):
+        parts = dict(json_members(block))
         default = _json_default(parts["default"]) if "default" in parts else ""
         declarations[name] = Declaration(str(parts.get("type", "")), default)
     return declarations
@@ -91,11 +87,12 @@ def from_flag(name: str, value: str, *, is_literal: bool) -> Assignment:
     value = value.replace("\r\n", "\n")
     try:
         tokenize(value + "\n")  # or a stray bracket would reach into the other variables
-    except MalformedError:
+    except MalformedError as error:
+        usual = "It has an unmatched bracket or quote. jsonencode() gives a valid one."
         raise ProviderError(
             "Invalid value for variable",
-            f"var.{name} is not a string or a number, so its value is read as an HCL expression, "
-            "and this one has an unmatched bracket or quote. jsonencode() gives a valid one.",
+            f"var.{name} is not a string or a number, so its value is read as an HCL expression. "
+            + (odd_character(value, error.offset) or usual),
             VARS,
         ) from None
     return Assignment(f"(\n{value}\n)" if "\n" in value else value)
@@ -152,14 +149,8 @@ def _taken_literally(nomad: Nomad, declarations: Mapping[str, Declaration]) -> s
 def _undeclared(*names: str) -> str:
     return (
         f"The jobspec does not declare {', '.join(map(json.dumps, names))}. "
-        "Add a variable block to the jobspec, remove the value, or set hcl2.strict = false."
+        "Correct the name, add a variable block to the jobspec, or remove the value."
     )
-
-
-def _members(block: Any) -> Iterator[tuple[str, Any]]:
-    for part in block if isinstance(block, list) else [block]:
-        if isinstance(part, dict):
-            yield from part.items()
 
 
 def _json_default(value: Any) -> str:
