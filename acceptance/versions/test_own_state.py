@@ -29,7 +29,10 @@ def test_released_state_opens_whole(terraform, nomad, csi_root, release):
         nomad.put("/v1/jobs", body={"Job": job}, namespace="released")
     for render_jobs in (None, True):
         terraform.declare("provider", "nomad", render_jobs=render_jobs)
-        terraform.assert_settled("-refresh=false")
+        # Until a refresh, Terraform sees an update in the parts of a job that became sensitive.
+        for address, change in terraform.planned("-refresh=false").items():
+            assert change["before"] == change["after"], address
+            assert change["actions"] == ["no-op"] or address.startswith("nomad_job."), address
         terraform.assert_settled()
 
     terraform.environment["TF_VAR_secret"] = "second"

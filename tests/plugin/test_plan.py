@@ -194,3 +194,20 @@ def test_a_write_that_fails_leaves_the_state_as_it_was(exists):
 def test_some_destroys_only_leave_the_state(kind, stored):
     answer = Provider().apply(f"nomad_{kind}", state(kind, stored), None)
     assert (answer.errors, answer.value) == ("", None)
+
+
+@pytest.mark.parametrize(
+    ("type_name", "stored", "empty"),
+    [
+        ("nomad_namespace", {"name": "team", "description": "", "quota": ""}, {"meta": {}}),
+        ("nomad_namespace", {"name": "team", "meta": {}}, {"quota": ""}),
+        ("nomad_acl_token", {"type": "management"}, {"policies": []}),
+    ],
+)
+def test_a_stored_null_stays_for_an_empty_collection(type_name, stored, empty):
+    prior = state_of(type_name, {"id": "team", **stored})
+    unset = {name: None if value in ("", {}) else value for name, value in prior.items()}
+    unset["id"] = None
+    for config, is_legacy in ((unset, False), (unset | empty, True)):
+        answer = Provider().plan(type_name, prior, config)
+        assert (answer.value, answer.reply.legacy_type_system) == (prior, is_legacy)

@@ -44,7 +44,7 @@ def _entry(field: Field, holder: type[Model], *, managed: bool, read_only: bool)
     marks.append("read-only" if read_only else "required" if _required(field) else "optional")
     if field.computed and not read_only:
         marks.append("computed")
-    if field.write_only or field.sensitive:
+    if field.write_only or field.sensitive or (managed and field.quotes_input):
         marks.append("write-only" if field.write_only else "sensitive")
     sentences = [field.doc]
     if not read_only:

@@ -1,0 +1,3 @@
+namespace "default" {
+  capabilities = ["read-job", "parse-job", "plan-job"]
+}
