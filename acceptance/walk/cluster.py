@@ -1,9 +1,9 @@
 """The walk's own cluster. What only some types need is started on first use."""
 
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
 from functools import cached_property
 
-from acceptance.support.jobspecs import idle
+from acceptance.support.jobspecs import idle, jobspec
 from tools.dev_agent import Agent, wait_for
 from tools.dev_agent.second_client import second_client
 
@@ -21,6 +21,23 @@ class Cluster(ExitStack):
     def spare_node(self):
         """A node in a pool of its own, so that draining it disturbs no other type."""
         return self.enter_context(second_client(self.agent, node_pool="spare"))
+
+    @contextmanager
+    def running(self, job_id, **parts):
+        """Run a service inside this block, which gets the ID of its allocation."""
+        nomad = self.agent
+        nomad.run_job(jobspec(job_id, **parts))
+        try:
+            yield wait_for(lambda: nomad.live_allocations(job_id), f"the job {job_id}")[0]["ID"]
+        finally:
+            nomad.delete("/v1/job/{}", job_id)
+            wait_for(lambda: not nomad.live_allocations(job_id), f"the end of {job_id}")
+
+    def wait_for_batch_jobs(self):
+        def have_ended():
+            return all(each["JobType"] != "batch" for each in self.agent.live_allocations())
+
+        wait_for(have_ended, "the batch jobs")
 
     def collect_garbage(self):
         """Return once Nomad has collected the finished jobs and evaluations."""

@@ -6,13 +6,12 @@ import shutil
 import signal
 import subprocess
 import time
-from contextlib import suppress
+from contextlib import ExitStack, contextmanager, suppress
 
-from acceptance.support.jobspecs import jobspec
 from acceptance.walk.documents import ALIAS, documents
 from acceptance.walk.kinds import KINDS
-from acceptance.walk.kinds.work import GATE, Work
-from tools.dev_agent import processes, wait_for
+from acceptance.walk.kinds.work import GATE
+from tools.dev_agent import processes
 from tools.fault_proxy import ALWAYS, HANG, LOSE_REPLY, Answer, Landed
 
 _DENIED = Answer(403, "Permission denied")
@@ -25,13 +24,12 @@ CONFIGURATION = "walk.tf.json"
 class Command:
     """One try at applying the sections. It notes the circumstances that the rules allow for."""
 
-    def __init__(self, terraform, cluster, sections, parallelism, between_plan_and_apply):
-        self.terraform, self.proxy, self.cluster = terraform, terraform.agent, cluster
-        self.sections, self._parallelism = sections, parallelism
-        self._between_plan_and_apply = between_plan_and_apply
-        #: The keys of the sections that a fault has met.
-        self.disturbed = set()
-        self.mounted, self.travelled = set(), False
+    def __init__(self, walker):
+        self.walker, self.sections, self.cluster = walker, walker.sections, walker.cluster
+        self.terraform, self.proxy = walker.terraform, walker.terraform.agent
+        self._parallelism = f"-parallelism={walker.parallelism}"
+        #: The keys of the sections that a fault has met, and the objects that a job has needed.
+        self.disturbed, self.in_use = set(), set()
         self._write_configuration()
 
     def _write_configuration(self, **options):
@@ -44,7 +42,7 @@ class Command:
             for section in self.sections.values()
             for address in sorted(section.replaced & section.instances().keys())
         ]
-        return [f"-parallelism={self._parallelism}", *replaced]
+        return [self._parallelism, *replaced]
 
     def _start(self, **options):
         return self.terraform.start("apply", "-json", "-auto-approve", *self._flags(), **options)
@@ -87,15 +85,44 @@ class Command:
         self.disturbed = {k for k, p in patterns.items() if any(r.matches(p) for r in refused)}
         return runs
 
-    def apply_timing_out(self):
-        """Have each migration and dispatch outlast its wait."""
-        self._write_configuration(impatient=True)
-        self.disturbed = {k for k, each in self.sections.items() if isinstance(each.kind, Work)}
+    @contextmanager
+    def _tasks_waiting(self):
         (gate := self.terraform.folder / GATE).touch()
         try:
-            return self.apply()
+            yield
         finally:
             gate.unlink()
+
+    def _run_until(self, process, condition):
+        """Tell whether the command still runs."""
+        while process.poll() is None and not condition():
+            with suppress(subprocess.TimeoutExpired):  # a full pipe would block the CLI
+                process.communicate(timeout=0.05)
+        return process.poll() is None
+
+    def _start_until_a_task_waits(self):
+        def logged():
+            return sum(log.stat().st_size for log in self.terraform.folder.glob("*.log"))
+
+        before, process = logged(), self._start()
+        return process, self._run_until(process, lambda: logged() > before)
+
+    def apply_timing_out(self):
+        """Have each task outlast its wait."""
+        self._write_configuration(impatient=True)
+        self.disturbed = {key for key, each in self.sections.items() if each.kind.impatience}
+        with self._tasks_waiting():
+            return self.apply()
+
+    def apply_collecting(self):
+        """Have the tasks end, and Nomad collect them, between two looks of their waits."""
+        with self._tasks_waiting():
+            process, is_waiting = self._start_until_a_task_waits()
+            self.proxy.delay = 3 * is_waiting
+        if is_waiting:
+            self.walker.collect_finished_work()
+        self.proxy.delay = 0
+        return [self.terraform.finish(process)]
 
     def interrupt(self, when, key):
         return self._stop_at(when, key, lambda cli: os.killpg(cli.pid, signal.SIGINT))
@@ -128,49 +155,27 @@ class Command:
         """Stop the apply just before or after Nomad gets the first write of this type."""
         hold = self.proxy.inject(HOLDS[when], f"(PUT|DELETE) {KINDS[key].written}")
         process = self._start(launch=kills)
-        while process.poll() is None and not hold.hits:
-            with suppress(subprocess.TimeoutExpired):  # a full pipe would block the CLI
-                process.communicate(timeout=0.05)
-        if process.poll() is None:
+        if self._run_until(process, lambda: hold.hits):
             stop(process)
             self.disturbed = set(self.sections)
         return [self.terraform.finish(process, killed=kills and bool(self.disturbed))]
 
-    def apply_saved_plan(self, *journey):
-        """`collected` runs Nomad's garbage collector, and `alone` leaves .terraform behind."""
+    def apply_saved_plan(self, collected=""):
+        """Apply in a fresh checkout, which gets nothing but the plan file and the state."""
         plan = self.terraform.try_plan("-out=saved", *self._flags())
         if plan.exit_code:
             return [plan]
-        self._between_plan_and_apply(collects="collected" in journey)
-        if "alone" in journey:
-            self.travelled = True
-            self._keep_only_what_init_makes()
-        parallelism = f"-parallelism={self._parallelism}"
-        return [plan, self.terraform.run("apply", "-json", parallelism, "saved")]
-
-    def _keep_only_what_init_makes(self):
-        for entry in (self.terraform.folder / ".terraform").iterdir():
-            if entry.name != "providers":
-                shutil.rmtree(entry) if entry.is_dir() else entry.unlink()
-
-    def apply_while_mounted(self):
-        """Have a job mount every host volume."""
-        host, nomad, job_id = self.sections.get("host"), self.cluster.agent, "mounting"
-        if not (names := host and list(filter(host.kind.find, host.names))):
-            return self.apply()
-        mounts = (
-            f'volume "v{i}" {{\ntype = "host"\nsource = "{name.removesuffix("[0]")}"\n'
-            f"per_alloc = {json.dumps(name.endswith('[0]'))}\n}}\n"
-            for i, name in enumerate(names)
-        )
-        nomad.run_job(jobspec(job_id, group="".join(mounts)))
+        self.walker.between_plan_and_apply(collects=bool(collected))
+        checkout = self.walker.new_checkout()
+        shutil.copy(self.terraform.folder / "saved", checkout.folder)
+        shutil.move(self.terraform.state_file, checkout.state_file)
         try:
-            try:
-                wait_for(lambda: nomad.live_allocations(job_id), "the job's placement", 10)
-                self.mounted = set(names)
-            except TimeoutError:  # a volume may not be ready, and the job may be placed later
-                self.disturbed = {"host"}
-            return self.apply()
+            return [plan, checkout.run("apply", "-json", self._parallelism, "saved")]
         finally:
-            nomad.delete("/v1/job/{}", job_id)
-            wait_for(lambda: not nomad.live_allocations(job_id), "the job to end")
+            shutil.move(checkout.state_file, self.terraform.state_file)
+
+    def apply_while_in_use(self):
+        with ExitStack() as stack:
+            for section in self.sections.values():
+                self.in_use |= stack.enter_context(section.kind.occupy(section.names))
+            return self.apply()

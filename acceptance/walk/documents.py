@@ -6,7 +6,7 @@ ALIAS = "same_cluster"
 
 
 def documents(sections, *, impatient=False):
-    """With `impatient`, the wait for a migration or a dispatch ends after a second."""
+    """With `impatient`, each wait soon ends."""
     alias = {"provider": {"nomad": {"alias": ALIAS}}}
     return [alias, *(each for section in sections for each in _of_section(section, impatient))]
 
@@ -18,7 +18,7 @@ def _resource(address, body):
 
 def _of_section(section, impatient):
     now, replaced_each_run = section.now, {"triggers_replace": section.run_id}
-    common = dict(getattr(section.kind, "impatience", {}) if impatient else {})
+    common = dict(section.kind.impatience if impatient else {})
     if now.aliased:
         common["provider"] = f"nomad.{ALIAS}"
     if now.deletes_last:
@@ -41,7 +41,7 @@ def _of_section(section, impatient):
 def _of_block(section, block, common):
     kind, source = section.kind, section.scaffolding + block.label
     local = f"{section.key}_{block.label}"
-    each = [kind.arguments(name, section.now.contents[name]) for name in block.names]
+    each = [kind.arguments(name, section.content(block, name)) for name in block.names]
     table = [{key: one[key] for key in kind.naming + kind.varying} for one in each]
     index = "each.value" if block.key_prefix else "count.index" if block.counted else 0
 

@@ -22,11 +22,9 @@ class Seen(NamedTuple):
     birth: object
     #: The text of a volume's marker file, which no other volume ever has.
     data: str | None = None
-    #: A token refers to the role, by its ID.
-    has_tokens: bool = False
     #: The index of a job's last stop.
     last_stop: int = 0
-    #: The version of each run of a migration or dispatch that has started, and that has finished.
+    #: The version of each run of a task that has started, and that has finished.
     #: A run that was told to fail has a negative one.
     starts: tuple[int, ...] = ()
     ends: tuple[int, ...] = ()
@@ -43,6 +41,8 @@ class Holder(NamedTuple):
     name: str | None
     tainted: bool = False
     deposed: bool = False
+    #: It was written through the second provider block.
+    aliased: bool = False
     #: It is not in the state yet, and has an `import` block.
     imported: bool = False
 
@@ -50,48 +50,52 @@ class Holder(NamedTuple):
 @dataclass
 class Outcome:
     kind: Any
-    #: What `Kind.look` saw, by name: before the step's first command, before this command's plan,
-    #: before its apply, and at the end.
-    initial: dict
+    #: The outcomes of the commands that this step has run before.
+    earlier: list
+    #: What `Kind.look` saw, by name: before the plan, before the apply, and at the end.
     at_plan: dict
     before: dict
     after: dict
+    #: The `Configuration` that was to be applied.
+    configuration: Any
     #: The configured content by name, and the block and name by address.
     wanted: dict
     instances: dict
     held: list[Holder]
     held_after: list[Holder]
-    #: The names that the state had before the step's first command.
-    held_at_first: set
+    #: The plan passed, the provider sent a write of this type, and the command exited with 0.
+    began: bool
+    wrote: bool
     succeeded: bool
     warnings: str
     #: The errors that concern this type alone.
     errors: list[str]
     #: Pairs of an address and an action.
     planned: set
-    completed: set
     errored: set
     #: The addresses given to -replace.
     replaced: set
     #: The objects that the user has asked to have made anew during this step.
     asked_anew: set
-    #: Each block is under create_before_destroy, through a dependent.
-    deletes_last: bool
     #: A write of this type was refused, or the run was interrupted, killed or short of time.
     disturbed: bool
     #: The configuration has something that Nomad refuses, or a task that fails.
     doomed: bool
-    #: The plan file was applied without the .terraform folder that its plan had.
-    travelled: bool
-    mounted: set
+    #: Nomad has collected its garbage since this step's first apply began.
+    collected: bool
+    #: The objects that a job needed all through the command.
+    in_use: set
     #: The arguments of other types that the plan does not know.
-    unknown_elsewhere: frozenset = frozenset()
+    unknown_elsewhere: frozenset
 
     def holders(self, name):
         return [holder.address for holder in self.held if holder.name == name]
 
     def naming(self, name):
         return [address for address, (_, named) in self.instances.items() if named == name]
+
+    def blocks(self, addresses):
+        return [self.instances[address][0] for address in addresses if address in self.instances]
 
     def plans(self, address, *actions):
         return any((address, action) in self.planned for action in actions)
@@ -100,11 +104,19 @@ class Outcome:
         """A role or a host volume may have been given another name in place."""
         return any(map(seen.lives_on_in, self.after.values()))
 
-    def passes_on(self, name):
-        """Tell whether one instance gives up an object that the configuration still names."""
+    def leaving(self, name):
+        """Return the instances that give up an object which the configuration still names."""
         naming = self.naming(name)
-        leaving = (h for h in self.held if h.deposed or h.address not in naming)
-        return bool(naming) and any(holder.name == name for holder in leaving)
+        held = (holder for holder in self.held if holder.name == name and naming)
+        return [holder for holder in held if holder.deposed or holder.address not in naming]
+
+    def differs(self, name):
+        seen = self.before.get(name)
+        return bool(seen) and seen.content not in (None, self.wanted.get(name))
+
+    def is_contested(self, name):
+        """Tell whether two resources give an object different content."""
+        return len({block.is_rival for block in self.blocks(self.naming(name))}) > 1
 
     def changes_type(self, name):
         seen, wanted = self.before.get(name), self.wanted.get(name)
@@ -113,23 +125,18 @@ class Outcome:
     def is_tainted(self, name):
         return any(holder.tainted for holder in self.held if holder.name == name)
 
-    def is_made_anew(self, name):
-        return self.is_tainted(name) or name in self.asked_anew or self.changes_type(name)
+    def is_replaced(self, name):
+        """Tell whether the user has asked for a new object of this name."""
+        return bool(self.replaced.intersection(self.holders(name)))
 
-    @property
-    def blocks(self):
-        return [block for block, _ in self.instances.values()]
+    def allows_replacement(self, name):
+        blocks = self.blocks(self.holders(name) + self.naming(name))
+        return any(block.allow_replacement for block in blocks)
 
     @property
     def creates_first(self):
-        return self.deletes_last or any(block.create_before_destroy for block in self.blocks)
-
-    @property
-    def destroyed_in_an_unseen_rename(self):
-        """If the apply ends before the create, the next one finds an ordinary destroy behind it."""
-        is_unseen = self.travelled or any(block.unknown for block in self.blocks)
-        left = self.wanted.keys() - {holder.name for holder in self.held_after}
-        return {name for name in left if is_unseen and self.passes_on(name)}
+        blocks = self.configuration.blocks
+        return self.configuration.deletes_last or any(b.create_before_destroy for b in blocks)
 
     @property
     def edited_after_plan(self):

@@ -9,6 +9,11 @@ def hooks(runs, event_type, key="hook"):
     return {(each["resource"]["addr"], each["action"]) for each in found}
 
 
+def began(runs):
+    """Tell whether the plan passed."""
+    return len(runs) > 1 or not runs[-1].exit_code or bool(hooks(runs, "apply_start"))
+
+
 def errors(run):
     found = (event["diagnostic"] for event in run.events if event.get("type") == "diagnostic")
     return [diagnostic for diagnostic in found if diagnostic["severity"] == "error"]

@@ -20,6 +20,8 @@ class Block:
     #: With `for_each`, what its keys begin with.
     key_prefix: str = ""
     create_before_destroy: bool = False
+    #: It gives its objects other content than the other blocks do.
+    is_rival: bool = False
     # These last for one apply.
     allow_replacement: bool = False
     unknown: tuple[str, ...] = ()
@@ -70,13 +72,31 @@ class Section:
         self._forget_requests()
 
     def undo(self):
-        """Go back to the applied configuration. The state may have followed a `moved` block."""
-        wanted, moves = self.wanted(), self.moves
-        self.now = copy.deepcopy(self.applied)
+        """Go back to the applied configuration."""
+        wanted, self.now = self.wanted(), copy.deepcopy(self.applied)
         self._forget_requests()
         self.asked_anew |= {name for name, _ in self.wanted().items() - wanted.items()}
-        blocks = [self.prefix + block.label for block in self.now.blocks]
-        self.moves = dict((new, old) if old in blocks else (old, new) for old, new in moves.items())
+
+    def move_by_name(self, held):
+        """Write `moved` blocks from the state's addresses. Return those that are left over.
+
+        Terraform moves nothing from an address that is still declared, so each block gets a new
+        label, and a `count` becomes a `for_each`.
+        """
+        for block in self.now.blocks:
+            block.label = self._new_label()
+            if block.counted:
+                block.counted, block.key_prefix = False, block.label
+        free = {address: name for address, (_, name) in self.instances().items()}
+        self.imports = {a: name for a, name in free.items() if name in self.imports.values()}
+        self.moves, left_over = {}, []
+        for holder in held:
+            if new := next((a for a, name in free.items() if name == holder.name), None):
+                self.moves[holder.address] = new
+                del free[new]
+            elif holder.name in self.wanted():
+                left_over.append(holder.address)
+        return left_over
 
     def addresses(self, block):
         address = self.prefix + block.label
@@ -92,8 +112,12 @@ class Section:
             for address, name in zip(self.addresses(block), block.names, strict=True)
         }
 
+    def content(self, block, name):
+        content = self.now.contents[name]
+        return content._replace(version=content.version + 100 * block.is_rival)
+
     def wanted(self):
-        return {name: self.now.contents[name] for _, name in self.instances().values()}
+        return {name: self.content(block, name) for block, name in self.instances().values()}
 
     def _new_name(self):
         name = self.kind.name_for(self._name_prefix, next(self._numbers))
@@ -108,7 +132,7 @@ class Section:
         return Content(next(self._versions))
 
     def _new_label(self):
-        return f"r{next(self._numbers)}"
+        return f"r{next(self._numbers):03}"
 
     def _append(self, names, **options):
         self._edited = Block(self._new_label(), names, **options)
@@ -152,8 +176,10 @@ class Section:
         self._append_new(MANY, key_prefix=self._new_label())
 
     def add_twin(self, pick):
-        if not self.kind.exclusive:
-            self._append(self._pick(pick).names[:1])
+        self._append(self._pick(pick).names[:1])
+
+    def add_rival(self, pick):
+        self._append(self._pick(pick).names[:1], is_rival=True)
 
     def remove(self, pick):
         block = self._pick(pick)
@@ -216,9 +242,9 @@ class Section:
     def move(self, pick):
         block = self._pick(pick)
         if block.label in (old.label for old in self.applied.blocks):
-            before = block.label
+            before = self.addresses(block)
             self.rename(pick)
-            self.moves[self.prefix + before] = self.prefix + block.label
+            self.moves.update(zip(before, self.addresses(block), strict=True))
 
     def rename_onto_alias(self, _):
         self.now.aliased = not self.now.aliased
@@ -248,7 +274,7 @@ class Section:
         self.now.deletes_first = True
 
     def allow_replacement(self, pick):
-        self._edited_or(pick).allow_replacement = self.kind.owns_data
+        self._edited_or(pick).allow_replacement = True
 
     def unknown_name(self, pick):
         self._edited_or(pick).unknown = self.kind.naming
@@ -280,10 +306,6 @@ class Section:
     def recreate_by_hand(self, pick):
         self.delete_by_hand(pick)
         self.write_by_hand(pick)
-
-    def issue_tokens(self, _):
-        for name in self.names:
-            self.kind.issue_token(name)
 
     def use(self, pick):
         if self.kind.find(name := self._pick_name(pick)):

@@ -12,6 +12,12 @@ def instances(state, prefix):
             yield block + index, instance
 
 
+def is_aliased(state, address):
+    block = address.partition("[")[0]
+    (found,) = (r for r in state["resources"] if f"{r['type']}.{r['name']}" == block)
+    return not found["provider"].endswith("]")
+
+
 def _save(terraform, state):
     if "serial" in state:
         terraform.state_file.write_text(json.dumps(state))
@@ -34,9 +40,9 @@ def untaint(terraform, prefix):
 
 def forget(terraform, *prefixes):
     state = terraform.stored()
-    state["resources"] = [
-        resource
-        for resource in state["resources"]
-        if not f"{resource['type']}.{resource['name']}".startswith(prefixes)
-    ]
+    for address, instance in instances(state, ""):
+        instance["forgotten"] = address.startswith(prefixes)
+    for resource in state["resources"]:
+        resource["instances"] = [i for i in resource["instances"] if not i.pop("forgotten")]
+    state["resources"] = [resource for resource in state["resources"] if resource["instances"]]
     _save(terraform, state)

@@ -7,6 +7,7 @@ import random
 
 from acceptance.walk.commands import FAULTS, HOLDS
 from acceptance.walk.kinds import DRAINS, KINDS
+from acceptance.walk.kinds.base import TWINS
 from acceptance.walk.rules import OBJECT_RULES
 
 _KINDS_IN_A_WALK = 10
@@ -29,7 +30,7 @@ def steps(seed, commands, kinds=tuple(KINDS)):
     found += [dice.choice(("apply", "apply", "apply_timing_out"))]
     for _ in range(commands):
         found += [f"parallelism {dice.choice(_PARALLELISMS)}"]
-        found += [f"on_failure {dice.choice(('retry', 'retry', 'undo'))}"]
+        found += [f"on_failure {dice.choice(('retry', 'retry', 'collect', 'undo'))}"]
         found += [step for key in keys for step in _edits(dice, key, is_large=key == large)]
         found += _command(dice, keys)
     if dice.random() < 0.5:
@@ -57,6 +58,7 @@ def _edits(dice, key, *, is_large):
     verbs = [
         *_sometimes(dice, 0.9, kind.edits),
         *_sometimes(dice, 0.3, kind.edits),
+        *_sometimes(dice, 0.1 * (not kind.exclusive), TWINS),
         *_sometimes(dice, 0.4 * is_large, ["change_all", "change_keys", "shift_count"]),
         *_sometimes(dice, 0.35, kind.modifiers),
     ]
@@ -69,7 +71,7 @@ def _command(dice, keys):
         for key in keys
         for verb in _sometimes(dice, 0.6, KINDS[key].edits_after_plan)
     ]
-    journey = _sometimes(dice, 0.4, ["collected"]) + _sometimes(dice, 0.3, ["alone"])
+    journey = _sometimes(dice, 0.4, ["collected"])
     saved_plan = [*after_plan, " ".join(["apply_saved_plan", *journey])]
     moment = f"{dice.choice(list(HOLDS))} {dice.choice(keys)}"
     return dice.choice(
@@ -79,7 +81,8 @@ def _command(dice, keys):
             ["apply_launching"],
             ["plan_and_give_up"],
             ["apply_timing_out"],
-            ["apply_while_mounted"],
+            ["apply_while_in_use"],
+            ["apply_collecting"],
             *[[f"apply_spoiling {dice.choice(list(FAULTS))} {dice.choice(('PUT', 'DELETE'))}"]] * 2,
             [f"interrupt {moment}"],
             [f"kill_provider {moment}"],

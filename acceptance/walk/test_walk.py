@@ -15,6 +15,7 @@ from pathlib import Path
 import pytest
 
 from acceptance.walk.cluster import Cluster
+from acceptance.walk.excuses import EXCUSES
 from acceptance.walk.kinds import KINDS
 from acceptance.walk.steps import steps
 from acceptance.walk.walker import Walker
@@ -29,7 +30,7 @@ FOUND = sorted(Path(__file__).with_name("found").glob("*.txt"))
 class Walks:
     def __init__(self, cluster, new_workspace):
         self.cluster, self._new_workspace = cluster, new_workspace
-        self.findings, self.tally, self.errors = [], Counter(), Counter()
+        self.findings, self.tally, self.errors, self.excused = [], Counter(), Counter(), Counter()
 
     def make(self, label, steps, deadline=float("inf")):
         """Each walk has a proxy of its own, whose end frees the requests that it holds."""
@@ -46,6 +47,7 @@ class Walks:
                 walker.clean_up()
         self.tally.update(walker.tally, walks=1)
         self.errors.update(walker.errors)
+        self.excused.update(walker.excused)
 
     def _report(self, label, finding):
         notes = f"Walk {label}, command {finding.commands}: {finding.problem}\n{finding.output}"
@@ -71,6 +73,9 @@ class Walks:
         print(f"In all: {dict(self.tally)}. The errors were:")
         for summary, times in self.errors.most_common():
             print(f"{times:6} {summary}")
+        print(f"There are {len(EXCUSES)} excuses. The number of outcomes that each has excused:")
+        for excuse in EXCUSES:
+            print(f"{self.excused[excuse]:6} {excuse.__name__}: {excuse.__doc__}")
         assert self.tally["commands"]
         assert not self.findings, "\n".join(file.read_text() for file in self.findings[:5])
 

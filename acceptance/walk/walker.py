@@ -4,7 +4,7 @@ A step is a line of words:
 
     under tofu                      chooses the CLI, and comes first
     parallelism 1                   holds for the commands that follow
-    on_failure undo                 does too: a failed apply is not tried again, as with `retry`
+    on_failure undo                 does too: after a failed apply, `retry`, `collect` or `undo`
     job rename 1                    edits the configuration, with a method of `Section`
     job use 1 after_plan            does so between the plan and the apply of `apply_saved_plan`
     collect_garbage                 runs Nomad's garbage collector
@@ -12,6 +12,7 @@ A step is a line of words:
     apply                           applies the edits so far, with a method of `Command`
 """
 
+import copy
 import re
 import subprocess
 import uuid
@@ -23,9 +24,10 @@ from requests import HTTPError
 
 from acceptance.walk import output, state
 from acceptance.walk.commands import Command
+from acceptance.walk.excuses import excuse_for
 from acceptance.walk.kinds import KINDS
-from acceptance.walk.kinds.work import Work
 from acceptance.walk.outcome import Holder, Outcome
+from acceptance.walk.refusals import nothing_is_refused_without_a_reason
 from acceptance.walk.section import Section
 
 _COMMANDS_IN_A_TRANSCRIPT = 4
@@ -46,22 +48,24 @@ class Walker:
 
     def __init__(self, cluster, workspace_for, report):
         self.cluster, self._workspace_for, self.report = cluster, workspace_for, report
-        self.terraform, self._parallelism, self._on_failure = None, 10, "retry"
+        self.terraform, self.parallelism, self._on_failure = None, 10, "retry"
         self._name_prefix = f"w{uuid.uuid4().hex[:6]}"
         #: The sections that are still walked, and all that ever were.
         self.sections, self._all_sections = {}, {}
-        self.steps, self.tally, self.errors = [], Counter(), Counter()
-        self._after_plan, self._log = [], []
-        self._initial, self._before, self._held_at_first = {}, {}, {}
+        self.steps, self.tally, self.errors, self.excused = [], Counter(), Counter(), Counter()
+        self._after_plan, self._log, self._checkouts, self._before = [], [], [], {}
+        #: These two are about the step that is being applied.
+        self._outcomes, self._collected = {}, False
 
     def take(self, step):
         self.steps.append(step)
         self.tally["steps"] += 1
         match step.split():
             case ["under", cli_name]:
-                self.terraform = self._workspace_for(cli_name)
+                self._cli_name = cli_name
+                self.terraform = self.new_checkout()
             case ["parallelism", number]:
-                self._parallelism = int(number)
+                self.parallelism = int(number)
             case ["on_failure", choice]:
                 self._on_failure = choice
             case ["test"]:
@@ -87,38 +91,45 @@ class Walker:
             if key in self.sections:
                 getattr(self.sections[key], verb)(pick)
 
-    def _between_plan_and_apply(self, *, collects):
+    def new_checkout(self):
+        self._checkouts.append(self._workspace_for(self._cli_name))
+        return self._checkouts[-1]
+
+    def between_plan_and_apply(self, *, collects):
         for edit in self._after_plan:
             self._edit(*edit)
         if collects:
             self.cluster.collect_garbage()
         self._before = self._survey()
 
+    def collect_finished_work(self):
+        self._collected = True
+        self.cluster.wait_for_batch_jobs()
+        self.cluster.collect_garbage()
+
     # Getting back to a clean state
 
     def _until_applied(self, words):
-        """A command that is refused outright is run again, without the edits that were refused."""
-        self._initial, remedies, retried = self._survey(), self._remedies(), False
+        """A command whose plan fails is run again, after a remedy for each type that it blames."""
+        self._outcomes, self._collected = {key: [] for key in self.sections}, False
         for section in self.sections.values():
             self._make_requests(section)
+        remedies, retried, tries = self._remedies(), False, 0
         while self.sections and (runs := self._judge(words))[-1].exit_code:
-            began = output.hooks(runs[-1:], "apply_start")
-            self.tally["failed" if began else "refused"] += 1
-            if began or len(runs) > 1 or words == ["plan_and_give_up"]:
+            tries += 1
+            self.tally["failed" if output.began(runs) else "refused"] += 1
+            if output.began(runs) or words == ["plan_and_give_up"]:
                 words = ["apply"]
                 for section in self.sections.values():
                     section.replaced.clear()
                 if not retried:
-                    retried, remedies = True, self._remedies()  # for the edits after a plan
-                    for section in self.sections.values() if self._on_failure == "undo" else ():
-                        section.undo()
+                    retried, remedies = True, self._remedies()
+                    self._after_a_failure()
                     continue
             for key in self._blamed(runs[-1]):
-                if remedies[key]:
-                    remedies[key].pop(0)(self.sections[key])
-                else:
+                if not any(remedy(self.sections[key]) for remedy in remedies[key]):
                     self._found(key, "there is no way back to a clean state")
-        if retried:
+        if tries and words != ["destroy"]:
             self._require_an_empty_plan()
         self._after_plan.clear()
         for section in self.sections.values():
@@ -126,27 +137,59 @@ class Walker:
 
     def _make_requests(self, section):
         asked = section.tainted | section.replaced
-        held = self._holders(section, self.terraform.stored(), self._initial[section.key])
-        self._held_at_first[section.key] = {holder.name for holder in held}
-        section.asked_anew |= {holder.name for holder in held if holder.address in asked}
-        section.asked_anew |= {name for a, name in section.imports.items() if a in asked}
-        if section.tainted:
+        if asked:
+            held = self._holders(section, self.terraform.stored(), self._look(section))
+            section.asked_anew |= {holder.name for holder in held if holder.address in asked}
+            section.asked_anew |= {name for a, name in section.imports.items() if a in asked}
             state.taint(self.terraform, section.tainted)
 
+    def _after_a_failure(self):
+        if self._on_failure == "collect":
+            self.collect_finished_work()
+        for section in self.sections.values() if self._on_failure == "undo" else ():
+            section.undo()
+            self._add_moved_blocks(section)
+
     def _remedies(self):
-        return {key: [self._undo, self._import_anew] for key in self.sections}
+        """Each is tried once, in this order, and tells whether it has done anything."""
+        order = (self._add_moved_blocks, self._allow_replacement, self._undo, self._import_anew)
+        return {key: iter(order) for key in self.sections}
+
+    def _add_moved_blocks(self, section):
+        stored, seen = self.terraform.stored(), self._look(section)
+        pairs = {(address, name) for address, (_, name) in section.instances().items()}
+        held, wanted = self._holders(section, stored, seen), section.wanted()
+        if all(h.deposed or h.name not in wanted or (h.address, h.name) in pairs for h in held):
+            return False
+        section.moves = {}
+        held = [holder for holder in self._holders(section, stored, seen) if not holder.deposed]
+        state.forget(self.terraform, *section.move_by_name(held))
+        self.tally["moved"] += 1
+        return True
+
+    def _allow_replacement(self, section):
+        if "allow_replacement" not in "".join(self._outcomes[section.key][-1].errors):
+            return False
+        for block in section.now.blocks:
+            block.allow_replacement = True
+        self.tally["allowed"] += 1
+        return True
 
     def _undo(self, section):
         section.undo()
         state.untaint(self.terraform, section.prefix)
+        self._add_moved_blocks(section)
         self.tally["undone"] += 1
+        return True
 
     def _import_anew(self, section):
         state.forget(self.terraform, section.prefix, section.scaffolding)
+        section.moves = {}
         section.imports = {address: name for address, (_, name) in section.instances().items()}
-        if isinstance(section.kind, Work):  # only the state may have known that it was done
+        if section.kind.runs_once:  # only the state may have known that it was done
             section.asked_anew |= set(section.imports.values())
         self.tally["imported anew"] += 1
+        return True
 
     def _blamed(self, run):
         stored = self.terraform.stored()
@@ -174,22 +217,24 @@ class Walker:
             if left:
                 self._found(key, f"`terraform test` has left {min(left)} behind")
 
+    def _look(self, section):
+        return {name: seen for name in section.names if (seen := section.kind.look(name))}
+
     def _survey(self):
-        return {
-            key: {name: seen for name in section.names if (seen := section.kind.look(name))}
-            for key, section in self.sections.items()
-        }
+        return {key: self._look(section) for key, section in self.sections.items()}
 
     def _run(self, words):
-        places = (self.terraform, self.cluster, self.sections)
-        command = Command(*places, self._parallelism, self._between_plan_and_apply)
+        command = Command(self)
+        command.proxy.requests.clear()
         try:
             runs = getattr(command, words[0])(*words[1:])
         finally:
             command.proxy.heal()
-            command.proxy.requests.clear()
         self.tally["commands"] += len(runs)
         self._log.append((" ".join(words), runs))
+        for checkout in self._checkouts:
+            left = {path.name for path in (checkout.folder / ".terraform").iterdir()}
+            assert left == {"providers"}, f".terraform holds {left}"
         return command, runs
 
     def _judge(self, words):
@@ -201,59 +246,66 @@ class Walker:
         for key, after in self._survey().items():
             section = self.sections[key]
             outcome = self._outcome(section, command, runs, stored, at_plan[key], after)
-            problems = [problem for rule in section.kind.rules for problem in rule(outcome)]
-            section.asked_anew |= outcome.destroyed_in_an_unseen_rename
-            problems += section.kind.damage(section.names, outcome.succeeded)
+            self._outcomes[key].append(outcome)
+            problems = [*self._problems(outcome), *section.kind.damage(section.names, outcome)]
             if problems:
                 more = len(problems) - len(shown := problems[:_PROBLEMS_IN_A_FINDING])
                 self._found(key, "; ".join(shown) + (f"; and {more} more" if more else ""))
         return runs
 
-    def _holders(self, section, stored, seen_by_name):
-        def moved(address):
-            block, bracket, index = address.partition("[")
-            return section.moves.get(block, block) + bracket + index
+    def _problems(self, outcome):
+        used = set()
+        for rule in (*outcome.kind.rules, nothing_is_refused_without_a_reason):
+            for name, problem in rule(outcome):
+                if excuse := excuse_for(rule, outcome, name):
+                    used.add(excuse)
+                else:
+                    yield f"{name} {problem}"
+        self.excused.update(used)
+        self.tally["outcomes judged"] += 1
 
+    def _holders(self, section, stored, seen_by_name):
         return [
             Holder(
-                moved(address),
+                section.moves.get(address, address),
                 section.kind.held_name(instance["attributes"], seen_by_name),
                 tainted=instance.get("status") == "tainted",
                 deposed="deposed" in instance,
+                aliased=state.is_aliased(stored, address),
             )
             for address, instance in state.instances(stored, section.prefix)
         ]
 
     def _outcome(self, section, command, runs, stored, at_plan, after):
-        instances, wanted = section.instances(), section.wanted()
+        instances, wanted = copy.deepcopy(section.instances()), section.wanted()
         held = self._holders(section, stored, at_plan)
         imported = (section.imports.keys() & instances.keys()) - {each.address for each in held}
         others = [other for other in self.sections.values() if other is not section]
         of_others = {e for other in others for e in output.errors_of(other, stored, runs[-1])}
         return Outcome(
             kind=section.kind,
-            initial=self._initial[section.key],
+            earlier=list(self._outcomes[section.key]),
             at_plan=at_plan,
             before=self._before[section.key],
             after=after,
+            configuration=copy.deepcopy(section.now),
             wanted=wanted,
             instances=instances,
             held=held + [Holder(a, section.imports[a], imported=True) for a in imported],
             held_after=self._holders(section, self.terraform.stored(), after),
-            held_at_first=self._held_at_first[section.key],
+            began=output.began(runs),
+            wrote=bool(command.proxy.seen(f"(PUT|DELETE) {section.kind.written}")),
             succeeded=not runs[-1].exit_code,
             warnings="".join(run.warnings for run in runs),
             errors=[e for e in output.errors_of(section, stored, runs[-1]) if e not in of_others],
             planned=output.hooks(runs, "planned_change", "change"),
-            completed=output.hooks(runs, "apply_complete"),
             errored=output.hooks(runs, "apply_errored"),
-            replaced=section.replaced,
+            replaced=set(section.replaced),
             asked_anew=section.asked_anew,
-            deletes_last=section.now.deletes_last,
             disturbed=section.key in command.disturbed,
             doomed=bool(section.failing) or any(each.missing_pool for each in wanted.values()),
-            travelled=command.travelled,
-            mounted=command.mounted & set(section.names),
+            collected=self._collected,
+            in_use=command.in_use & set(section.names),
             unknown_elsewhere=frozenset(
                 name for other in others for block in other.now.blocks for name in block.unknown
             ),

@@ -1,12 +1,15 @@
 """What the walk has to know of a type."""
 
+from contextlib import nullcontext
+
 from acceptance.walk.outcome import Content, Seen
 from acceptance.walk.rules import OBJECT_RULES
 
 # The words below are methods of `Section`. One that is listed twice comes up twice as often.
 BY_HAND = ("write_by_hand", "delete_by_hand", "recreate_by_hand")
 #: These make two instances mean one object.
-RENAMES = ("rename", "rename", "change_keys", "shift_count", "shift_count", "rename_onto_alias")
+RENAMES = ("rename", "change_keys", "shift_count", "rename_onto_alias")
+TWINS = ("add_twin", "add_twin", "add_rival")
 BULK_EDITS = ("change_all", "change_keys", "shift_count")
 
 
@@ -19,27 +22,23 @@ class Kind:
     naming, varying = ("name",), ("description",)
 
     edits = (
-        *("add", "add_count", "add_twin", "remove", "remove", "remove", "change", "change"),
-        *("change_name", "take_name", "swap_names", "move", "import_new", "taint"),
-        *("replace", "replace", "replace", *BY_HAND, *RENAMES),
+        *("add", "add_count", "remove", "remove", "remove", "change", "change", "change_name"),
+        *("take_name", "swap_names", "move", "import_new", "taint", "replace", "replace"),
+        *("replace", *BY_HAND, *RENAMES),
     )
     modifiers = ("unknown_name", "unknown_values", "create_before_destroy")
     edits_after_plan = (*BY_HAND, "use", "use", "use")
     rules = OBJECT_RULES
 
-    #: Two resources cannot have one object.
+    #: A create takes no object over, and so two resources cannot have one.
     exclusive = False
-    #: A create refuses an object that exists with other content.
-    guards_content = False
-    #: The plan may refuse to pass an object to another address without a `moved` block.
-    keeps_address = False
-    #: A create may take over what somebody else has made, since no data is lost by that.
-    adopts = False
-    owns_data = renames_in_place = only_warns_of_drift = False
+    owns_data = renames_in_place = is_write_only = runs_once = False
     #: A refresh notices that the object is gone.
     can_be_read = True
     #: The walk has only one object of this kind.
     single = False
+    #: The arguments under which a wait soon ends.
+    impatience: dict = {}
 
     def __init__(self, cluster, folder):
         self.cluster, self.nomad, self.folder = cluster, cluster.agent, folder
@@ -82,7 +81,7 @@ class Kind:
             return Seen(*seen, self.data(live))
         return None
 
-    def damage(self, names, succeeded):
+    def damage(self, names, outcome):
         """Yield what is wrong outside the objects themselves."""
         return ()
 
@@ -96,6 +95,10 @@ class Kind:
 
     def use(self, name):
         """Do something that moves Nomad's indexes, and changes nothing that is configured."""
+
+    def occupy(self, names):
+        """Return a context in which a job needs these objects. It gives those that it does need."""
+        return nullcontext(set())
 
     def prepare(self, name):
         """Set the scene for an object that the configuration is about to name."""

@@ -46,8 +46,8 @@ class Drains(Kind):
     def look(self, name):
         return Seen(None, None, name) if self.find(name) else None
 
-    def damage(self, names, succeeded):
-        if succeeded and names and not any(self._tenants()):
+    def damage(self, names, outcome):
+        if outcome.succeeded and names and not any(self._tenants()):
             yield "the node is empty, and the work that it had runs nowhere"
 
     def prepare(self, name):
@@ -81,7 +81,6 @@ class DrainsOnDestroy(Drains):
 
     edits = ("add", "add", "remove", "rename", "move", "replace")
     rules = rules.LAST_DRAIN_RULES
-    keeps_address = True
 
     def arguments(self, name, content):
         return {"node_id": name, "on": "destroy"}

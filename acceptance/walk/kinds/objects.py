@@ -31,24 +31,13 @@ class Policies(Kind):
 
 class Roles(Kind):
     type_name, path, written = "nomad_acl_role", "/v1/acl/role/name/{}", "/v1/acl/role(/.*)?"
-    edits = (*Kind.edits, *BULK_EDITS, *("issue_tokens",) * 5)
-    exclusive = guards_content = keeps_address = renames_in_place = True
+    edits = (*Kind.edits, *BULK_EDITS)
+    exclusive = renames_in_place = True
     policy = "for-roles-of-the-walk"
 
     def __init__(self, *places):
         super().__init__(*places)
         Policies(*places).write(self.policy, Content(0))
-        self._with_tokens = set()
-
-    def issue_token(self, name):
-        if role := self.find(name):
-            token = {"Type": "client", "Roles": [{"ID": role["ID"]}]}
-            self.nomad.put("/v1/acl/token", body=token)
-            self._with_tokens.add(role["ID"])
-
-    def look(self, name):
-        seen = super().look(name)
-        return seen and seen._replace(has_tokens=seen.import_id in self._with_tokens)
 
     def arguments(self, name, content):
         return super().arguments(name, content) | {"policy": {"name": self.policy}}
@@ -91,7 +80,6 @@ class Variables(Kind):
     type_name, path, written = "nomad_variable", "/v1/var/{}", "/v1/var/.*"
     naming, varying = ("path",), ("items",)
     edits = (*Kind.edits, *BULK_EDITS)
-    guards_content = True
 
     def arguments(self, name, content):
         return {"path": name, "items": _items(content)}
@@ -116,7 +104,7 @@ class Secrets(Variables):
     """Variables whose items are write-only."""
 
     varying, edits = ("items_wo", "items_wo_version"), Kind.edits
-    only_warns_of_drift = True
+    is_write_only = True
 
     def arguments(self, name, content):
         items = json.dumps(_items(content))
@@ -128,7 +116,7 @@ def _items(content):
 
 
 class Jobs(Kind):
-    """They run no tasks. One that is stopped counts as missing."""
+    """They run no tasks, and never finish. One that is stopped counts as missing."""
 
     type_name, path, written = "nomad_job", "/v1/job/{}", "/v1/job(s|/[^/]*)"
     naming, varying = ("jobspec",), ()
@@ -137,6 +125,7 @@ class Jobs(Kind):
 
     def arguments(self, name, content):
         body = f'meta {{\nversion = "{content.version}"\n}}\n'
+        body += "parameterized {}\n" if content.batch else ""
         body += 'node_pool = "missing"' if content.missing_pool else ""
         return {"jobspec": idle(name, type="batch" if content.batch else "service", job=body)}
 
@@ -169,4 +158,5 @@ class Jobs(Kind):
         self.nomad.purge_job(name)
 
     def use(self, name):
-        self.nomad.put("/v1/job/{}/evaluate", name, body={"JobID": name})
+        if not self.find(name)["ParameterizedJob"]:
+            self.nomad.put("/v1/job/{}/evaluate", name, body={"JobID": name})

@@ -1,7 +1,9 @@
 """Volumes and snapshots, whose data the walk marks with a file."""
 
 import hashlib
+import json
 import uuid
+from contextlib import contextmanager
 from pathlib import Path
 
 from acceptance.volume_safety import support as volumes
@@ -22,7 +24,7 @@ def _marker_in(folder):
 class Volumes(Kind):
     """A volume's version is a size in GiB, since that can be edited in place."""
 
-    exclusive = guards_content = keeps_address = True
+    exclusive = True
     modifiers = (*Kind.modifiers, "allow_replacement", "unknown_ending")
     size_key: str
 
@@ -41,7 +43,7 @@ class Volumes(Kind):
             (folder / "marker").write_text(name)
         return folder
 
-    def damage(self, names, succeeded):
+    def damage(self, names, outcome):
         for name in () if self.owns_data else names:
             if not (self.disk(name) / "marker").exists():
                 yield f"the disk {name} is gone"
@@ -85,7 +87,8 @@ class CsiVolumes(Volumes):
 class CsiRegistrations(CsiVolumes):
     type_name, written = volumes.REGISTRATION, "/v1/volume/csi/[^/]*"
     naming = ("volume_id", "name", "external_id")
-    exclusive = guards_content = keeps_address = owns_data = False
+    modifiers = (*Kind.modifiers, "unknown_ending")
+    exclusive = owns_data = False
 
     def arguments(self, name, content):
         disk = {"external_id": self.disk(name).name, "context": volumes.CONTEXT}
@@ -133,11 +136,22 @@ class HostVolumes(Volumes):
     def delete(self, name):
         self.nomad.delete(HOST_PATH, self.find(name)["ID"])
 
+    @contextmanager
+    def occupy(self, names):
+        ready = [name for name in names if (self.find(name) or {}).get("State") == "ready"]
+        mounts = "".join(
+            f'volume "v{i}" {{\ntype = "host"\nsource = "{name.removesuffix("[0]")}"\n'
+            f"per_alloc = {json.dumps(name.endswith('[0]'))}\n}}\n"
+            for i, name in enumerate(ready)
+        )
+        with self.cluster.running(f"user-of-{self.type_name}", group=mounts):
+            yield set(ready)
+
 
 class HostRegistrations(HostVolumes):
     type_name, written = volumes.HOST_REGISTRATION, "/v1/volume/host/(?!create).*"
     naming, varying, size_key = ("name", "host_path"), ("capacity",), "CapacityBytes"
-    owns_data, adopts = False, True
+    modifiers, owns_data = CsiRegistrations.modifiers, False
 
     def arguments(self, name, content):
         return {
@@ -158,7 +172,7 @@ class Snapshots(Kind):
     type_name, written, varying = "nomad_csi_snapshot", "/v1/volumes/snapshot", ()
     edits = ("add", "remove", "change_name", "swap_names", "move", "replace", *RENAMES)
     modifiers, edits_after_plan = ("create_before_destroy",), ()
-    exclusive = keeps_address = owns_data = True
+    exclusive = owns_data = True
     can_be_read = False
     source = "source-of-the-walk"
 

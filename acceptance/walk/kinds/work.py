@@ -12,8 +12,7 @@ GATE = "tasks-wait"
 class Work(Kind):
     edits = ("add", "remove", "change", "change", "change", "fail_once", "move", "replace")
     edits_after_plan, rules, exclusive = (), WORK_RULES, True
-    #: The arguments under which a wait ends after a second.
-    impatience: dict
+    runs_once = True
 
     def _jobspec(self, job_id, name, version, job=""):
         script = (
@@ -41,7 +40,6 @@ class Migrations(Work):
     naming, varying = ("jobspec",), ()
     edits = (*Work.edits, "rename", "rename", "change_keys")
     modifiers = ("unknown_name", "create_before_destroy")
-    keeps_address = True
     impatience = {"timeouts": {"create": "1s", "update": "1s"}}
 
     def arguments(self, name, content):

@@ -1,0 +1,97 @@
+"""Every case in which the walk lets a broken rule pass, and why. A walk counts their uses.
+
+An excuse is for what no provider can know or do. Anything else is a fault, and is fixed.
+"""
+
+from acceptance.walk import rules
+from acceptance.walk.refusals import nothing_is_refused_without_a_reason
+
+#: The rules that each excuse applies to.
+EXCUSES = {}
+
+
+def _excuses(*excused):
+    return lambda excuse: EXCUSES.setdefault(excuse, excused)
+
+
+def excuse_for(rule, outcome, name):
+    fitting = (each for each, excused in EXCUSES.items() if rule in excused and each(outcome, name))
+    return next(fitting, None)
+
+
+@_excuses(
+    rules.a_rename_fails_the_plan,
+    rules.what_is_still_named_stays,
+    rules.a_failure_leaves_the_old_object,
+    rules.work_is_not_repeated,
+)
+def unknown_name(outcome, name):
+    """Terraform may delete an object before it shows the provider a name that was unknown."""
+    return any(
+        block.unknown
+        for each in (*outcome.earlier, outcome)
+        for block in each.blocks(each.holders(name) + each.naming(name))
+        if each.leaving(name) or each.kind.type_name != "nomad_job"
+    )
+
+
+@_excuses(nothing_is_refused_without_a_reason)
+def unknown_name_may_mean_a_loss(outcome, _):
+    """The provider cannot rule out that an unknown name is that of an object which is deleted."""
+    if outcome.kind.type_name == "nomad_csi_volume" and "external_id" in outcome.unknown_elsewhere:
+        return True
+    unknown = [block for block in outcome.configuration.blocks if block.unknown]
+    if outcome.kind.owns_data:
+        return any(not block.known_beginning for block in unknown)
+    return any(
+        len(outcome.naming(name)) > 1 or (outcome.kind.exclusive and outcome.creates_first)
+        for block in unknown
+        for name in block.names
+    )
+
+
+@_excuses(
+    rules.a_rename_fails_the_plan,
+    rules.what_is_still_named_stays,
+    rules.configured_objects_exist,
+    rules.work_is_not_repeated,
+)
+def two_provider_blocks(outcome, name):
+    """Each block has a process of its own, so the delete of one races the create of the other."""
+    return any(
+        holder.aliased != each.configuration.aliased and holder.address not in each.instances
+        for each in (*outcome.earlier, outcome)
+        for holder in each.leaving(name)
+    )
+
+
+@_excuses(rules.a_rename_fails_the_plan, rules.a_delete_removes_what_its_plan_saw)
+def tainted_resource(outcome, name):
+    """Terraform does not show the provider the delete of a tainted resource in the plan."""
+    return outcome.is_tainted(name)
+
+
+@_excuses(rules.a_failure_leaves_the_old_object)
+def failure_after_the_delete(outcome, name):
+    """A replacement deletes first, and no plan can foresee a fault or an edit that comes later."""
+    had_to_go = name not in outcome.wanted or name in outcome.asked_anew
+    is_unforeseen = outcome.disturbed or outcome.edited_after_plan
+    return is_unforeseen and (had_to_go or outcome.changes_type(name))
+
+
+@_excuses(rules.nothing_is_left_deposed)
+def stopped_between_two_calls(outcome, _):
+    """Terraform deposes the old object before it calls the provider, and may get no further."""
+    return outcome.disturbed
+
+
+@_excuses(rules.objects_are_as_configured)
+def write_only_drift(outcome, name):
+    """A plan cannot show a change to a write-only value, so the provider warns of it."""
+    return outcome.kind.is_write_only and name in outcome.warnings
+
+
+@_excuses(rules.configured_objects_exist)
+def snapshot_cannot_be_read(outcome, name):
+    """The test plugin lists no snapshots, so a delete that a killed CLI did not store is unseen."""
+    return not outcome.kind.can_be_read and name not in outcome.before and outcome.holders(name)
