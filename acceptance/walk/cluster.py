@@ -5,7 +5,10 @@ from functools import cached_property
 
 from acceptance.support.jobspecs import idle, jobspec
 from tools.dev_agent import Agent, wait_for
-from tools.dev_agent.second_client import second_client
+from tools.dev_agent.second_client import kill_client, second_client
+
+#: The pool of the node that runs the walk's tasks, and that the walk kills.
+WORK_POOL = "work"
 
 
 class Cluster(ExitStack):
@@ -21,6 +24,18 @@ class Cluster(ExitStack):
     def spare_node(self):
         """A node in a pool of its own, so that draining it disturbs no other type."""
         return self.enter_context(second_client(self.agent, node_pool="spare"))
+
+    @cached_property
+    def work_node(self):
+        return self.enter_context(second_client(self.agent, node_pool=WORK_POOL, name="work"))
+
+    def kill_work_node(self):
+        kill_client(self.agent, self.work_node)
+
+    def replace_work_node(self):
+        """Nomad takes the old node's allocations for lost, and starts them on the new one."""
+        self.agent.put("/v1/node/{}/purge", vars(self).pop("work_node"))
+        return self.work_node
 
     @contextmanager
     def running(self, job_id, **parts):

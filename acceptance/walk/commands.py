@@ -10,7 +10,8 @@ from contextlib import ExitStack, contextmanager, suppress
 
 from acceptance.walk.documents import ALIAS, documents
 from acceptance.walk.kinds import KINDS
-from acceptance.walk.kinds.work import GATE
+from acceptance.walk.kinds.drains import TENANT_GATE
+from acceptance.walk.kinds.work import GATE, mark_killed_runs
 from tools.dev_agent import processes
 from tools.fault_proxy import ALWAYS, HANG, LOSE_REPLY, Answer, Landed
 
@@ -86,8 +87,8 @@ class Command:
         return runs
 
     @contextmanager
-    def _tasks_waiting(self):
-        (gate := self.terraform.folder / GATE).touch()
+    def _tasks_waiting(self, name=GATE):
+        (gate := self.terraform.folder / name).touch()
         try:
             yield
         finally:
@@ -122,6 +123,18 @@ class Command:
         if is_waiting:
             self.walker.collect_finished_work()
         self.proxy.delay = 0
+        return [self.terraform.finish(process)]
+
+    def kill_node(self):
+        """Kill the node on which a release, a migration, a dispatch or a drain has begun a task."""
+        with self._tasks_waiting(), self._tasks_waiting(TENANT_GATE):
+            process, is_waiting = self._start_until_a_task_waits()
+            if is_waiting:
+                self.cluster.kill_work_node()
+                mark_killed_runs(self.terraform.folder)
+        if is_waiting:
+            self.disturbed = {key for key, each in self.sections.items() if each.kind.runs_tasks}
+            self.cluster.replace_work_node()
         return [self.terraform.finish(process)]
 
     def interrupt(self, when, key):

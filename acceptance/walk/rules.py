@@ -142,6 +142,7 @@ COMMON_RULES = (
 DRAIN_RULES = (*COMMON_RULES, configured_objects_exist, a_destroy_removes_the_object)
 LAST_DRAIN_RULES = (*COMMON_RULES, what_is_still_named_stays, a_destroy_removes_the_object)
 WORK_RULES = (*COMMON_RULES, work_is_done, work_is_not_repeated, a_replacement_does_the_work_again)
+RELEASE_RULES = (*LAST_DRAIN_RULES, objects_are_as_configured, work_is_done)
 OBJECT_RULES = (
     *DRAIN_RULES,
     objects_are_as_configured,

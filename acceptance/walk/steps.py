@@ -83,6 +83,7 @@ def _command(dice, keys):
             ["apply_timing_out"],
             ["apply_while_in_use"],
             ["apply_collecting"],
+            ["kill_node"],
             *[[f"apply_spoiling {dice.choice(list(FAULTS))} {dice.choice(('PUT', 'DELETE'))}"]] * 2,
             [f"interrupt {moment}"],
             [f"kill_provider {moment}"],

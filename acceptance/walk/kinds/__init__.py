@@ -17,6 +17,7 @@ KINDS = {
     "host-registration": volumes.HostRegistrations,
     "snapshot": volumes.Snapshots,
     "migration": work.Migrations,
+    "release": work.Releases,
     "dispatch": work.Dispatches,
     "drain": drains.Drains,
     "last-drain": drains.DrainsOnDestroy,

@@ -1,11 +1,16 @@
-"""Drains of the spare node. A service, the tenant, prefers that node and can run on the other."""
+"""Drains of the spare node. A service, the tenant, prefers it and can run on the work node."""
+
+from contextlib import contextmanager
 
 from acceptance.support.jobspecs import jobspec
 from acceptance.walk import rules
 from acceptance.walk.kinds.base import Kind
+from acceptance.walk.kinds.work import logging_script, prestart
 from acceptance.walk.outcome import Seen
 from tools.dev_agent import wait_for
 
+#: While the workspace has a file of this name, the tenant does not become healthy.
+TENANT_GATE = "tenant-waits"
 _TENANT = "tenant"
 _NODE = "/v1/node/{}"
 
@@ -18,11 +23,12 @@ class Drains(Kind):
     edits = ("add", "add", "remove", "rename", "move", "replace", "write_by_hand", "delete_by_hand")
     modifiers, edits_after_plan = ("create_before_destroy",), ()
     rules = rules.DRAIN_RULES
-    exclusive = single = True
+    exclusive = single = runs_tasks = True
 
     def __init__(self, *places):
         super().__init__(*places)
-        self.node_id = self.cluster.spare_node
+        self.node_id, self._has_evicted = self.cluster.spare_node, False
+        assert self.cluster.work_node
 
     def name_for(self, prefix, number):
         return self.node_id
@@ -46,9 +52,25 @@ class Drains(Kind):
     def look(self, name):
         return Seen(None, None, name) if self.find(name) else None
 
+    def _was_emptied(self, outcome):
+        return outcome.after and not outcome.before
+
     def damage(self, names, outcome):
-        if outcome.succeeded and names and not any(self._tenants()):
+        if outcome.succeeded and self._was_emptied(outcome) and not any(self._tenants()):
             yield "the node is empty, and the work that it had runs nowhere"
+        if self._has_evicted:
+            yield "a service was stopped, although no other node had room for it"
+
+    @contextmanager
+    def occupy(self, names):
+        if self.nomad.get(_NODE, self.node_id)["SchedulingEligibility"] != "eligible":
+            yield set()
+            return
+        with self.cluster.running("pinned", job='node_pool = "spare"') as pinned:
+            yield set(names)
+            self._has_evicted = (
+                self.nomad.get("/v1/allocation/{}", pinned)["DesiredStatus"] != "run"
+            )
 
     def prepare(self, name):
         """Make the node eligible, and start the tenant there."""
@@ -62,9 +84,11 @@ class Drains(Kind):
         wait_for(lambda: not self.nomad.live_allocations(_TENANT), "the tenant to end")
         placement = (
             'node_pool = "all"\nmigrate {\nmin_healthy_time = "10ms"\n}\n'
-            f'affinity {{\nattribute = "${{node.unique.id}}"\nvalue = "{name}"\nweight = 100\n}}'
+            f'affinity {{\nattribute = "${{node.unique.id}}"\nvalue = "{name}"\nweight = 100\n}}\n'
+            'constraint {\nattribute = "${node.pool}"\noperator = "!="\nvalue = "default"\n}'
         )
-        self.nomad.run_job(jobspec(_TENANT, job=placement))
+        first = prestart(logging_script(self.folder, _TENANT, 1, TENANT_GATE))
+        self.nomad.run_job(jobspec(_TENANT, job=placement, group=first))
         wait_for(has_arrived, "the tenant")
 
     def write(self, name, content):
@@ -84,6 +108,9 @@ class DrainsOnDestroy(Drains):
 
     def arguments(self, name, content):
         return {"node_id": name, "on": "destroy"}
+
+    def _was_emptied(self, outcome):
+        return outcome.before and not outcome.after
 
     def find(self, name):
         return next(iter(self._tenants()[0]), None)

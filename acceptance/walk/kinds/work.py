@@ -1,26 +1,55 @@
-"""Migrations and dispatches. Each task writes to a log, which shows a second run."""
+"""Migrations, dispatches and releases. Each task writes to a log, which shows a second run."""
+
+import json
 
 from acceptance.support.jobspecs import NO_RETRIES, jobspec
+from acceptance.walk import rules
+from acceptance.walk.cluster import WORK_POOL
 from acceptance.walk.kinds.base import Kind
+from acceptance.walk.kinds.objects import Jobs
 from acceptance.walk.outcome import Seen
-from acceptance.walk.rules import WORK_RULES
 
 #: While the workspace has a file of this name, no task finishes.
 GATE = "tasks-wait"
+_IN_WORK_POOL = f'node_pool = "{WORK_POOL}"'
+
+
+def logging_script(folder, name, version, gate=GATE):
+    return (
+        f"cd {folder}; "
+        f"if rm {name}-{version}.fail; then echo start -{version} >> {name}.log; exit 1; fi; "
+        f"echo start {version} >> {name}.log; "
+        f"while [ -e {gate} ]; do sleep 0.2; done; echo done {version} >> {name}.log"
+    )
+
+
+def prestart(script):
+    """Return a task that keeps its allocation from being healthy until the script has ended."""
+    return (
+        'task "first" {\ndriver = "raw_exec"\nlifecycle {\nhook = "prestart"\n}\n'
+        f'config {{\ncommand = "/bin/sh"\nargs = ["-c", {json.dumps(script)}]\n}}\n'
+        "logs {\ndisabled = true\n}\n}"
+    )
+
+
+def mark_killed_runs(folder):
+    """Work that was killed with its node may start again."""
+    for log in folder.glob("*.log"):
+        if log.read_text().split()[-2:-1] == ["start"]:
+            log.write_text(f"{log.read_text()}start 0\n")
 
 
 class Work(Kind):
     edits = ("add", "remove", "change", "change", "change", "fail_once", "move", "replace")
-    edits_after_plan, rules, exclusive = (), WORK_RULES, True
-    runs_once = True
+    edits_after_plan, rules, exclusive = (), rules.WORK_RULES, True
+    runs_tasks = runs_once = True
+
+    def __init__(self, *places):
+        super().__init__(*places)
+        assert self.cluster.work_node
 
     def _jobspec(self, job_id, name, version, job=""):
-        script = (
-            f"cd {self.folder}; "
-            f"if rm {name}-{version}.fail; then echo start -{version} >> {name}.log; exit 1; fi; "
-            f"echo start {version} >> {name}.log; "
-            f"while [ -e {GATE} ]; do sleep 0.2; done; echo done {version} >> {name}.log"
-        )
+        script, job = logging_script(self.folder, name, version), f"{_IN_WORK_POOL}\n{job}"
         return jobspec(job_id, type="batch", script=script, group=NO_RETRIES, job=job)
 
     def fail_once(self, name, version):
@@ -50,6 +79,22 @@ class Migrations(Work):
 
     def delete(self, name):
         self.nomad.purge_job(name)
+
+
+class Releases(Migrations):
+    """Services whose deployments the apply waits for."""
+
+    edits = ("add", "remove", "change", "change", "change", "move", "rename", "replace", "taint")
+    rules, runs_once = rules.RELEASE_RULES, False
+
+    def arguments(self, name, content):
+        job = f'{_IN_WORK_POOL}\nmeta {{\nversion = "{content.version}"\n}}'
+        group = prestart(logging_script(self.folder, name, content.version))
+        return {"jobspec": jobspec(name, job=job, group=group), "detach": False}
+
+    def look(self, name):
+        job, log = Jobs(self.cluster, self.folder).look(name), super().look(name)
+        return job and job._replace(ends=log.ends if log else ())
 
 
 class Dispatches(Work):
