@@ -30,7 +30,7 @@ class Command:
         self.terraform, self.proxy = walker.terraform, walker.terraform.agent
         self._parallelism = f"-parallelism={walker.parallelism}"
         #: The keys of the sections that a fault has met, and the objects that a job has needed.
-        self.disturbed, self.in_use = set(), set()
+        self.disturbed, self.in_use, self.killed = set(), set(), False
         self._write_configuration()
 
     def _write_configuration(self, **options):
@@ -170,8 +170,8 @@ class Command:
         process = self._start(launch=kills)
         if self._run_until(process, lambda: hold.hits):
             stop(process)
-            self.disturbed = set(self.sections)
-        return [self.terraform.finish(process, killed=kills and bool(self.disturbed))]
+            self.disturbed, self.killed = set(self.sections), kills
+        return [self.terraform.finish(process, killed=self.killed)]
 
     def apply_saved_plan(self, collected=""):
         """Apply in a fresh checkout, which gets nothing but the plan file and the state."""

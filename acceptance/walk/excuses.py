@@ -85,6 +85,13 @@ def stopped_between_two_calls(outcome, _):
     return outcome.disturbed
 
 
+@_excuses(rules.work_is_not_repeated)
+def dispatch_without_a_trace(outcome, _):
+    """A killed apply stores no state, and a child that Nomad has collected leaves nothing."""
+    is_dispatch = outcome.kind.type_name == "nomad_job_dispatch"
+    return is_dispatch and outcome.collected and any(each.killed for each in outcome.earlier)
+
+
 @_excuses(rules.objects_are_as_configured)
 def write_only_drift(outcome, name):
     """A plan cannot show a change to a write-only value, so the provider warns of it."""

@@ -39,6 +39,8 @@ class Holder(NamedTuple):
 
     address: str
     name: str | None
+    #: Only for a type whose version is part of its identity.
+    version: int | None = None
     tainted: bool = False
     deposed: bool = False
     #: It was written through the second provider block.
@@ -79,6 +81,7 @@ class Outcome:
     asked_anew: set
     #: A write of this type was refused, or the run was interrupted, killed or short of time.
     disturbed: bool
+    killed: bool
     #: The configuration has something that Nomad refuses, or a task that fails.
     doomed: bool
     #: Nomad has collected its garbage since this step's first apply began.
@@ -106,9 +109,10 @@ class Outcome:
 
     def leaving(self, name):
         """Return the instances that give up an object which the configuration still names."""
-        naming = self.naming(name)
-        held = (holder for holder in self.held if holder.name == name and naming)
-        return [holder for holder in held if holder.deposed or holder.address not in naming]
+        if not (naming := self.naming(name)):
+            return []
+        held = (h for h in self.held if h.version in (None, self.wanted[name].version))
+        return [h for h in held if h.name == name and (h.deposed or h.address not in naming)]
 
     def differs(self, name):
         seen = self.before.get(name)

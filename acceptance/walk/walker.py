@@ -203,6 +203,9 @@ class Walker:
     def _require_an_empty_plan(self):
         (plan,) = self._run(["plan"])[1]
         for key, section in list(self.sections.items()):
+            last = self._outcomes[key][-1]
+            if last.edited_after_plan or last.wanted.keys() - last.after.keys():
+                continue  # the rules have judged that
             changes = any(address.startswith(section.prefix) for address in plan.actions)
             if changes or output.errors_of(section, self.terraform.stored(), plan):
                 self._found(key, "after a failure and a successful apply, the plan is not empty")
@@ -269,6 +272,7 @@ class Walker:
             Holder(
                 section.moves.get(address, address),
                 section.kind.held_name(instance["attributes"], seen_by_name),
+                section.kind.held_version(instance["attributes"]),
                 tainted=instance.get("status") == "tainted",
                 deposed="deposed" in instance,
                 aliased=state.is_aliased(stored, address),
@@ -303,6 +307,7 @@ class Walker:
             replaced=set(section.replaced),
             asked_anew=section.asked_anew,
             disturbed=section.key in command.disturbed,
+            killed=command.killed,
             doomed=bool(section.failing) or any(each.missing_pool for each in wanted.values()),
             collected=self._collected,
             in_use=command.in_use & set(section.names),

@@ -61,6 +61,9 @@ class Kind:
         by_id = (name for name, seen in seen_by_name.items() if seen.import_id == own_id)
         return next(by_id, named if named and named in own_id else None)
 
+    def held_version(self, attributes):
+        return None
+
     # Looking
 
     def find(self, name):

@@ -41,6 +41,7 @@ def mark_killed_runs(folder):
 
 class Work(Kind):
     edits = ("add", "remove", "change", "change", "change", "fail_once", "move", "replace")
+    edits += ("rename", "change_keys")
     edits_after_plan, rules, exclusive = (), rules.WORK_RULES, True
     runs_tasks = runs_once = True
 
@@ -67,7 +68,6 @@ class Work(Kind):
 class Migrations(Work):
     type_name, path, written = "nomad_job", "/v1/job/{}", "/v1/job(s|/[^/]*)"
     naming, varying = ("jobspec",), ()
-    edits = (*Work.edits, "rename", "rename", "change_keys")
     modifiers = ("unknown_name", "create_before_destroy")
     impatience = {"timeouts": {"create": "1s", "update": "1s"}}
 
@@ -98,8 +98,6 @@ class Releases(Migrations):
 
 
 class Dispatches(Work):
-    """A rename without `moved` dispatches again, as the guide says, so the walk makes none."""
-
     type_name, written = "nomad_job_dispatch", "/v1/job/.*/dispatch"
     naming, varying = ("meta",), ()
     modifiers = ("create_before_destroy",)
@@ -117,6 +115,9 @@ class Dispatches(Work):
 
     def held_name(self, attributes, seen_by_name):
         return attributes["meta"]["name"]
+
+    def held_version(self, attributes):
+        return int(attributes["meta"]["version"])
 
     def find(self, name):
         """A finished child needs no cleaning up."""
