@@ -163,7 +163,9 @@ def example(request, terraform):
             folder = ROOT / "examples" / marker.args[0]
             shutil.copytree(folder, terraform.folder, dirs_exist_ok=True)
             for file in folder.glob("*.tf"):
-                (terraform.folder / file.name).rename(terraform.folder / f"{index}-{file.name}")
+                (terraform.folder / file.name).unlink()
+                text = file.read_text().replace("localhost/local/nomad", "hashicorp/nomad")
+                terraform.write(text, f"{index}-{file.name}")  # the harness's mirror has that name
                 if "required_providers" in file.read_text():
                     (terraform.folder / "required.tf").unlink(missing_ok=True)
         terraform.environment.update({f"TF_VAR_{k}": str(v) for k, v in variables.items()})

@@ -21,7 +21,7 @@ def run_demo(agent, scratch):
     environment = clean_environment(
         NOMAD_ADDR=agent.address,
         NOMAD_TOKEN=agent.token,
-        TF_CLI_CONFIG_FILE=str(mirror.make_mirror(scratch)),
+        TF_CLI_CONFIG_FILE=str(mirror.make_mirror(scratch, ["localhost/local/nomad"])),
         TF_IN_AUTOMATION="1",
     )
 

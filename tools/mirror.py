@@ -42,8 +42,9 @@ def make_mirror(
 ) -> Path:
     """Lay out a mirror in a folder, and return a CLI configuration that uses nothing else."""
     for source in sources:
-        for host in HOSTS:
-            package = folder / "providers" / host / source / version / PLATFORM
+        # Each CLI has its own default host.
+        for full_source in [source] if source.count("/") > 1 else [f"{h}/{source}" for h in HOSTS]:
+            package = folder / "providers" / full_source / version / PLATFORM
             package.mkdir(parents=True)
             fill(package)
     configuration = folder / "cli.tfrc"

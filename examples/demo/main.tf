@@ -1,6 +1,6 @@
 terraform {
   required_providers {
-    nomad = { source = "hashicorp/nomad" }
+    nomad = { source = "localhost/local/nomad" }
   }
 }
 

@@ -1,6 +1,12 @@
 # A shop: its namespace, a CSI plugin, a protected volume, a migration and a service.
 # One apply brings them up in order. To take them down, first apply with protect = false.
 
+terraform {
+  required_providers {
+    nomad = { source = "localhost/local/nomad" }
+  }
+}
+
 variable "plugin_command" {
   description = "The program and arguments of a CSI plugin that keeps each volume in a folder."
   type        = list(string)

@@ -20,6 +20,58 @@ class ProviderConfig(Model):
     stands in for HashiCorp's Nomad provider 2.6, whose configurations and state it takes unchanged.
 
     The provider block says how to reach Nomad. An argument beats its environment variable.
+
+    ## Certificate authorities
+
+    Without `ca_file`, `ca_pem` or their variables, the provider trusts the system's authorities. On
+    Linux and macOS, `SSL_CERT_FILE` and `SSL_CERT_DIR` name others. It does not read the macOS
+    Keychain, so export an authority that is only there:
+
+    ```shell
+    security find-certificate -c "My Nomad CA" -p > nomad-ca.pem
+    export NOMAD_CACERT="$PWD/nomad-ca.pem"
+    ```
+
+    On Windows it trusts the root store, except the certificates marked as untrusted. Windows
+    fetches a public authority only on first use, so you may have to open the address once in Edge.
+
+    ## Retries
+
+    | Fault | Tries |
+    |---|---|
+    | 502, 503, 504, a broken connection, no leader, a cluster that is starting | 10 in about 20 s |
+    | The same with `Retry-After` | 10 in up to 60 s |
+    | A refused connection, if the address has not answered in this run | 6 in about 3 s |
+    | 429 | Until no request has succeeded for 3 minutes, or one has been refused for 15 |
+    | No answer in time, a TLS failure, a refused token, any other status | 1 |
+
+    After one request has failed all its tries, later ones get one try, and reads 2 s, until Nomad
+    answers again. So a run waits for an outage once. After a 429, the block's requests wait as
+    `Retry-After` says, and then go one at a time, up to 2 s apart.
+
+    If the reply to a write is lost, the provider looks for its result before it sends it again,
+    unless repeating it is harmless.
+
+    Connecting may take 10 s, a read 30 s and a write 60 s. Parsing a jobspec gets 60 s, and 20 s
+    more for each MB. A jobspec with its variables and files may have 16 MiB. One provider block
+    opens at most 64 connections, and an agent allows 100 from one address.
+
+    ## Gateways
+
+    If a reverse proxy serves Nomad under a path, give that in `path_prefix`. The provider follows a
+    redirect only from HTTP to HTTPS on the same host. It accepts a 200 only if the body is the kind
+    of object that it asked for, but cannot tell who sent an empty list or an empty reply.
+
+    When Nomad does not know the token, the provider asks whether the cluster is bootstrapped.
+    Nomad has no read for that, so your audit log shows a `PUT /v1/acl/bootstrap` with a malformed
+    token, which Nomad always refuses.
+
+    ## Several regions
+
+    The authoritative region carries out every write of an ACL object, a namespace, a node pool or a
+    quota. The provider waits until its own region has the copy, and may read the object in other
+    regions to recognise it. After 60 s it warns, and later writes do not wait. Check the servers'
+    `replication_token` then, or the next plan creates the object again.
     """
 
     address: str | None = attr(
