@@ -82,6 +82,73 @@ def test_a_failed_update_stays_visible_and_is_retried(jobs, terraform, nomad, pr
     )
 
 
+@pytest.mark.slow
+def test_the_same_jobspec_is_deployed_once_its_database_is_back(jobs, terraform, tmp_path):
+    """Nomad makes no deployment while the failed allocation waits for its reschedule delay."""
+    later = 'restart {\nattempts = 0\n}\nreschedule {\ndelay = "1h"\n}'
+    script = f"test -e {tmp_path}/ready && exec sleep 3600"
+    jobs.declare("updated", jobspec(jobs.id("updated")), detach=False)
+    jobs.create()
+    for key in ("updated", "created"):
+        text = jobspec(jobs.id(key), script=script, group=f"{later}\n{IMPATIENT}")
+        jobs.declare(key, text, detach=False, timeouts={"create": "60s", "update": "60s"})
+    terraform.try_apply().failed("exit code 1")
+    (tmp_path / "ready").touch()
+    terraform.try_apply().succeeded()
+    for key in ("updated", "created"):
+        assert jobs.state(key)["deployment_status"] == "successful"
+        assert len(jobs.running(key)) == 1
+    jobs.plan()
+
+
+def test_a_deployment_that_cannot_be_read_fails(jobs, terraform, proxy):
+    proxy.inject(Answer(500, "broken"), "GET /v1/deployment/.*", times=ALWAYS)
+    terraform.use(proxy)
+    jobs.declare("web", jobspec(jobs.id("web")), detach=False)
+    terraform.declare("resource", "terraform_data", "later", depends_on=["nomad_job.web"])
+    terraform.try_apply().failed("broken")
+    assert "terraform_data.later" not in terraform.run("state", "list").output
+
+
+@pytest.mark.slow
+def test_a_release_without_a_deployment_has_to_be_healthy_in_full(jobs, terraform):
+    rules = 'update {\nmax_parallel = 0\nmin_healthy_time = "30s"\n}\n'
+    rules += 'migrate {\nmin_healthy_time = "1s"\n}\n'
+    late = jobspec(jobs.id("late"), script="sleep 5; exit 7", group=rules + NO_RETRIES)
+    jobs.declare("late", late, detach=False)
+    apart = 'constraint {\noperator = "distinct_hosts"\nvalue = "true"\n}'
+    half = jobspec(jobs.id("half"), count=2, update="max_parallel = 0", group=apart)
+    jobs.declare("half", half, detach=False, timeouts={"create": "8s"})
+    errors = errors_by_job(terraform.try_apply().failed(), jobs)
+    assert "exit code 7" in errors["late"]
+    assert "distinct_hosts" in errors["half"]
+
+
+def test_a_failed_download_shows_no_credentials(jobs, terraform, proxy):
+    host = proxy.address.removeprefix("http://")
+    proxy.inject(Answer(404), "GET /app.*", times=ALWAYS)
+    sources = {
+        "refused": f"http://me:hunter2@{host}/app.zip?token=hunter3",
+        "malformed": f"http://me:hunter2/hunter3@{host}/app.zip",
+    }
+    for key, source in sources.items():
+        task = f'artifact {{\nsource = "{source}"\n}}'
+        text = jobspec(jobs.id(key), type="batch", group=NO_RETRIES, task=task)
+        jobs.declare(key, text, detach=False)
+    errors = errors_by_job(terraform.try_apply().failed(), jobs)
+    for error in errors.values():
+        assert f"{host}/app.zip" in error
+        assert "hunter" not in error
+
+
+@pytest.mark.launched
+def test_the_log_shows_how_a_release_goes(jobs, terraform, tmp_path):
+    terraform.environment |= {"TF_LOG_PROVIDER": "info", "TF_LOG_PATH": str(tmp_path / "log")}
+    jobs.declare("web", jobspec(jobs.id("web")), detach=False)
+    jobs.create()
+    assert "is successful: 1 of 1 allocations are healthy" in (tmp_path / "log").read_text()
+
+
 def test_a_failed_task_leads_to_its_log(jobs, terraform, nomad, namespace):
     script = "seq 100 >&2; echo the disk is $((40 + 2))% full >&2; exit 1"
     parts = {"type": "batch", "script": script, "group": NO_RETRIES}

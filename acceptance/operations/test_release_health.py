@@ -109,6 +109,39 @@ def test_a_canary_is_promoted_only_while_its_check_passes(terraform, cluster, tm
 
 
 @pytest.mark.usefixtures("needs_actions")
+def test_a_promotion_says_that_it_has_not_seen_consuls_checks(terraform, cluster, tmp_path):
+    def version(secret):
+        return web("web", tmp_path, provider="consul", secret=secret, update="canary = 1")
+
+    job = terraform.resource("nomad_job", detach=False, promote_canaries=True)
+    job.apply(CREATE, jobspec=version("one"))
+    assert "Consul" not in job.apply(UPDATE, jobspec=version("two")).warnings
+    job.apply(UPDATE, jobspec=version("three"), promote_canaries=False)
+    (tmp_path / "broken").touch()
+    wait_for(lambda: set(cluster.consul_statuses("web")) == {"critical"}, "the checks to fail")
+    assert "Consul" in actions.invoke(terraform, PROMOTE, job_id="web").succeeded().warnings
+
+
+@pytest.mark.usefixtures("needs_actions")
+def test_a_canary_that_consuls_check_has_restarted_is_not_promoted(terraform, cluster, tmp_path):
+    def version(secret):
+        parts = {"check": 'check_restart {\nlimit = 1\ngrace = "4s"\n}', "update": "canary = 1"}
+        retries = 'restart {\nattempts = 9\ndelay = "1s"\n}'
+        return web("web", tmp_path, provider="consul", secret=secret, group=retries, **parts)
+
+    def canary():
+        return next(a for a in cluster.live_allocations("web") if a["JobVersion"])
+
+    job = terraform.resource("nomad_job", detach=False)
+    job.apply(CREATE, jobspec=version("one"))
+    job.apply(UPDATE, jobspec=version("two"))
+    (tmp_path / "broken").touch()
+    wait_for(lambda: canary()["TaskStates"]["app"]["Restarts"], "check_restart")
+    actions.invoke(terraform, PROMOTE, job_id="web", timeout="30s").failed("check_restart")
+    assert not cluster.get("/v1/job/web/deployment")["TaskGroups"]["main"]["Promoted"]
+
+
+@pytest.mark.usefixtures("needs_actions")
 def test_auto_promote_beside_a_manual_group_is_promoted(terraform, cluster):
     def text(value):
         one = jobspec("shop", update="canary = 1", task=env(value))

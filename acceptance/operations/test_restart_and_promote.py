@@ -33,6 +33,11 @@ def test_a_changed_secret_restarts_its_job(example, terraform, cluster, tmp_path
     assert cluster.get("/v1/job/api")["Version"] == 0
 
 
+def test_a_missing_job_is_a_warning_at_plan_and_an_error_at_apply(terraform):
+    run = actions.invoke(terraform, RESTART, job_id="missing").failed("The job does not exist")
+    assert "The job does not exist" in run.warnings
+
+
 @pytest.mark.core
 def test_a_restart_reschedules_and_stops_at_the_first_failure(terraform, cluster, tmp_path):
     fragile = f"test -e {tmp_path}/broken && exit 9; exec sleep 3600"

@@ -4,10 +4,18 @@ import pytest
 
 from acceptance.operations import actions
 from acceptance.operations.test_restart_and_promote import RESTART, running
-from acceptance.operations.web import answers, await_healthy, on_node, reading_the_secret, web
+from acceptance.operations.web import (
+    QUICK_MOVES,
+    answers,
+    await_healthy,
+    on_node,
+    reading_the_secret,
+    web,
+)
 from acceptance.support.jobspecs import NO_RETRIES, jobspec
 from tools.dev_agent import wait_for
-from tools.fault_proxy import LOSE_REPLY
+from tools.dev_agent.second_client import kill_client, second_client
+from tools.fault_proxy import ALWAYS, LOSE_REPLY, Answer
 
 pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("needs_actions")]
 IMPATIENT = 'update {\nhealthy_deadline = "15s"\n}\n'
@@ -61,7 +69,71 @@ def test_a_failing_check_stops_the_restart_at_its_first_batch(terraform, cluster
     assert answers(cluster, "moved") == ["right"]
 
 
-def test_each_task_has_the_new_secret_or_a_warning_says_so(terraform, cluster, tmp_path):
+def test_consuls_checks_stop_a_restart_with_default_settings(terraform, cluster, tmp_path):
+    set_secret(cluster, "right")
+    group = "restart {\nrender_templates = true\n}\n" + QUICK_MOVES % "10s"
+    parts = {"provider": "consul", "task": reading_the_secret(), "group": group}
+    cluster.run_job(web("web", tmp_path, count=3, **parts))
+    await_healthy(cluster, "web", 3)
+    before = running(cluster, "web")
+    actions.invoke(terraform, RESTART, job_id="web", reschedule=False).failed("Consul")
+    assert running(cluster, "web") == before
+
+    set_secret(cluster, "wrong")
+    for _ in range(2):  # the second try begins with the broken allocation
+        run = actions.invoke(terraform, RESTART, job_id="web")
+        run.failed("Consul checks", "2 of 3 allocations were left alone")
+        assert cluster.consul_statuses("web") == ["critical", "passing", "passing"]
+    set_secret(cluster, "right again")
+    assert actions.invoke(terraform, RESTART, job_id="web").succeeded().warnings == ""
+    assert cluster.consul_statuses("web") == ["passing"] * 3
+
+
+def test_a_replacement_has_to_last_for_the_update_blocks_time(terraform, cluster, tmp_path):
+    script = f"test -e {tmp_path}/broken && sleep 5 && exit 7; exec sleep 3600"
+    rules = 'update {\nmax_parallel = 0\nmin_healthy_time = "30s"\n}\n' + QUICK_MOVES % "1m"
+    cluster.run_job(jobspec("web", count=2, script=script, group=rules))
+    wait_for(lambda: len(running(cluster, "web")) == 2, "the tasks")
+    (tmp_path / "broken").touch()
+    run = actions.invoke(terraform, RESTART, job_id="web", reschedule=True)
+    run.failed("exit code 7", "1 of 2 allocations were left alone")
+
+
+def test_a_restart_fails_if_the_node_dies(terraform, cluster, tmp_path):
+    with second_client(cluster.agent, name="mortal") as node:
+        group = on_node(node) + 'update {\nmax_parallel = 0\nmin_healthy_time = "6s"\n}\n'
+        cluster.run_job(web("checked", tmp_path, group=group))
+        cluster.run_job(jobspec("plain", group=group))
+        names = ("checked", "plain")
+        wait_for(lambda: all(running(cluster, name) for name in names), "the tasks")
+        each = (actions.declare(terraform, RESTART, n, job_id=n, timeout="15s") for n in names)
+        actions.trigger(terraform, *each)
+        process = terraform.start("apply", "-json", "-auto-approve")
+        wait_for(lambda: all(any(running(cluster, n).values()) for n in names), "the restarts")
+        wait_for(lambda: answers(cluster, "checked"), "the service")
+        seen = len(cluster.seen("GET .*/checks"))
+        wait_for(lambda: len(cluster.seen("GET .*/checks")) > seen + 3, "passing checks")
+        kill_client(cluster.agent, node)
+        run = terraform.finish(process).failed()
+        cluster.put("/v1/node/{}/purge", node)
+    assert run.errors.count("its node does not answer") == 2, run.errors
+
+
+def test_what_cannot_be_seen_or_finished_is_refused_first(terraform, cluster, tmp_path):
+    cluster.run_job(jobspec("system", type="system"))
+    wait_for(lambda: len(running(cluster, "system")) == 2, "the tasks")
+    wait_for(lambda: cluster.get("/v1/job/system")["Stable"], "the deployment")
+    before = running(cluster, "system")
+    hidden = cluster.inject(Answer(404, "no route"), "GET /v1/client/.*", times=ALWAYS)
+    actions.invoke(terraform, RESTART, job_id="system", timeout="20s").failed("does not answer")
+    hidden.times = 0
+    rules = 'namespace "*" { capabilities = ["read-job", "alloc-lifecycle"] }'
+    terraform.environment["NOMAD_TOKEN"] = cluster.new_token(rules)
+    actions.invoke(terraform, RESTART, job_id="system", reschedule=True).failed("submit-job")
+    assert running(cluster, "system") == before
+
+
+def test_each_task_has_the_new_secret_unless_told_to_stay(terraform, cluster, tmp_path):
     set_secret(cluster, "old")
     rerender = "restart {\nrender_templates = true\n}"
     jobs = {
@@ -76,11 +148,14 @@ def test_each_task_has_the_new_secret_or_a_warning_says_so(terraform, cluster, t
     for name in jobs:
         await_healthy(cluster, name, 1)
     set_secret(cluster, "new")
-    arguments = {name: {"reschedule": name in ("file", "env")} for name in jobs}
+    before = {name: running(cluster, name).keys() for name in jobs}
+    actions.invoke(terraform, RESTART, job_id="stale", tasks=["app"]).failed("reschedule = false")
+    arguments = {name: {} for name in jobs} | {"stale": {"tasks": ["app"], "reschedule": False}}
     run = restart_each(terraform, **arguments).succeeded()
     found = {name: answers(cluster, name) for name in jobs}
     assert found == {**{name: ["new"] for name in jobs}, "stale": ["old"]}
-    assert run.warnings.count("may still have an old secret") == 1
+    assert [n for n in jobs if running(cluster, n).keys() != before[n]] == ["file", "env"]
+    assert run.warnings.count("old secret") == 1
 
 
 def test_allocations_that_are_down_are_started_or_named(terraform, cluster, tmp_path):
@@ -102,8 +177,9 @@ def test_allocations_that_are_down_are_started_or_named(terraform, cluster, tmp_
     wait_for(lambda: not any(running(cluster, name) for name in groups), "the crashes")
     (tmp_path / "broken").unlink()
     arguments = {name: {"reschedule": name not in ("waited", "unmoved")} for name in groups}
+    arguments["failed"] = {}
     run = restart_each(terraform, **arguments).failed(
-        "Set reschedule = true", "forbids", "exit code 3"
+        "Remove reschedule = false", "forbids", "exit code 3"
     )
     for name in groups:
         is_up = name in ("crashed", "waited", "failed")
@@ -122,7 +198,7 @@ def test_a_finished_prestart_task_is_refused(terraform, cluster, tmp_path):
         '"init" has finished'
     )
     assert list(running(cluster, "web").values()) == [0]
-    actions.invoke(terraform, RESTART, job_id="web", reschedule=True).succeeded()
+    actions.invoke(terraform, RESTART, job_id="web").succeeded()
     assert (tmp_path / "runs").read_text() == "\n\n"
 
 
