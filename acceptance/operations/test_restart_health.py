@@ -1,5 +1,7 @@
 """A restart succeeds only if the service is healthy afterwards."""
 
+from contextlib import ExitStack
+
 import pytest
 
 from acceptance.operations import actions
@@ -100,7 +102,7 @@ def test_a_replacement_has_to_last_for_the_update_blocks_time(terraform, cluster
 
 
 def test_a_restart_fails_if_the_node_dies(terraform, cluster, tmp_path):
-    with second_client(cluster.agent, name="mortal") as node:
+    with second_client(cluster.agent, name="mortal") as node, ExitStack() as cleanup:
         group = on_node(node) + 'update {\nmax_parallel = 0\nmin_healthy_time = "6s"\n}\n'
         cluster.run_job(web("checked", tmp_path, group=group))
         cluster.run_job(jobspec("plain", group=group))
@@ -114,8 +116,8 @@ def test_a_restart_fails_if_the_node_dies(terraform, cluster, tmp_path):
         seen = len(cluster.seen("GET .*/checks"))
         wait_for(lambda: len(cluster.seen("GET .*/checks")) > seen + 3, "passing checks")
         kill_client(cluster.agent, node)
+        cleanup.callback(cluster.put, "/v1/node/{}/purge", node)
         run = terraform.finish(process).failed()
-        cluster.put("/v1/node/{}/purge", node)
     assert run.errors.count("its node does not answer") == 2, run.errors
 
 

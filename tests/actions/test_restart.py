@@ -1,6 +1,7 @@
 import pytest
 
-from nomad_provider.actions.job_restart import decide, notices
+from nomad_provider.actions.job_restart import decide, method
+from nomad_provider.diagnostics.errors import ProviderError
 from nomad_schemas.operations.jobs import Restart
 from tests.operations.documents import allocation, job, service, table, task
 
@@ -67,15 +68,17 @@ def test_a_named_task_has_to_run():
         "in place": ([BEFORE], False, ("one", 2)),
         "lost": ([{**STOPPED, "ClientStatus": "lost"}], False, ("one", 2)),
         "taken away by a drain": (REPLACED, False, ("two", 0)),
-        "scaled down": ([STOPPED], False, None),
+        "stopped": ([STOPPED], False, None),
+        "collected": ([], False, None),
         "not stopped yet": ([BEFORE], True, None),
         "replaced": (REPLACED, True, ("two", 0)),
     },
 )
 def test_which_allocation_has_to_be_healthy(allocations, reschedule, expected):
     target = decide.Target(BEFORE, ["app"], [])
-    found = decide.subject(target, allocations, reschedule=reschedule, pause=0)
-    assert (found and (found[0]["ID"], found[1].restarted_after)) == expected
+    found = decide.follow(decide.subject_of(target, reschedule=reschedule), allocations)
+    judged = (found.allocation["ID"], found.terms.restarted_after)
+    assert (None if found.is_leaving else judged) == expected
 
 
 @pytest.mark.parametrize(
@@ -90,35 +93,62 @@ def template(text='{{ with nomadVar "a" }}{{ .b }}{{ end }}', mode="noop", **mor
     return {"Templates": [{"SourcePath": "", "EmbeddedTmpl": text, "ChangeMode": mode, **more}]}
 
 
-OLD_SECRET, AT_ONCE, NO_DELAY = "an old secret", "all at once", "shutdown_delay"
+IN_PLACE, REPLACED_ALL, REFUSED = "in place", "rescheduled", "refused"
+CONSUL = {"Services": [{"Provider": "consul", "Checks": [{"Name": "alive"}]}]}
+PRESTART = {"Lifecycle": {"Hook": "prestart", "Sidecar": False}}
+
+
+def method_for(job, **arguments):
+    try:
+        reschedules = method.reschedules(job, job["TaskGroups"], restart(**arguments))
+    except ProviderError:
+        return REFUSED
+    return REPLACED_ALL if reschedules else IN_PLACE
 
 
 @table(
-    ("of_task", "arguments", "words"),
+    ("of_task", "arguments", "expected"),
     {
-        "no template": ({}, {}, None),
-        "a fixed text": (template('key = {{ env "key" }} {{ .secret }}', "restart"), {}, None),
-        "a variable": (template(), {}, OLD_SECRET),
-        "Vault": (template('{{with secret "a"}}{{end}}', "signal"), {}, OLD_SECRET),
-        "from a file": (template("", SourcePath="local/a"), {}, OLD_SECRET),
-        "once": (template(mode="restart", Once=True), {}, OLD_SECRET),
-        "a secret block": ({"Secrets": [{}]}, {}, OLD_SECRET),
-        "rescheduled": (template(), {"reschedule": True}, None),
-        "render_templates": ({**template(), "RestartPolicy": {"RenderTemplates": True}}, {}, None),
-        "another task is restarted": (template(), {"tasks": ["app"]}, None),
-        "the default mode": (template(mode="restart"), {}, AT_ONCE),
-        "the same, rescheduled": (template(mode="restart"), {"reschedule": True}, AT_ONCE),
-        "a task's delay": ({"ShutdownDelay": 5}, {}, NO_DELAY),
-        "a delay that is kept": ({"ShutdownDelay": 5}, {"reschedule": True}, None),
+        "no template": ({}, {}, IN_PLACE),
+        "asked for": ({}, {"reschedule": True}, REPLACED_ALL),
+        "a fixed text": (template('key = {{ env "key" }} {{ .secret }}'), {}, IN_PLACE),
+        "a variable": (template(), {}, REPLACED_ALL),
+        "Vault": (template('{{with secret "a"}}{{end}}', "signal"), {}, REPLACED_ALL),
+        "from a file": (template("", SourcePath="local/a"), {}, REPLACED_ALL),
+        "once": (template(mode="restart", Once=True), {}, REPLACED_ALL),
+        "a secret block": ({"Secrets": [{}]}, {}, REPLACED_ALL),
+        "accepted": (template(), {"reschedule": False}, IN_PLACE),
+        "rendered again": (
+            {**template(), "RestartPolicy": {"RenderTemplates": True}},
+            {},
+            IN_PLACE,
+        ),
+        "another task is restarted": (template(), {"tasks": ["app"]}, IN_PLACE),
+        "this task alone": (template(), {"tasks": ["other"]}, REFUSED),
+        "a task's delay": ({"ShutdownDelay": 5}, {}, REPLACED_ALL),
+        "a prestart task": (PRESTART, {}, REPLACED_ALL),
+        "Consul's checks": (CONSUL, {}, REPLACED_ALL),
+        "Consul's checks in place": (CONSUL, {"reschedule": False}, REFUSED),
+        "another task's Consul checks": (CONSUL, {"tasks": ["app"]}, IN_PLACE),
     },
 )
-def test_what_a_restart_warns_of(of_task, arguments, words):
-    found = notices.of_restart(service({"Name": "other", **of_task}), restart(**arguments))
-    assert [words in summary for summary, _ in found] == [True] * bool(words)
+def test_how_a_job_is_restarted(of_task, arguments, expected):
+    assert method_for(service({"Name": "other", **of_task}), **arguments) == expected
 
 
 def test_a_groups_delay_is_skipped_only_for_named_tasks():
     delayed = service()
     delayed["TaskGroups"][0]["ShutdownDelay"] = 5
-    assert not notices.of_restart(delayed, restart())
-    assert NO_DELAY in notices.of_restart(delayed, restart(tasks=["app"]))[0][0]
+    assert (method_for(delayed), method_for(delayed, tasks=["app"])) == (IN_PLACE, REFUSED)
+
+
+def test_consuls_checks_have_to_count_in_the_migrate_block_or_not_at_all():
+    unseen, ignored = (service(provider="consul", HealthCheck=h) for h in ("checks", "task_states"))
+    unseen["TaskGroups"][0]["Migrate"]["HealthCheck"] = "task_states"
+    assert (method_for(unseen), method_for(ignored)) == (REFUSED, IN_PLACE)
+
+
+def test_a_template_that_restarts_every_task_at_once_is_named():
+    groups = service({"Name": "other", **template(mode="restart")})["TaskGroups"]
+    (warning,) = method.warnings(groups, restart())
+    assert '"other"' in warning.detail

@@ -6,7 +6,7 @@ import pytest
 def job(type="batch", count=1, **more):
     group = {"Name": "main", "Count": count, "Update": {"MaxParallel": more.pop("parallel", 0)}}
     indexes = {"Version": 3, "CreateIndex": 10, "JobModifyIndex": 20}
-    return {"Type": type, "Stable": False, "TaskGroups": [group], **indexes, **more}
+    return {"ID": "web", "Type": type, "Stable": False, "TaskGroups": [group], **indexes, **more}
 
 
 def task(*events, state="dead", since=1):
@@ -65,7 +65,7 @@ def service(*tasks, type="service", provider=None, **update):
         "Update": block | update,
         "Migrate": block | {"MinHealthyTime": 20 * SECOND},
         "ReschedulePolicy": {"Attempts": 1, "Unlimited": False},
-        "Services": provider and [{"Provider": provider, "Checks": [{}]}],
+        "Services": provider and [{"Provider": provider, "Checks": [{"Name": "alive"}]}],
         "Tasks": [{"Name": "app"}, *tasks],
     }
     return job(type, TaskGroups=[main])

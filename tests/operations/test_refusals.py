@@ -60,6 +60,8 @@ ON = {"Enabled": True}
         (Promote, job("batch"), {}, "job_id"),
         (Restart, job(), {"groups": UNKNOWN, "tasks": ["b-task"]}, None),
         (Restart, job(), {"groups": ["a"], "tasks": ["b-task"]}, "tasks"),
+        (Restart, job(), {"tasks": ["a-task"], "reschedule": True}, "tasks"),
+        (Restart, job(), {"tasks": ["a-task"], "reschedule": False}, None),
         (Restart, parameterized(), {}, "job_id"),
         (Restart, job("sysbatch"), {"reschedule": True}, "reschedule"),
     ],
@@ -86,7 +88,6 @@ def test_a_job_that_does_not_fit_names_the_argument(model, document, arguments, 
         (Dispatch, {"namespace": "*"}, ["namespace"]),
         (Restart, {"groups": []}, ["groups"]),
         (Restart, {"batch_size": 0, "batch_wait": "-1s"}, ["batch_size", "batch_wait"]),
-        (Restart, {"tasks": ["app"], "reschedule": True}, ["tasks"]),
     ],
 )
 def test_what_needs_no_cluster_is_refused_in_validation(model, arguments, refused):

@@ -27,14 +27,8 @@ def second_client(agent, node_pool="default", name="second"):
     )
     (folder / "consul.hcl").write_text(f"{agent.start_consul(folder)}\n")
     configs = (HERE / "nomad-dev.hcl", folder / "client.hcl", folder / "consul.hcl")
-    with (folder / "client.log").open("w") as log:
-        process = subprocess.Popen(
-            [agent.binary, "agent", *(f"-config={config}" for config in configs)],
-            env=clean_environment(),
-            stdout=log,
-            stderr=log,
-            start_new_session=True,
-        )
+    process = _start([agent.binary, "agent", *(f"-config={config}" for config in configs)])
+    node_id = None
 
     def ready():
         if process.poll() is not None:
@@ -51,6 +45,7 @@ def second_client(agent, node_pool="default", name="second"):
         agent.clients[node_id] = process
         yield node_id
     finally:
+        process = agent.clients.get(node_id, process)
         if process.poll() is None:
             # Unlike a dev agent, a client leaves its tasks running when it exits.
             with suppress(requests.RequestException, TimeoutError):
@@ -64,6 +59,19 @@ def kill_client(agent, node_id):
     The servers call the node ready until the agent's `heartbeat_grace` has passed.
     """
     _kill(agent.clients[node_id])
+
+
+def restart_client(agent, node_id):
+    """Start a killed client again, as the same node."""
+    agent.clients[node_id] = _start(agent.clients[node_id].args)
+
+
+def _start(command):
+    folder = Path(command[-1].removeprefix("-config=")).parent
+    with (folder / "client.log").open("a") as log:
+        return subprocess.Popen(
+            command, env=clean_environment(), stdout=log, stderr=log, start_new_session=True
+        )
 
 
 def _kill(process):

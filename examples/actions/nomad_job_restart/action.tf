@@ -19,7 +19,6 @@ resource "nomad_variable" "api" {
 action "nomad_job_restart" "api" {
   config {
     job_id     = "api"
-    reschedule = true
     batch_size = 2
     batch_wait = "1s"
   }

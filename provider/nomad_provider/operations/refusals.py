@@ -3,56 +3,62 @@
 from collections.abc import Callable, Collection
 
 from nomad_provider.client import Json, NomadError, UnreachableError
-from nomad_provider.client.errors import RequestError
 from nomad_provider.diagnostics.errors import ProviderError
+from nomad_provider.diagnostics.report import Notice
 from nomad_provider.lifecycle.identity import Identity
 from nomad_provider.lifecycle.peers import Peers
 from nomad_provider.operations.address import Address
 from nomad_provider.operations.health.causes import quoted
+from nomad_provider.operations.health.verdicts import is_parameterized, is_template
 from nomad_schemas.core import UNKNOWN, known
 from nomad_schemas.operations.jobs import JobOperation, Promote, Restart
 from nomad_schemas.operations.launches import Dispatch
 
 
+def _missing(address: Address) -> Notice:
+    return Notice(
+        "The job does not exist",
+        f'Nomad has no job "{address.id}" in namespace "{address.namespace}". Correct job_id '
+        "or namespace, or have job_id refer to the nomad_job that makes the job.",
+        ("job_id",),
+    )
+
+
 def existing(address: Address) -> Json:
     job: Json | None = address.find()
     if job is None:
-        raise ProviderError(
-            "The job does not exist",
-            f'Nomad has no job "{address.id}" in namespace "{address.namespace}". Correct job_id '
-            "or namespace, or have job_id refer to the nomad_job that makes the job.",
-            ("job_id",),
-        )
+        raise ProviderError(*_missing(address))
     return job
 
 
-def check_at_plan(address: Address, peers: Peers, check: Callable[[Json], None]) -> None:
-    """Refuse now what is sure to be refused at apply. Any argument may be unknown."""
+def check_at_plan(address: Address, peers: Peers, check: Callable[[Json], None]) -> list[Notice]:
+    """Refuse now what is sure to be refused at apply, and return warnings for the caller to give.
+
+    Any argument may be unknown. A missing job is no error: another provider block may create it.
+    """
     names = (address.id, address.namespace)
-    if not known(list(names)):
-        return
+    if not known(list(names)) or peers.may_write(Identity("job", names)):
+        return []
     try:
-        check(existing(address))
+        job = address.find()
     except UnreachableError:  # the same run may bring up the cluster
-        pass
-    except RequestError as error:
-        if not (isinstance(error, NomadError) and error.status == 403):
+        return []
+    except NomadError as error:
+        if error.status != 403:
             raise
-    except ProviderError:
-        if not peers.may_write(Identity("job", names)):
-            raise
+        return []
+    if job is None:
+        return [_missing(address)]
+    check(job)
+    return []
 
 
 def _unfit(job: Json, reason: str, argument: str = "job_id") -> ProviderError:
     return ProviderError(f"Invalid {argument}", f'Job "{job["ID"]}" {reason}.', (argument,))
 
 
-def _is_parameterized(job: Json) -> bool:
-    return job["ParameterizedJob"] is not None and not job["Dispatched"]
-
-
 def of_dispatch(job: Json, config: Dispatch) -> None:
-    if not _is_parameterized(job):
+    if not is_parameterized(job):
         raise _unfit(job, "has no parameterized block, so it cannot be dispatched")
     if job["Stop"]:
         raise _unfit(job, "is stopped")
@@ -79,7 +85,7 @@ def of_dispatch(job: Json, config: Dispatch) -> None:
 def of_periodic_force(job: Json, _: JobOperation) -> None:
     if job["Periodic"] is None:
         raise _unfit(job, "has no periodic block, so it cannot be launched")
-    if _is_parameterized(job):
+    if is_parameterized(job):
         raise _unfit(job, "is parameterized, so only the jobs dispatched from it can be launched")
     if job["Stop"] or not job["Periodic"]["Enabled"]:
         raise _unfit(job, "is stopped" if job["Stop"] else "has its periodic block disabled")
@@ -92,10 +98,12 @@ def of_promote(job: Json, config: Promote) -> None:
 
 
 def of_restart(job: Json, config: Restart) -> None:
-    if job["Periodic"] is not None or _is_parameterized(job):
+    if is_template(job):
         raise _unfit(job, "only launches other jobs, and has no allocations to restart")
     if config.reschedule is True and job["Type"] == "sysbatch":
         raise _unfit(job, "is a sysbatch job, which Nomad does not reschedule", "reschedule")
+    if config.reschedule is True and config.tasks and known(config.tasks):
+        raise _unfit(job, "can be rescheduled only with all of an allocation's tasks", "tasks")
     groups = _chosen_groups(job, config.groups)
     _require_names(job, "tasks", config.tasks, {t["Name"] for g in groups for t in g["Tasks"]})
 

@@ -10,8 +10,8 @@ def _has_names(names: list[str]) -> None:
 
 
 class JobOperation(Model):
-    job_id: str = attr("The job's ID.", replace=True, check=matches(r"\S+", "be a job's ID"))
-    namespace: Namespace = attr("The job's namespace.", default="default", replace=True)
+    job_id: str = attr("The job's ID.", check=matches(r"\S+", "be a job's ID"))
+    namespace: Namespace = attr("The job's namespace.", default="default")
     timeout: Duration = attr(
         "How long to wait for the outcome.", default="15m", local=True, check=positive
     )
@@ -20,8 +20,18 @@ class JobOperation(Model):
 class Promote(JobOperation):
     """Promotes a job's canaries once they are healthy, and waits for the deployment to succeed.
 
-    With nothing to promote, it says so and succeeds.
-    [Day-two operations](../guides/operations.md) says more.
+    The action fails if the deployment of the job's current version has failed. With nothing to
+    promote, it says so and succeeds. After a timeout or Ctrl-C, the deployment goes on in Nomad.
+
+    Canaries are promoted only while they are [healthy](../guides/operations.md#what-healthy-means).
+    Nomad reports on a canary's Consul checks only once. If that was before the action began, a
+    warning says that they were not seen. A canary that has crashed since the report, or that
+    `check_restart` has restarted, is not promoted.
+
+    Nomad obeys `auto_promote` only if every group with canaries has it. Otherwise the action
+    promotes those groups too, unless `groups` leaves them out.
+
+    The token needs `read-job` and `submit-job`.
     """
 
     groups: SetOf[str] | None = attr(
@@ -35,19 +45,49 @@ class Promote(JobOperation):
 class Restart(JobOperation):
     """Restarts a job's running allocations batch by batch, without registering a version.
 
-    A batch has succeeded once its tasks have run, and its checks have passed, for their group's
-    `min_healthy_time`. The first batch that fails ends the action.
-    [Day-two operations](../guides/operations.md) says more.
+    The next batch begins when all earlier ones are
+    [healthy](../guides/operations.md#what-healthy-means). If a task crashes, or an allocation is
+    lost or not healthy by its `healthy_deadline`, the action fails and leaves the other
+    allocations alone. It begins with those that are down, so it is safe to run again. After a
+    timeout or Ctrl-C, only the current batch goes on in Nomad.
+
+    A restart *in place* keeps an allocation's node, ports and files. *Rescheduling* stops it and
+    waits for a replacement, which has a new ephemeral disk unless that is `sticky`. With
+    `reschedule` unset, the action restarts in place unless the job has one of these:
+
+    - Consul checks. Nomad reports on them only for a new allocation, so a restart in place is
+      refused, even with `reschedule = false`. Checks do not count if the `update` block has
+      `health_check = "task_states"`.
+    - A `secret` block, or a template that reads a variable, a secret or a key, and whose
+      `change_mode` is not `restart`. In place, the task may keep the old value. For a template,
+      `render_templates = true` in the `restart` block prevents that.
+    - A task's `shutdown_delay`, or with `tasks` a group's. In place, Nomad does not wait for it.
+    - A prestart or poststart task that is not a sidecar. In place, it does not run again.
+
+    Single `tasks` and sysbatch jobs cannot be rescheduled. Where they would have to be, the action
+    fails before it restarts anything. `reschedule = false` accepts the last three cases.
+
+    If the job is not well:
+
+    - The action first waits for a deployment to end, also one whose canaries await promotion.
+    - It restarts nothing while the node of one of the allocations does not answer.
+    - In place, it waits for Nomad's next try of a task that has crashed.
+    - It has failed allocations replaced. If `reschedule = false`, `tasks` or the job's
+      `reschedule` block forbids that, it warns, or fails if nothing else runs.
+    - It fails 10 seconds after an allocation has stopped, if no node has room for the replacement.
+    - It warns if nothing runs, as after a stop.
+
+    The token needs `read-job` and `alloc-lifecycle`. To reschedule a system job or a failed
+    allocation, it also needs `submit-job`.
     """
 
     groups: SetOf[str] | None = attr(
         "The groups to restart, if not all.", default=None, check=_has_names
     )
     tasks: SetOf[str] | None = attr(
-        "The tasks to restart, if not all that are running.",
+        "The tasks to restart, if not all. They have to be running, and are restarted in place.",
         default=None,
         check=_has_names,
-        conflicts=("reschedule",),
     )
     batch_size: int = attr("How many allocations to restart at once.", default=1, check=at_least(1))
     batch_wait: Duration = attr(
@@ -55,8 +95,8 @@ class Restart(JobOperation):
         default="0s",
         check=not_negative,
     )
-    reschedule: bool = attr(
-        "Stop each allocation and wait for its replacement, which may be on another node. Unlike "
-        "a restart in place, this always gives the tasks their templates' current values.",
-        default=False,
+    reschedule: bool | None = attr(
+        "Whether to replace each allocation, or to restart it in place. Unset, it is replaced "
+        "only if a restart in place would skip a step or could not be checked.",
+        default=None,
     )

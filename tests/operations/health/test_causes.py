@@ -1,6 +1,11 @@
 import pytest
 
-from nomad_provider.operations.health.causes import of_endings, of_task, troubled_tasks
+from nomad_provider.operations.health.causes import (
+    of_endings,
+    of_task,
+    troubled_tasks,
+    without_credentials,
+)
 from nomad_provider.operations.health.task_logs import last_lines
 
 CRASH = {"Type": "Terminated", "ExitCode": 7, "DisplayMessage": "Exit Code: 7"}
@@ -63,3 +68,28 @@ def test_an_allocation_that_was_cut_short_is_explained():
 )
 def test_the_end_of_a_log_is_whole_lines_of_plain_text(log, lines):
     assert last_lines(log) == lines
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        'failed to download artifact "https://me:hunter2@files/app.zip?token=hunter3": 404',
+        'Get "https://hunter2@files/app.zip": refused, and git::ssh://me:hunter3@files/app.zip',
+        'parse "https://me:hunter2/x y@z\\"hunter3@files/app.zip": invalid port ":hunter2" after',
+        "s3::https://files/app.zip?aws_access_key_id=hunter2&aws_access_key_secret=hunter3",
+        "git@files:app.zip?sshkey=hunter2",
+        "cannot open dsn=me:hunter2@tcp(files)/app.zip",
+    ],
+)
+def test_no_event_or_log_shows_a_urls_credentials(text):
+    for shown in (told({**NO_PROGRAM, "DisplayMessage": text}), *last_lines(text)):
+        assert "hunter" not in shown
+        assert "app.zip" in shown
+
+
+@pytest.mark.parametrize(
+    "text",
+    ['Get "http://10.0.0.1:80/health": refused', "no image redis:7@sha256:abc", "Is it up? No."],
+)
+def test_other_text_is_kept(text):
+    assert without_credentials(text) == text

@@ -3,10 +3,11 @@ import pytest
 from nomad_provider.operations.health import judge
 from nomad_provider.operations.health.judge import Finding, Terms
 from nomad_provider.operations.health.verdicts import Outcome
-from tests.operations.documents import allocation, check, service, table, task
+from tests.operations.documents import SECOND, allocation, check, service, table, task
 
 WAITING, HEALTHY, FAILED = Outcome.WAITING, Outcome.SUCCEEDED, Outcome.FAILED
 PLAIN, CHECKED, CONSUL = service(), service(provider="nomad"), service(provider="consul")
+SLOW = service(MinHealthyTime=30 * SECOND)
 DEPLOYED, MOVED = Terms(), Terms(block="Migrate")
 RESTARTED = Terms(forgives_crashes=False, restarted_after=2, restarted_tasks=["app"])
 ASKED = ("Restart Signaled", 130, "Restarting")
@@ -17,11 +18,11 @@ def running(*events, status="running", state="running", **more):
     return allocation(status, "Received", "Started", *events, state=state, **more)
 
 
-def found(healthy, at="1970-01-01T02:00:01.123456789+02:00"):
-    return {"DeploymentStatus": {"Healthy": healthy, "Timestamp": at}}
+def found(healthy, at="1970-01-01T02:00:01.123456789+02:00", index=30):
+    return {"DeploymentStatus": {"Healthy": healthy, "Timestamp": at, "ModifyIndex": index}}
 
 
-def after(seconds, job, subject, checks=None, terms=DEPLOYED):
+def after(seconds, job, subject, checks=(), terms=DEPLOYED):
     """Return the finding of a second look, between which nothing has changed."""
     first = judge.judge(job, subject, checks, terms, Finding(), 1000)
     return judge.judge(job, subject, checks, terms, first, 1000 + seconds)
@@ -44,9 +45,9 @@ def test_how_long_tasks_have_to_run(seconds, job, terms, outcome):
 
 
 def test_a_crash_between_two_looks_starts_the_time_anew():
-    first = judge.judge(PLAIN, running(), None, DEPLOYED, Finding(), 0)
+    first = judge.judge(PLAIN, running(), [], DEPLOYED, Finding(), 0)
     again = running(1, "Restarting", "Started")
-    assert judge.judge(PLAIN, again, None, DEPLOYED, first, 11).outcome is WAITING
+    assert judge.judge(PLAIN, again, [], DEPLOYED, first, 11).outcome is WAITING
 
 
 @table(
@@ -69,7 +70,9 @@ def test_a_crash_between_two_looks_starts_the_time_anew():
         "on_update = ignore": (CHECKED, [{**FAILING, "Mode": "readiness"}], ""),
         "task_states": (service(provider="nomad", HealthCheck="task_states"), [FAILING], ""),
         "manual": (service(provider="nomad", HealthCheck="manual"), [FAILING], ""),
-        "Consul's, not reported yet": (CONSUL, None, "its Consul checks pass"),
+        "Consul's, not reported yet": (CONSUL, [], "its Consul checks pass"),
+        "a silent node": (CHECKED, None, "its node does not answer"),
+        "a silent node, and no checks": (PLAIN, None, "its node does not answer"),
     },
 )
 def test_checks(job, checks, cause):
@@ -82,18 +85,28 @@ def test_checks(job, checks, cause):
 @table(
     ("job", "subject", "checks", "terms", "outcome"),
     {
-        "healthy": (CONSUL, running(**found(True)), None, DEPLOYED, HEALTHY),
+        "healthy": (CONSUL, running(**found(True)), [], DEPLOYED, HEALTHY),
+        "on a silent node": (CONSUL, running(**found(True)), None, DEPLOYED, WAITING),
+        "by a shorter time": (SLOW, running(**found(True)), [], DEPLOYED, WAITING),
+        "in the deployment": (
+            SLOW,
+            running(**found(True)),
+            [],
+            Terms(deployment_index=30),
+            HEALTHY,
+        ),
+        "after it": (SLOW, running(**found(True)), [], Terms(deployment_index=29), WAITING),
         "before the last start": (
             PLAIN,
             running(**found(True, "1970-01-01T00:00:00Z")),
-            None,
+            [],
             DEPLOYED,
             WAITING,
         ),
         "before a restart": (
             PLAIN,
             running(*ASKED, "Started", **found(True)),
-            None,
+            [],
             RESTARTED,
             WAITING,
         ),
@@ -101,7 +114,7 @@ def test_checks(job, checks, cause):
         "and a task is down now": (
             PLAIN,
             running(1, state="pending", **found(True)),
-            None,
+            [],
             DEPLOYED,
             WAITING,
         ),
@@ -115,18 +128,50 @@ def test_an_allocation_that_nomad_gave_up_on_may_have_recovered():
     assert after(10, CHECKED, running(**found(False)), [check()]).outcome is HEALTHY
 
 
+def without_migrate_checks():
+    job = service(provider="consul")
+    job["TaskGroups"][0]["Migrate"]["HealthCheck"] = "task_states"
+    return job
+
+
+def judged_before(*events):
+    subject = running(**found(True, "1970-01-01T00:00:01Z"))
+    subject["TaskStates"]["app"]["Events"] += task(*events, since=2 * SECOND)["Events"]
+    return subject
+
+
 @table(
-    ("job", "terms", "words"),
+    ("job", "subject", "terms", "outcome"),
     {
-        "Consul's after a restart": (CONSUL, RESTARTED, "Consul"),
-        "Consul's of a system job": (service(type="system", provider="consul"), DEPLOYED, "Consul"),
-        "a client out of reach": (CHECKED, DEPLOYED, "could not be read"),
+        "a restart in place": (
+            CONSUL,
+            running(*ASKED, "Started", **found(True)),
+            RESTARTED,
+            FAILED,
+        ),
+        "a system job": (service(type="system", provider="consul"), running(), DEPLOYED, WAITING),
+        "a batch job": (service(type="batch", provider="consul"), running(), DEPLOYED, HEALTHY),
+        "left out by the caller": (CONSUL, running(), Terms(ignores_consul=True), HEALTHY),
+        "given up on": (CONSUL, running(**found(False)), Terms(forgives_crashes=False), FAILED),
+        "not looked at": (without_migrate_checks(), running(**found(True)), DEPLOYED, FAILED),
+        "looked at in the deployment": (
+            without_migrate_checks(),
+            running(**found(True)),
+            Terms(deployment_index=30),
+            HEALTHY,
+        ),
+        "a crash since": (CONSUL, judged_before(1, "Restarting", "Started"), DEPLOYED, FAILED),
+        "a template's restart since": (CONSUL, judged_before(*ASKED, "Started"), DEPLOYED, HEALTHY),
     },
 )
-def test_what_was_not_checked_is_named(job, terms, words):
-    finding = after(10, job, running(*ASKED, "Started"), None, terms)
-    assert finding.outcome is HEALTHY
-    assert words in finding.unchecked
+def test_consuls_checks_need_nomads_verdict(job, subject, terms, outcome):
+    assert after(10, job, subject, terms=terms).outcome is outcome
+
+
+def test_a_stopped_allocation_is_explained_by_its_last_failing_check():
+    first = judge.judge(CHECKED, running(), [FAILING], RESTARTED, Finding(), 0)
+    ended = judge.judge(CHECKED, running(status="failed"), None, RESTARTED, first, 1)
+    assert "HTTP status 500" in ended.cause
 
 
 def by_check_restart():

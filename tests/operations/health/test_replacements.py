@@ -56,6 +56,6 @@ def test_which_allocations_a_version_is_judged_by():
     ]
     found = replacements.current_and_outdated(job("system"), allocations)
     assert [[a["ID"] for a in each] for each in found] == [
-        ["new", "scaled since", "failed"],
+        ["new", "scaled since", "failed", "disconnected"],
         ["old"],
     ]

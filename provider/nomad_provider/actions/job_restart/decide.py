@@ -22,6 +22,18 @@ class Target(NamedTuple):
         return max((event["Time"] for event in judge.events_of(self.allocation)), default=0)
 
 
+class Subject(NamedTuple):
+    """An allocation that has to be healthy after a restart, as it was last seen."""
+
+    allocation: Json
+    terms: Terms
+    #: It has been stopped, so its replacement has to be healthy instead.
+    is_leaving: bool = False
+
+
+_FRESH_START = Terms(forgives_crashes=False)
+
+
 def _chosen(allocations: list[Json], config: Restart) -> list[Json]:
     staying = filter(replacements.should_run, allocations)
     chosen = (a for a in staying if not config.groups or a["TaskGroup"] in config.groups)
@@ -38,6 +50,12 @@ def _is_between_crashes(state: Json) -> bool:
     return state["State"] == "pending" and any(event["Type"] == "Restarting" for event in events)
 
 
+def may_run(allocations: list[Json], config: Restart) -> list[Json]:
+    """Return the chosen ones that are live, or on a node that is disconnected."""
+    chosen = _chosen(allocations, config)
+    return [a for a in chosen if verdicts.is_live(a) or a["ClientStatus"] == "unknown"]
+
+
 def targets(allocations: list[Json], config: Restart) -> list[Target]:
     found = []
     for allocation in filter(verdicts.is_live, _chosen(allocations, config)):
@@ -51,12 +69,8 @@ def targets(allocations: list[Json], config: Restart) -> list[Target]:
 
 def failed_allocations(allocations: list[Json], config: Restart) -> list[Json]:
     """Return those that have failed, and that nothing has replaced."""
-    return [
-        a
-        for a in _chosen(allocations, config)
-        if a["ClientStatus"] == "failed" and not replacements.is_superseded(a, allocations)
-        if not config.tasks or _chosen_states(a, config)
-    ]
+    failed = _chosen(replacements.unreplaced_failures(allocations), config)
+    return [a for a in failed if not config.tasks or _chosen_states(a, config)]
 
 
 def can_be_replaced(job: Json, failed: Json) -> bool:
@@ -82,22 +96,27 @@ def tasks_that_cannot_restart(allocations: list[Json], config: Restart) -> set[s
     }
 
 
-def subject(
-    target: Target, allocations: list[Json], *, reschedule: bool, pause: float
-) -> tuple[Json, Terms] | None:
-    """Return the allocation that has to be healthy after a target's restart, once there is one."""
-    terms = Terms(forgives_crashes=False, extra_seconds=pause)
-    same = next((a for a in allocations if a["ID"] == target.allocation["ID"]), None)
-    # Otherwise a deployment or a drain has taken it away, and its replacement starts afresh.
-    if same and not reschedule and (replacements.should_run(same) or has_failed(same)):
-        tasks = target.running + target.crashed
-        return same, terms._replace(restarted_after=target.last_event_time, restarted_tasks=tasks)
-    new = replacements.replacement_of(target.allocation, allocations)
-    return (new, terms) if new else None
+def subject_of(target: Target, *, reschedule: bool) -> Subject:
+    if reschedule:
+        return Subject(target.allocation, _FRESH_START, is_leaving=True)
+    terms = _FRESH_START._replace(
+        restarted_after=target.last_event_time,
+        restarted_tasks=target.running + target.crashed,
+        ignores_consul=True,  # only tasks that are left alone can have such checks
+    )
+    return Subject(target.allocation, terms)
 
 
-def has_failed(allocation: Json) -> bool:
-    return allocation["ClientStatus"] in ("failed", "lost")
+def follow(subject: Subject, allocations: list[Json]) -> Subject:
+    """Bring a subject up to date. One that Nomad has stopped or collected needs a replacement."""
+    same = next((a for a in allocations if a["ID"] == subject.allocation["ID"]), None)
+    is_judged = same and (
+        replacements.should_run(same) or same["ClientStatus"] in ("failed", "lost")
+    )
+    if same and is_judged and not subject.is_leaving:
+        return subject._replace(allocation=same)
+    new = replacements.replacement_of(subject.allocation, allocations)
+    return Subject(new, _FRESH_START) if new else subject._replace(is_leaving=True)
 
 
 def is_deploying(job: Json, deployment: Json | None) -> bool:

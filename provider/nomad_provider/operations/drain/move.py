@@ -72,7 +72,7 @@ class Move:
         return self._health.explain(self._replacements)
 
     def warnings(self) -> list[tuple[str, str]]:
-        name, found = f'Job "{self.address.id}"', self._health.warnings()
+        name, found = f'Job "{self.address.id}"', []
         if homeless := self._stranded + self.held:
             found.append((f"{name} has nowhere to go", "\n".join(self._lack_of_room(homeless))))
         if self._cut_short:

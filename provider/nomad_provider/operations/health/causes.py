@@ -1,10 +1,12 @@
 """Why allocations were not placed, or did not run, in words for the user."""
 
+import re
 from collections.abc import Collection, Iterable, Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
 from nomad_provider.client import Json, NomadError
+from nomad_provider.diagnostics.masking import PLACEHOLDER
 from nomad_provider.operations.address import Address
 from nomad_provider.operations.health import judge, verdicts
 
@@ -21,6 +23,19 @@ _SYMPTOMS = ("Template", "Alloc Unhealthy")
 _SEEN_BEFORE = "computed class ineligible"
 _EVENTS_SHOWN = 3
 _TASKS_SHOWN = 3
+_CREDENTIALS = (
+    r'(?<=://)(?:[^"\n\\]|\\.)*(?=@)',  # a URL's user and password, which may hold any character
+    r'(?<![^\s"\'=])[\w.-]+:(?!//)[^\s"]+(?=@(?!sha256:))',  # the same without a scheme
+    r'(?<=\S\?)[^\s"]+',  # its query, which may hold a token, a signature or a key
+    r'(?:(?<=invalid port ")|(?<=invalid URL escape "))[^"]*',  # where Go stumbled in a password
+)
+
+
+def without_credentials(text: str) -> str:
+    """Mask what a URL can hide. Any text that a task or its client has written needs this."""
+    for pattern in _CREDENTIALS:
+        text = re.sub(pattern, PLACEHOLDER, text)
+    return text
 
 
 def of_placement(address: Address, job: Json, failed_groups: Json | None) -> list[str]:
@@ -69,6 +84,16 @@ def quoted(names: Iterable[str]) -> str:
     return ", ".join(f'"{name}"' for name in sorted(names))
 
 
+def of_deployment(deployment: Json) -> str:
+    status = f"{deployment['Status']}: {deployment['StatusDescription']}"
+    text = f"Deployment {deployment['ID']} is {status}"
+    if deployment["Status"] != "running":
+        return text
+    reverts = any(group["AutoRevert"] for group in verdicts.groups_of(deployment).values())
+    ending = "fails it and reverts the job" if reverts else "fails it"
+    return f"{text}. It goes on in Nomad, which {ending} if it misses its progress_deadline."
+
+
 def of_endings(allocations: Iterable[Json]) -> list[str]:
     """Describe the allocations that were cut short, and that nothing replaced."""
     lines = []
@@ -77,7 +102,7 @@ def of_endings(allocations: Iterable[Json]) -> list[str]:
         if ended and not allocation.get("NextAllocation") and not verdicts.did_its_work(allocation):
             reason = allocation["DesiredDescription"] or allocation["ClientDescription"]
             lines.append(f"Allocation {allocation['ID'][:8]} was ended by Nomad: {reason}")
-    return lines[:_TASKS_SHOWN]
+    return [without_credentials(line) for line in lines[:_TASKS_SHOWN]]
 
 
 class TroubledTask(NamedTuple):
@@ -135,7 +160,7 @@ def of_task(task: TroubledTask) -> str:
         f'Task "{name}" of group "{allocation["TaskGroup"]}" '
         f"(allocation {allocation['ID'][:8]}{ending}):",
         *(
-            f"  {e['Type']}: {e['DisplayMessage']}"
+            f"  {e['Type']}: {without_credentials(e['DisplayMessage'])}"
             for e in (last if cause in last else [cause, *last])
         ),
     ]

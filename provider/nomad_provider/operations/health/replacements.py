@@ -1,5 +1,7 @@
 """Which allocation has taken a stopped one's place, or why none has."""
 
+from collections import Counter
+
 from nomad_provider.client import Deadline, Json
 from nomad_provider.operations.health.verdicts import is_live
 
@@ -23,17 +25,26 @@ def is_superseded(ended: Json, allocations: list[Json]) -> bool:
 
 
 def current_and_outdated(job: Json, allocations: list[Json]) -> tuple[list[Json], list[Json]]:
-    """Return those that should run this version or a later one, and live ones of an older one.
-
-    Nothing can be said of an allocation on a disconnected node, so it is in neither list.
-    """
-    known = (a for a in filter(should_run, allocations) if a["ClientStatus"] != "unknown")
-    ours = [a for a in known if is_live(a) or not is_superseded(a, allocations)]
+    """Return those that should run this version or a later one, and live ones of an older one."""
+    staying = filter(should_run, allocations)
+    ours = [a for a in staying if is_live(a) or not is_superseded(a, allocations)]
     is_new = [
         a["JobVersion"] >= job["Version"] and a["CreateIndex"] > job["CreateIndex"] for a in ours
     ]
     current = [a for a, new in zip(ours, is_new, strict=True) if new]
     return current, [a for a, new in zip(ours, is_new, strict=True) if is_live(a) and not new]
+
+
+def short_groups(job: Json, allocations: list[Json]) -> set[str]:
+    """Name a service's groups that have fewer of these allocations than their count."""
+    counts = Counter(allocation["TaskGroup"] for allocation in allocations)
+    groups = job["TaskGroups"] if job["Type"] == "service" else ()
+    return {group["Name"] for group in groups if counts[group["Name"]] < group["Count"]}
+
+
+def unreplaced_failures(allocations: list[Json]) -> list[Json]:
+    failed = (a for a in filter(should_run, allocations) if a["ClientStatus"] == "failed")
+    return [allocation for allocation in failed if not is_superseded(allocation, allocations)]
 
 
 def replacement_of(old: Json, allocations: list[Json]) -> Json | None:

@@ -5,7 +5,7 @@ import re
 from nomad_provider.client.errors import RequestError
 from nomad_provider.host import host
 from nomad_provider.operations.address import Address
-from nomad_provider.operations.health.causes import TroubledTask, of_task
+from nomad_provider.operations.health.causes import TroubledTask, of_task, without_credentials
 
 _BYTES_READ = 8192
 _LINES_SHOWN = 20
@@ -52,7 +52,7 @@ def tail(address: Address, task: TroubledTask) -> str:
 
 
 def last_lines(text: str) -> list[str]:
-    lines = re.sub(_CONTROLS, "", text).rstrip().splitlines()
+    lines = without_credentials(re.sub(_CONTROLS, "", text)).rstrip().splitlines()
     # The first may have lost its start, and half a secret would not be masked.
     is_cut = len(text.encode()) >= _BYTES_READ
     return lines[is_cut:][-_LINES_SHOWN:]

@@ -113,6 +113,12 @@ def with_ignored_auto_promote(deployment: Json) -> list[str]:
     return [name for name in held if groups_of(deployment)[name]["AutoPromote"]]
 
 
+def step_of(deployment: Json) -> tuple[object, ...]:
+    """Return what changes whenever Nomad sees progress."""
+    groups = groups_of(deployment).values()
+    return tuple((g["HealthyAllocs"], g["Promoted"], g["RequireProgressBy"]) for g in groups)
+
+
 def rollback_of(deployment: Json) -> int | None:
     """Return the version that `auto_revert` has brought back, if any."""
     found = re.search(r" - rolling back to job version (\d+)", deployment["StatusDescription"])

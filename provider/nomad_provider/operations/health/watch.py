@@ -1,9 +1,10 @@
-"""Gathering what `health.judge` needs to know of one job's allocations, look after look."""
+"""Gathering what `judge.judge` needs to know of one job's allocations, look after look."""
 
 import time
 from collections.abc import Iterable
 
-from nomad_provider.client import Json, NomadError
+from nomad_provider.client import Json
+from nomad_provider.client.errors import RequestError
 from nomad_provider.operations.address import Address
 from nomad_provider.operations.health import causes, judge, task_logs
 from nomad_provider.operations.health.judge import Finding, Terms
@@ -11,6 +12,7 @@ from nomad_provider.operations.health.verdicts import Outcome
 
 #: No blocking query reports a check's result, or the end of `min_healthy_time`.
 SECONDS_BETWEEN_LOOKS = 1
+_SECONDS_TO_ANSWER = 10
 _ALLOCATIONS_SHOWN = 3
 
 
@@ -19,39 +21,41 @@ class HealthWatch:
         self._address = address
         self._versions = {job["Version"]: job}
         self._findings: dict[str, Finding] = {}
-        # Nomad forgets an allocation's results when it stops, often before we report them.
-        self._checks: dict[str, list[Json]] = {}
-        self._unchecked = set[str]()
+        #: Why an allocation's client did not answer, by allocation ID.
+        self.read_errors: dict[str, str] = {}
 
     def judge(self, allocation: Json, terms: Terms) -> Finding:
         job, before = self.job_of(allocation), self._last_finding(allocation)
-        # A check is one request for each allocation, so a healthy one is not asked again.
-        if before.outcome is not Outcome.SUCCEEDED:
-            self.read_checks(allocation, terms)
-        checks = self._checks.get(allocation["ID"])
+        checks = self.read_checks(allocation, terms)
         finding = judge.judge(job, allocation, checks, terms, before, time.monotonic())
         self._findings[allocation["ID"]] = finding
-        self._unchecked.update(filter(None, [finding.unchecked]))
         return finding
 
     def judge_all(self, allocations: Iterable[Json], terms: Terms) -> Outcome:
         return worst(self.judge(allocation, terms).outcome for allocation in allocations)
 
     def read_checks(self, allocation: Json, terms: Terms) -> list[Json] | None:
-        """Return the latest results of Nomad's own checks, if they count and can be read."""
-        group, address = judge.group_of(self.job_of(allocation), allocation), self._address
-        is_running = allocation["ClientStatus"] == "running"
-        if is_running and judge.definition_in(group, terms).has_nomad_checks:
-            try:
-                results = address.nomad.get(
-                    "/v1/client/allocation/{}/checks", allocation["ID"], **address.scope
-                )
-            except NomadError:  # only the client has them, and it may be out of reach
-                pass
-            else:
-                known = self._checks.get(allocation["ID"], [])
-                self._checks[allocation["ID"]] = _results_in(results) or known
-        return self._checks.get(allocation["ID"])
+        """Ask a running allocation's client for the checks that count. None is no answer.
+
+        It is asked even if there are no checks, since its answer shows that the node is alive.
+        """
+        self.read_errors.pop(allocation["ID"], None)
+        if allocation["ClientStatus"] != "running":
+            return None
+        try:
+            results = self._address.nomad.request(
+                "GET",
+                "/v1/client/allocation/{}/checks",
+                allocation["ID"],
+                seconds=_SECONDS_TO_ANSWER,
+                after_each_failure=_give_up,
+                **self._address.scope,
+            )
+        except RequestError as error:
+            self.read_errors[allocation["ID"]] = error.detail
+            return None
+        group = judge.group_of(self.job_of(allocation), allocation)
+        return _results_in(results) if judge.definition_in(group, terms).nomad_checks else []
 
     def was_healthy(self, allocation: Json) -> bool:
         """Tell whether it was at the last look."""
@@ -77,23 +81,25 @@ class HealthWatch:
         judged = [(a, self._findings.get(a["ID"], Finding())) for a in newest_first]
         faulty = [(a, found) for a, found in judged if found.cause and found.well_since is None]
         shown = faulty or [(a, found) for a, found in judged if found.cause]
-        lines = [
-            f'Allocation {a["ID"][:8]} on node "{a["NodeName"]}" is not healthy: {found.cause}.'
-            for a, found in shown[:_ALLOCATIONS_SHOWN]
-        ]
+        lines = []
+        for allocation, found in shown[:_ALLOCATIONS_SHOWN]:
+            name = f'Allocation {allocation["ID"][:8]} on node "{allocation["NodeName"]}"'
+            lines.append(f"{name} is not healthy: {causes.without_credentials(found.cause)}.")
+            if found.cause == judge.SILENT:
+                lines.append(self.read_errors.get(allocation["ID"], ""))
         tasks = causes.troubled_tasks(allocations, unhealthy=[a for a, _ in faulty])
         return lines + task_logs.explain(self._address, tasks)
-
-    def warnings(self) -> list[tuple[str, str]]:
-        summary = f'The checks of job "{self._address.id}" were not seen'
-        detail = "Its tasks run, but the provider did not look at {}. Look at them yourself."
-        return [(summary, detail.format(what)) for what in sorted(self._unchecked)]
 
 
 def _results_in(reply: object) -> list[Json]:
     """Nomad answers with the results by ID, or with null while there are none."""
     values = reply.values() if isinstance(reply, dict) else ()
     return [value for value in values if isinstance(value, dict) and "Check" in value]
+
+
+def _give_up(error: RequestError) -> None:
+    """The next look asks again. Retries would hold up the looks at other nodes."""
+    raise error
 
 
 def worst(outcomes: Iterable[Outcome]) -> Outcome:

@@ -4,11 +4,12 @@ from collections.abc import Callable, Iterable, Iterator
 
 from nomad_provider.client import Deadline, Json
 from nomad_provider.diagnostics.errors import ProviderError
+from nomad_provider.diagnostics.log import log
 from nomad_provider.operations.address import Address
-from nomad_provider.operations.health import causes, verdicts
+from nomad_provider.operations.health import causes, replacements, verdicts
 from nomad_provider.operations.health.verdicts import Outcome, Verdict
 from nomad_provider.operations.health.watch import HealthWatch
-from nomad_provider.operations.waits.progress import Progress
+from nomad_provider.operations.waits.progress import Progress, ProgressDeadline
 
 # Evaluations end without waking a query for the allocations.
 _SECONDS_BETWEEN_LOOKS = 2
@@ -22,7 +23,7 @@ class AllocationWait:
         self, address: Address, job: Json, until: Deadline, progress: Progress | None = None
     ) -> None:
         self.address, self.job, self.until = address, job, until
-        self.progress = progress or Progress()
+        self.progress = progress or Progress(lambda message: log("info", message, job=address.id))
         self.health = HealthWatch(address, job)
         #: This version's deployment as last seen, if it has one.
         self.deployment: Json | None = None
@@ -31,17 +32,25 @@ class AllocationWait:
         """Wait until Nomad has looked at this version, and find the deployment that it made."""
         looks = self.address.watch("/evaluations", self.until)
         verdict = settled(verdicts.of_scheduling(self.job, each) for each in looks)
-        self.deployment = verdicts.own_deployment(self.job, self.address.get("/deployments"))
+        self._find_deployment()
         return verdict
 
+    def _find_deployment(self) -> Json | None:
+        self.deployment = verdicts.own_deployment(self.job, self.address.get("/deployments"))
+        return self.deployment
+
     def await_start(self) -> Verdict:
-        verdict = self._await(
-            lambda ours: verdicts.of_start(self.job, ours, self._evaluations(ours))
-        )
-        if verdict.outcome is Outcome.WAITING and (ours := self.allocations()):
-            # A slow download alone is no failure.
-            return verdict if causes.troubled_tasks(ours) else verdicts.SUCCEEDED
-        return verdict
+        """Wait until a task has started, or until a deployment has taken charge of that."""
+
+        def judge(ours: list[Json]) -> Verdict:
+            # Nomad makes a deployment with the first placement, which may wait for the
+            # reschedule delay of an older version's failed allocation.
+            is_awaited = ours and not self.deployment and self.job["Type"] == "service"
+            if is_awaited and self._find_deployment():
+                return verdicts.SUCCEEDED
+            return verdicts.of_start(self.job, ours, self._evaluations(ours))
+
+        return self._await(judge)
 
     def await_completion(self) -> Verdict:
         def judge(ours: list[Json]) -> Verdict:
@@ -86,13 +95,24 @@ class AllocationWait:
         ours = self.allocations() if concerning is None else concerning
         lines = [*self.unplaced(), *causes.of_endings(ours)]
         if not lines and verdict.complaint == verdicts.UNPLACED:
-            lines = ["No eligible node in its datacenters and node pool meets its constraints."]
+            lines = [self._why_nothing_was_tried()]
         if deployment := self.deployment:
-            status = f"{deployment['Status']}: {deployment['StatusDescription']}"
-            lines.append(f"Deployment {deployment['ID']} is {status}")
+            lines.append(causes.of_deployment(deployment))
         lines += self.health.explain(ours)
         limit = f" within {self.until.seconds:g} s" * (verdict.outcome is Outcome.WAITING)
-        raise ProviderError(f'Job "{self.address.id}" {verdict.complaint}{limit}', "\n".join(lines))
+        if limit and isinstance(self.until, ProgressDeadline):
+            limit += " of its last progress"
+        status = f"`nomad job status -namespace={self.address.namespace} {self.address.id}`"
+        detail = "\n".join(lines) or f"Nomad keeps no record of a cause. {status} shows the job."
+        raise ProviderError(f'Job "{self.address.id}" {verdict.complaint}{limit}', detail)
+
+    def _why_nothing_was_tried(self) -> str:
+        if replacements.unreplaced_failures(self.address.get("/allocations")):
+            return (
+                "Nomad has not replaced the failed allocations of an earlier version. It does so "
+                "when their reschedule block allows, or when the tasks change."
+            )
+        return "No eligible node in its datacenters and node pool meets its constraints."
 
 
 def settled(looks: Iterable[Verdict]) -> Verdict:

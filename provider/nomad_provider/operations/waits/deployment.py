@@ -1,19 +1,19 @@
 """Following a version of a job until it runs healthily, with or without a deployment."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Hashable, Iterator
 
 from nomad_provider.client import Deadline, Json, NomadError
 from nomad_provider.diagnostics.errors import ProviderError
+from nomad_provider.diagnostics.report import Notice
 from nomad_provider.operations.address import Address
 from nomad_provider.operations.health import causes, judge, replacements, verdicts
 from nomad_provider.operations.health.judge import Terms
 from nomad_provider.operations.health.verdicts import PROMOTABLE, SUCCEEDED, Outcome, Verdict
 from nomad_provider.operations.health.watch import SECONDS_BETWEEN_LOOKS
 from nomad_provider.operations.waits.allocations import AllocationWait, settled
-from nomad_provider.operations.waits.progress import Progress
+from nomad_provider.operations.waits.progress import Progress, ProgressDeadline
 
 _DEPLOYMENT, _PROMOTE = "/v1/deployment/{}", "/v1/deployment/promote/{}"
-_TERMS = Terms()
 _SECONDS_BETWEEN_CHECKS, _LONGEST_BLOCK = 2, 20
 _SICK_CANARIES = "has canaries that are no longer healthy"
 
@@ -32,42 +32,68 @@ class DeploymentWait(AllocationWait):
         """With `only`, just those groups are promoted, and the wait ends when they are done."""
         super().__init__(address, job, until, progress)
         self.promote, self._only = promote, only
-        self._warnings: list[tuple[str, str]] = []
+        self.warnings: list[Notice] = []
         self._name = f'Job "{address.id}"'
         self._evaluated_for: set[str] = set()
-
-    @property
-    def warnings(self) -> list[tuple[str, str]]:
-        return [*self._warnings, *self.health.warnings()]
+        self._first_index = 0
 
     def await_release(self) -> Verdict:
         """Call it after `await_scheduler`. Without `promote`, healthy canaries are PROMOTABLE."""
+        first = self.deployment
+        self._first_index = first["ModifyIndex"] if first else self.job["JobModifyIndex"]
+        if not first and (verdict := self._await_placement()) is not SUCCEEDED:
+            return verdict
         if self.deployment:
             verdict = self._await_deployment(self.deployment["ID"])
             if verdict is not SUCCEEDED or self.deployment["Status"] != "successful":
                 return verdict
-        # A system job's deployment succeeds even if no node took it.
-        groups = verdicts.groups_of(self.deployment).values() if self.deployment else ()
-        if not any(group["PlacedAllocs"] for group in groups):
-            if (verdict := self.await_start()) is not SUCCEEDED:
+            # A system job's deployment succeeds even if no node took it.
+            is_placed = any(g["PlacedAllocs"] for g in verdicts.groups_of(self.deployment).values())
+            if not is_placed and (verdict := self._await_placement()) is not SUCCEEDED:
                 return verdict
-            if unplaced := self.unplaced():
-                self._warnings.append(
-                    (f"{self._name} was placed only in part", "\n".join(unplaced))
-                )
-        if self.job["Type"] not in ("service", "system"):
+        if judge.is_batch(self.job):
             return SUCCEEDED
         if not self.deployment and (skipped := verdicts.needing_a_deployment(self.job)):
             detail = f"So Nomad has ignored {' and '.join(skipped)} in its update block."
-            self._warnings.append((f"{self._name} was released without a deployment", detail))
+            self.warnings.append(Notice(f"{self._name} was released without a deployment", detail))
         return settled(self._health_looks())
+
+    def _await_placement(self) -> Verdict:
+        verdict = self.await_start()
+        # A service goes on to wait for its whole count.
+        if verdict is SUCCEEDED and self.job["Type"] != "service" and (lines := self.unplaced()):
+            self.warnings.append(Notice(f"{self._name} was placed only in part", "\n".join(lines)))
+        return verdict
+
+    def _reach(self, step: Hashable) -> None:
+        if isinstance(self.until, ProgressDeadline):
+            self.until.reach((self.job["Version"], step))
+
+    def _terms(self) -> Terms:
+        # A successful deployment marks the job as stable, which remains when it is collected.
+        witness = self.deployment or (self.job if self.job["Stable"] else {"ModifyIndex": 0})
+        return Terms(deployment_index=witness["ModifyIndex"])
+
+    def _warn_of_unseen_checks(self, healthy: list[Json]) -> None:
+        """Say so if all that is known of Consul's checks is older than this wait, or nothing."""
+        unseen = (a for a in healthy if not judge.has_recent_verdict(a, self._first_index))
+        groups = (judge.group_of(self.health.job_of(a), a) for a in unseen)
+        warning = Notice(
+            f'The Consul checks of job "{self.address.id}" were not seen',
+            "Its tasks run. Nomad reports on Consul's checks at most once for each allocation, "
+            "and has not done so for all of them during this wait. Look at them in Consul.",
+        )
+        has_checks = any(judge.definition_in(g, Terms()).has_consul_checks for g in groups)
+        if has_checks and warning not in self.warnings:
+            self.warnings.append(warning)
 
     # With a deployment.
 
     def _await_deployment(self, deployment_id: str) -> Verdict:
         groups = self.job["TaskGroups"]
-        has_checks = any(judge.definition_in(g, _TERMS).has_nomad_checks for g in groups)
-        every = _SECONDS_BETWEEN_CHECKS if has_checks else _LONGEST_BLOCK
+        has_checks = any(judge.definition_in(group, Terms()).nomad_checks for group in groups)
+        has_canaries = "canary" in verdicts.needing_a_deployment(self.job)
+        every = _SECONDS_BETWEEN_CHECKS if has_checks or has_canaries else _LONGEST_BLOCK
 
         def looks() -> Iterator[Verdict]:
             for deployment in self.address.nomad.watch(
@@ -75,32 +101,37 @@ class DeploymentWait(AllocationWait):
             ):
                 self.deployment = deployment
                 self.progress.of_deployment(deployment)
+                self._reach(verdicts.step_of(deployment))
                 verdict = verdicts.of_deployment(deployment, self._only)
                 if verdict is PROMOTABLE:
                     verdict = self._judge_canaries(deployment)
                 elif has_checks and verdict is not SUCCEEDED:
-                    self._note_health()  # a rollback wipes out the checks' results
+                    self._gather_causes()  # a rollback wipes out the checks' results
                 yield verdict
 
         verdict = settled(looks())
         if verdict.outcome in (Outcome.FAILED, Outcome.WAITING) and not has_checks:
-            self._note_health()
+            self._gather_causes()
         return verdict
 
-    def _note_health(self) -> None:
+    def _gather_causes(self) -> None:
         """Keep the causes for an error message. The deployment decides when to give up."""
         for allocation in filter(replacements.should_run, self.allocations()):
             if not judge.nomads_verdict(allocation):
-                self.health.judge(allocation, _TERMS)
+                self.health.judge(allocation, self._terms())
 
     def _judge_canaries(self, deployment: Json) -> Verdict:
-        """A deployment goes on counting a canary that has failed since it was healthy."""
+        """A deployment goes on counting a canary that has failed or been lost since its verdict."""
         held = verdicts.unpromoted(deployment)
         groups = [name for name in held if name in self._only or not self._only]
-        canaries = filter(replacements.should_run, self.allocations())
-        outcome = self.health.judge_all((a for a in canaries if a["TaskGroup"] in groups), _TERMS)
+        staying = filter(replacements.should_run, self.allocations())
+        canaries = [allocation for allocation in staying if allocation["TaskGroup"] in groups]
+        outcome = self.health.judge_all(canaries, self._terms())
         if outcome is not Outcome.SUCCEEDED:
             return Verdict(outcome, _SICK_CANARIES)
+        if len(canaries) < sum(deployment["TaskGroups"][g]["DesiredCanaries"] for g in groups):
+            return verdicts.waiting(_SICK_CANARIES)
+        self._warn_of_unseen_checks(canaries)
         return self._promote(deployment["ID"], groups) if self.promote else PROMOTABLE
 
     def _promote(self, deployment_id: str, groups: list[str]) -> Verdict:
@@ -125,21 +156,37 @@ class DeploymentWait(AllocationWait):
     def _health_looks(self) -> Iterator[Verdict]:
         for listed in self.address.watch("/allocations", self.until, every=SECONDS_BETWEEN_LOOKS):
             current, outdated = replacements.current_and_outdated(self.job, listed)
-            outcome = self.health.judge_all(current, _TERMS)
+            # Before Nomad 1.11, a system job's allocations get no verdict.
+            gets_none = self.job["Type"] == "system" and not judge.has_verdicts(listed)
+            terms = self._terms()._replace(ignores_consul=gets_none)
+            outcome = self.health.judge_all(current, terms)
+            healthy = sum(map(self.health.was_healthy, current))
+            self.progress.say(f"{healthy} of {len(current)} allocations are healthy.")
+            self._reach(healthy)
             if outcome is Outcome.FAILED:
-                yield verdicts.failed("is not healthy")
+                verdict = verdicts.failed("is not healthy")
             elif outdated and self.job["Type"] == "system":
-                yield self._roll_on(current, outdated, is_healthy=outcome is Outcome.SUCCEEDED)
+                verdict = self._roll_on(outdated, is_healthy=outcome is Outcome.SUCCEEDED)
             elif not current and verdicts.wanted_groups(self.job):
-                yield verdicts.failed("has no allocations left")
+                verdict = verdicts.failed("has no allocations left")
+            elif outcome is Outcome.WAITING:
+                verdict = verdicts.waiting("was not healthy")
             else:
-                yield (
-                    SUCCEEDED
-                    if outcome is Outcome.SUCCEEDED
-                    else verdicts.waiting("was not healthy")
+                verdict = (
+                    verdicts.waiting("was not placed in full")
+                    if self._lacks(current)
+                    else SUCCEEDED
                 )
+            if verdict is SUCCEEDED:
+                self._warn_of_unseen_checks(current)
+            yield verdict
 
-    def _roll_on(self, current: list[Json], outdated: list[Json], *, is_healthy: bool) -> Verdict:
+    def _lacks(self, current: list[Json]) -> bool:
+        """Tell whether allocations are missing. An autoscaler may have lowered a count."""
+        short = replacements.short_groups
+        return bool(short(self.job, current) and short(self.address.get(), current))
+
+    def _roll_on(self, outdated: list[Json], *, is_healthy: bool) -> Verdict:
         """Bring a system job's version to the nodes that still run an older one.
 
         Before 1.11, Nomad does that by itself, with a pause of `stagger` between batches. Since
@@ -147,24 +194,13 @@ class DeploymentWait(AllocationWait):
         """
         unfinished = verdicts.waiting("was not healthy on every node")
         evaluations = verdicts.own_evaluations(self.job, self.address.get("/evaluations"))
-        pending = [e["TriggeredBy"] for e in evaluations if e["Status"] == "pending"]
-        is_out_of_time = self.until.seconds and not self.until.remaining
-        goes_well = any(map(self.health.was_healthy, current)) and not causes.troubled_tasks(
-            current
-        )
-        if "rolling-update" in pending and is_out_of_time and goes_well:
-            return self._leave_outdated(outdated, "Nomad goes on replacing it, batch by batch.")
-        if pending or not is_healthy or not self.until.remaining:
+        is_pending = any(evaluation["Status"] == "pending" for evaluation in evaluations)
+        if is_pending or not is_healthy or not self.until.remaining:
             return unfinished
         ids = {allocation["ID"] for allocation in outdated}
         if ids != self._evaluated_for:
             self._evaluated_for = ids
-            try:
-                self.address.evaluate()
-            except NomadError as error:
-                if error.status != 403:
-                    raise
-                return self._leave_outdated(outdated, "Run `nomad job eval` until it is replaced.")
+            self.address.evaluate()
             return unfinished
         # The list was read before the evaluation ended, and may be older than its result.
         _, still = replacements.current_and_outdated(self.job, self.address.get("/allocations"))
@@ -177,13 +213,13 @@ class DeploymentWait(AllocationWait):
                 "deployment can be promoted. The other nodes still run an older version. Remove "
                 "canary from the update block, and apply again.",
             )
-        reasons = self.unplaced() or ["Nomad does not replace it there."]
-        return self._leave_outdated(outdated, " ".join(reasons))
-
-    def _leave_outdated(self, outdated: list[Json], reason: str) -> Verdict:
+        if self.unplaced():
+            return verdicts.failed("is not up to date on every node")
         nodes = causes.quoted({allocation["NodeName"] for allocation in outdated})
-        detail = f"An older version still runs on {nodes}. {reason}"
-        self._warnings.append((f"{self._name} is not up to date on every node", detail))
+        detail = (
+            f"An older version still runs on {nodes}. Nomad leaves an ineligible node as it is."
+        )
+        self.warnings.append(Notice(f"{self._name} is not up to date on every node", detail))
         return SUCCEEDED
 
     # After a failure.

@@ -1,12 +1,15 @@
 """Waiting until one version of a job has done what was asked of it."""
 
-from nomad_provider.client import Deadline, Json
+from contextlib import suppress
+
+from nomad_provider.client import Deadline, Json, NomadError
 from nomad_provider.diagnostics.report import Notice
 from nomad_provider.operations.address import Address
-from nomad_provider.operations.health import verdicts
+from nomad_provider.operations.health import replacements, verdicts
 from nomad_provider.operations.health.causes import quoted
 from nomad_provider.operations.health.verdicts import PROMOTABLE, SUCCEEDED, Verdict
 from nomad_provider.operations.waits.deployment import DeploymentWait
+from nomad_provider.operations.waits.progress import ProgressDeadline
 from nomad_schemas.job import Job
 
 
@@ -26,15 +29,29 @@ class JobWait:
         return self._await() in (SUCCEEDED, PROMOTABLE)
 
     def follow(self, until: Deadline | None) -> list[Notice]:
-        """Wait for success and return the warnings, or raise. `until` is the user's timeout."""
-        self._release.until = until or Deadline(300)
+        """Wait for success and return the warnings, or raise.
+
+        `until` is the user's timeout. Without one, the job's own deadlines count.
+        """
+        self._release.until = until or ProgressDeadline(self._job)
         self._release.promote = self._arguments.promote_canaries
+        self._skip_reschedule_delay()
         verdict = self._await()
         self._release.require(verdict)
-        warnings = [Notice(*warning) for warning in self._release.warnings]
+        warnings = self._release.warnings
         if verdict is PROMOTABLE and self.deployment:
             warnings.append(self._promotion_advice(self.deployment))
         return warnings
+
+    def _skip_reschedule_delay(self) -> None:
+        """A new version would wait up to an hour for the delay that an older one has earned."""
+        job, address = self._job, self._release.address
+        if job["Type"] != "service" or job["Stop"] or not job["Version"]:
+            return
+        failed = replacements.unreplaced_failures(address.get("/allocations"))
+        if any(allocation["JobVersion"] < job["Version"] for allocation in failed):
+            with suppress(NomadError):  # the token may not evaluate, and then the delay is waited
+                address.evaluate(replace_failed=True)
 
     def _await(self) -> Verdict:
         release, run_once = self._release, self._arguments.run_once
