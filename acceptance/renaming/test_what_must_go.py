@@ -89,11 +89,11 @@ def test_harmless_activity_after_the_plan(terraform, nomad, name):
     terraform.declare("resource", "nomad_variable", "secret", path=secret, **hidden)
     terraform.try_apply().succeeded()
 
+    for path in (name, secret):  # after the plan, this would look like another block's takeover
+        lock_and_release(nomad, path)
     terraform.plan("-destroy", "-out=saved")
     nomad.put(f"{JOB}/evaluate", name, body={"JobID": name})
     nomad.put(f"{JOB}/scale", periodic, body={"Count": 1, "Target": {"Group": "main"}})
-    for path in (name, secret):
-        lock_and_release(nomad, path)
     terraform.run("apply", "-json", "saved").succeeded()
     assert [nomad.get(JOB, job)["Stop"] for job in (name, periodic)] == [True, True]
     assert [nomad.find(VARIABLE, path) for path in (name, secret)] == [None, None]

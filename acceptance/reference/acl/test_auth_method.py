@@ -3,7 +3,7 @@ import json
 import pytest
 
 from acceptance.reference.acl.objects import JWT_METHOD, METHOD, OIDC_METHOD, SigningKey
-from acceptance.support import CREATE, NO_CHANGE, REPLACE, UPDATE, Expression, late
+from acceptance.support import CREATE, NO_CHANGE, UPDATE, Expression, late
 from acceptance.support.witness import unmatched_keys
 from nomad_schemas.acl.auth_method import AclAuthMethod
 from tools.fault_proxy import Answer, FaultProxy
@@ -27,9 +27,15 @@ def test_lifecycle(terraform, nomad, name, issuer):
     method.apply(UPDATE, name=name, config={"jwks_url": issuer})
     stored = nomad.get(METHOD, name)
     assert stored["TokenNameFormat"] == "${auth_method_type}-${auth_method_name}"
+    unset = method.state["config"][0]
+    assert (unset["oidc_scopes"], unset["list_claim_mappings"], unset["jwks_ca_cert"]) == (
+        [],
+        {},
+        "",
+    )
     assert (stored["Default"], stored["Config"]["ClaimMappings"] or {}) == (False, {})
 
-    method.apply(REPLACE, name=f"{name}-renamed", config={"jwks_url": issuer})
+    method.apply(UPDATE, name=f"{name}-renamed", config={"jwks_url": issuer})
     assert nomad.find(METHOD, name) is None
     nomad.delete(METHOD, f"{name}-renamed")
     method.verify_gone()
@@ -67,9 +73,6 @@ def test_secrets_and_assertions(terraform, nomad, name, issuer):
         state = terraform.state_file.read_text()
         assert not any(text in state for text in (*secrets, "PRIVATE KEY", "redacted"))
         terraform.use(nomad)
-
-    imported = terraform.sibling().run("import", "-no-color", method.address, name).succeeded()
-    assert "Nomad holds a config.oidc_client_secret" in imported.output
 
     without_secret = {**sent, "OIDCClientSecret": ""}
     nomad.put(METHOD, name, body={"Name": name, "Config": without_secret})
@@ -128,3 +131,23 @@ def test_default_moves_to_another_method_in_one_apply(terraform, nomad, name, is
             method.configure(name=f"{name}-{method.name}", **settings)
         terraform.try_apply().succeeded()
     assert nomad.get(METHOD, f"{name}-new")["Default"]
+
+
+def test_a_secret_that_nomad_hides_is_not_erased(terraform, nomad, name, issuer):
+    method = terraform.resource(TYPE, **OIDC_METHOD)
+    client = {"oidc_discovery_url": issuer, "oidc_client_id": "nomad"}
+    method.apply(CREATE, name=name, config={**client, "oidc_client_secret": "hidden-secret"})
+    terraform.run("state", "rm", method.address).succeeded()
+    method.apply_fails(
+        CREATE, "exists already", "its config.oidc_client_secret", name=name, config=client
+    )
+
+    terraform.run("import", method.address, name).succeeded()
+    assert method.plan(NO_CHANGE).warnings == ""
+    edited = {**client, "oidc_scopes": ["email"]}
+    method.plan_fails("would erase", 'oidc_client_secret = ""', name=name, config=edited)
+    method.plan(
+        UPDATE, name=name, config={**edited, "oidc_client_secret_wo": late("hidden-secret")}
+    )
+    method.apply(UPDATE, name=name, config={**edited, "oidc_client_secret": ""})
+    assert nomad.get(METHOD, name)["Config"]["OIDCClientSecret"] == ""

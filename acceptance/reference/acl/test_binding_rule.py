@@ -1,7 +1,7 @@
 import pytest
 
 from acceptance.reference.acl.objects import RULE, new_jwt_method
-from acceptance.support import CREATE, REPLACE, UPDATE
+from acceptance.support import CREATE, UPDATE
 from acceptance.support.witness import unmatched_keys
 from nomad_schemas.acl.binding_rule import AclBindingRule
 
@@ -21,10 +21,9 @@ def test_lifecycle(terraform, nomad, name, issuer):
     rule.verify_import(rule_id)
 
     moved = {"auth_method": f"{name}-2", "bind_type": "role", "bind_name": "team-${value.team}"}
-    rule.plan_fails("auth method does not exist", "create that first", **moved)
-    new_jwt_method(nomad, f"{name}-2", JWKSURL=issuer)
-    rule.plan(REPLACE, **moved)
-    rule.apply(REPLACE, bind_type="management")
+    rule.apply_fails(UPDATE, f"auth method {name}-2 not found", **moved)
+    assert nomad.find(RULE, rule_id)
+    rule.apply(UPDATE, bind_type="management")
     assert nomad.find(RULE, rule_id) is None
     nomad.delete(RULE, rule.state["id"])
     rule.verify_gone()

@@ -58,11 +58,9 @@ def test_a_missing_object_reads_as_null(terraform):
     keys = {"policy": "name", "role": "id", "token": "accessor_id"}
     for kind, key in keys.items():
         terraform.declare("data", f"nomad_acl_{kind}", "missing", **{key: str(uuid.uuid4())})
-    warnings = terraform.try_apply().succeeded().warnings
-    for kind, key in keys.items():
-        state = terraform.state(f"data.nomad_acl_{kind}.missing")
-        assert {name for name, value in state.items() if value is not None} == {key}
-        assert f"nomad_acl_{kind} was not found" in warnings
+    assert "not found" not in terraform.try_apply().succeeded().warnings
+    for kind in keys:
+        assert set(terraform.state(f"data.nomad_acl_{kind}.missing").values()) == {None}
 
 
 def test_a_paged_list_is_complete(terraform, nomad, name):

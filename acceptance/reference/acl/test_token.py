@@ -4,6 +4,7 @@ from acceptance.reference.acl.objects import TOKEN, new_role
 from acceptance.support import CREATE, REPLACE, UPDATE, late
 from acceptance.support.witness import unmatched_keys
 from nomad_schemas.acl.token import AclToken
+from tools.fault_proxy import ALWAYS, Edited
 
 
 @pytest.mark.core
@@ -34,3 +35,15 @@ def test_lifecycle(terraform, nomad, name, policies):
     token.configure(type="management")
     nomad.delete(TOKEN, first["AccessorID"])
     token.verify_gone()
+
+
+def test_an_expired_token_is_replaced(terraform, proxy):
+    """Nomad keeps an expired token for up to an hour. No token can live for less than a minute."""
+    terraform.use(proxy)
+    token = terraform.resource("nomad_acl_token", type="management", expiration_ttl="1h")
+    token.apply(CREATE)
+    old = token.state["id"]
+    expire = Edited(lambda document: document.update(ExpirationTime="2020-01-02T03:04:05Z"))
+    proxy.inject(expire, f"GET /v1/acl/token/{old}", times=ALWAYS)
+    token.apply(REPLACE)
+    assert proxy.find(TOKEN, old) is None

@@ -51,7 +51,8 @@ class Enterprise(FaultProxy):
             listed = [each for at, each in self.objects.items() if at.startswith(f"{kind}/")]
             return Answer(200, json.dumps(listed), _INDEX)
         if path not in self.objects:
-            return Answer(404 if request.method == "GET" else 500, "not found", _INDEX)
+            noun = kind.removeprefix("/v1/").replace("/", " ")
+            return Answer(404 if request.method == "GET" else 500, f"{noun} not found", _INDEX)
         if request.method == "GET":
             return Answer(200, json.dumps(self.objects[path] | self._indexes[path]), _INDEX)
         if self.objects[path].get("Quota"):

@@ -1,6 +1,6 @@
 import pytest
 
-from acceptance.support import CREATE, UPDATE
+from acceptance.support import CREATE, NO_CHANGE, UPDATE
 
 ID = "nomad-scheduler-configuration-global"
 ONLY_SERVICE = {
@@ -35,3 +35,27 @@ def test_lifecycle(terraform, nomad, scheduler):
         "binpack",
         True,
     )
+
+
+def test_a_key_that_is_removed_turns_its_preemption_off(terraform, scheduler):
+    scheduler(PreemptionConfig=ONLY_SERVICE)
+    config = terraform.resource("nomad_scheduler_config")
+    batch, system = {"batch_scheduler_enabled": True}, {"system_scheduler_enabled": True}
+    config.apply(CREATE, preemption_config=batch | system)
+    config.apply(UPDATE, preemption_config=batch)
+    assert scheduler()["PreemptionConfig"] == ONLY_SERVICE | {"BatchSchedulerEnabled": True}
+    config.configure()
+    config.apply(UPDATE)
+    assert scheduler()["PreemptionConfig"] == ONLY_SERVICE
+
+
+def test_the_go_provider_has_applied_every_key(terraform, scheduler):
+    scheduler(PreemptionConfig=ONLY_SERVICE)
+    keys = (f"{kind}_scheduler_enabled" for kind in ("batch", "service", "sysbatch", "system"))
+    preemption = {key: key.startswith("service") for key in keys}
+    config = terraform.resource("nomad_scheduler_config")
+    terraform.seed_state(config.address, {"id": ID, "preemption_config": preemption})
+    config.apply(NO_CHANGE, preemption_config=preemption)
+    config.configure()
+    config.apply(UPDATE)
+    assert not any(scheduler()["PreemptionConfig"].values())

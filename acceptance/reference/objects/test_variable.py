@@ -3,7 +3,7 @@ import json
 import pytest
 
 from acceptance.support import CREATE, DELETE, NO_CHANGE, REPLACE, UPDATE
-from tools.fault_proxy import Answer
+from tools.fault_proxy import ALWAYS, Answer
 
 PATH = "/v1/var/{}"
 THEIRS = {"password": "someone-elses-secret"}
@@ -34,12 +34,14 @@ def test_lifecycle(terraform, nomad, name):
 def test_write_only_items(terraform, nomad, name):
     variable = terraform.resource("nomad_variable", path=name)
     variable.apply(CREATE, items_wo='{"key": "first-secret"}', items_wo_version=1)
+    assert variable.state["items"] == {}
     nomad.put(PATH, name, body={"Items": THEIRS})
     second = '\ufeff{"key": "second-secret"}\r\n'
     run = variable.plan(NO_CHANGE, items_wo=second, items_wo_version=1)
     assert "written outside Terraform" in run.warnings
-    run = variable.apply(UPDATE, items_wo=second, items_wo_version=2)
-    assert "lacks these keys: password." in run.warnings
+    variable.plan_fails("lacks these keys: password.", items_wo=second, items_wo_version=2)
+    variable.apply(UPDATE, items_wo=json.dumps({"key": "-secret", **THEIRS}), items_wo_version=2)
+    variable.apply(UPDATE, items_wo=second, items_wo_version=3)  # now the key is ours to drop
     assert items_at(nomad, name) == {"key": "second-secret"}
     assert "-secret" not in terraform.state_file.read_text()
 
@@ -64,14 +66,15 @@ def test_an_edit_after_the_plan_survives(terraform, nomad, name):
         assert f"{name}/{variable.name}" in run.errors
         assert items_at(nomad, f"{name}/{variable.name}") == THEIRS
     assert THEIRS["password"] not in run.output
+    hidden.configure(items_wo='{"password": "2"}', items_wo_version=2)
     terraform.apply({plain.address: UPDATE, hidden.address: UPDATE, doomed.address: DELETE})
 
 
 def test_a_conflict_does_not_quote_the_items(terraform, proxy, name):
     proxy.put(PATH, name, body={"Items": THEIRS})
-    # Hidden from both plans and the create's own look, it is there by the time of the write.
+    # Each read misses it, so the create sees only the 409, whose body has the items.
     missing = Answer(404, "variable not found", {"X-Nomad-Index": "1"})
-    proxy.inject(missing, f"GET /v1/var/{name}", times=3)
+    proxy.inject(missing, f"GET /v1/var/{name}", times=ALWAYS)
     variable = terraform.resource("nomad_variable", path=name, items={"a": "1"})
     run = variable.apply_fails(CREATE, "check-and-set")
     assert THEIRS["password"] not in run.output
@@ -88,10 +91,6 @@ def test_a_create_loses_no_item(terraform, nomad, name):
 
     keep_running = {"items": {"a": "1", **THEIRS}, "lifecycle": {"create_before_destroy": True}}
     variable.apply(REPLACE, f"-replace={variable.address}", **keep_running)
-    variable.remove()
-    renamed = terraform.resource("nomad_variable", "renamed", path=name)
-    renamed.configure(**keep_running)
-    terraform.apply({variable.address: DELETE, renamed.address: CREATE})
     assert items_at(nomad, name) == {"a": "1", **THEIRS}
 
 
@@ -116,3 +115,37 @@ def test_a_lock_is_read_and_never_written_past(terraform, nomad, name):
     terraform.try_apply("-destroy").failed("The variable is locked")
     nomad.put(PATH, name, body={"Lock": lock["Lock"]}, **{"lock-release": ""})
     variable.apply(UPDATE)
+
+
+def test_a_plan_of_write_only_items_needs_no_read(terraform, nomad, name):
+    variable = terraform.resource("nomad_variable", path=name)
+    variable.apply(CREATE, items_wo='{"a": "1"}', items_wo_version=1)
+    rules = 'namespace "default" { variables { path "*" { capabilities = ["list"] } } }'
+    lister = nomad.new_token(rules)
+
+    def plan(*flags):
+        terraform.environment["NOMAD_TOKEN"] = lister
+        run = terraform.try_plan("-out=saved", *flags)
+        terraform.use(nomad)
+        return run
+
+    run = plan().succeeded()
+    assert (run.actions, run.warnings) == ({}, "")
+    assert plan("-destroy").succeeded().actions == {variable.address: DELETE}
+
+    nomad.put(PATH, name, body={"Items": {"a": "theirs"}})
+    variable.configure(items_wo='{"a": "2"}', items_wo_version=2)
+    assert "written outside Terraform" in plan().succeeded().warnings
+    terraform.try_apply("saved").succeeded()
+    assert items_at(nomad, name) == {"a": "2"}
+
+    nomad.delete(PATH, name)
+    plan().failed("the capability read", "cannot show that the variable is gone")
+
+
+def test_a_move_to_a_missing_namespace_keeps_the_variable(terraform, nomad, name):
+    variable = terraform.resource("nomad_variable", path=name, items={"a": "1"})
+    variable.apply(CREATE)
+    variable.plan_fails("namespace does not exist", "create that first", namespace=name)
+    nomad.put("/v1/namespace", body={"Name": name})
+    variable.apply(REPLACE)

@@ -4,4 +4,4 @@ from nomad_schemas.acl.policy import AclPolicyLookup
 
 class AclPolicyReader(AclLookup[AclPolicyLookup], name="nomad_acl_policy"):
     def read(self, config: AclPolicyLookup) -> AclPolicyLookup:
-        return self.look_up(config, "/v1/acl/policy/{}", config.name)
+        return self.look_up("/v1/acl/policy/{}", config.name)

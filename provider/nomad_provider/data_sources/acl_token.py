@@ -4,4 +4,4 @@ from nomad_schemas.acl.token import AclTokenLookup
 
 class AclTokenReader(AclLookup[AclTokenLookup], name="nomad_acl_token"):
     def read(self, config: AclTokenLookup) -> AclTokenLookup:
-        return self.look_up(config, "/v1/acl/token/{}", config.accessor_id)
+        return self.look_up("/v1/acl/token/{}", config.accessor_id)

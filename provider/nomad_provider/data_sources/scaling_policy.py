@@ -2,7 +2,7 @@ import json
 
 from nomad_provider.framework.base import DataSource
 from nomad_provider.support import go_json
-from nomad_schemas.core import from_api
+from nomad_schemas.core import blank, from_api
 from nomad_schemas.scaling import ScalingPolicy
 
 
@@ -11,8 +11,7 @@ class ScalingPolicyReader(DataSource[ScalingPolicy], name="nomad_scaling_policy"
         namespace = self.nomad.settings.namespace
         document = self.nomad.find("/v1/scaling/policy/{}", config.id, namespace=namespace)
         if document is None:  # not an error in the Go provider, so configurations rely on it
-            self.warn("Scaling policy not found", f'The attributes of "{config.id}" are null.')
-            return config
+            return blank(ScalingPolicy)
         return from_api(ScalingPolicy, document, policy=as_go_writes(document["Policy"]))
 
 

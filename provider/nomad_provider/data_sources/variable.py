@@ -1,5 +1,5 @@
 from nomad_provider.framework.base import DataSource
-from nomad_provider.resources.variable import address, fetch
+from nomad_provider.resources.variable.api import address, fetch
 from nomad_schemas.core import from_api
 from nomad_schemas.variable import VariableLookup
 

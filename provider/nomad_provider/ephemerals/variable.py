@@ -1,5 +1,5 @@
 from nomad_provider.framework.base import Ephemeral
-from nomad_provider.resources.variable import fetch
+from nomad_provider.resources.variable.api import fetch
 from nomad_schemas.core import from_api
 from nomad_schemas.variable import VariableItems
 

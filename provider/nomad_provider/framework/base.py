@@ -94,7 +94,11 @@ class Resource(NomadHandler[M], Manager[M]):
         return document
 
     def read(self, state: M, /) -> M:
-        return from_api(self.model, self.fetch(state), state)
+        return self.from_document(state, self.fetch(state))
+
+    def from_document(self, state: M, document: Json, /) -> M:
+        """Return the state that Nomad's document gives."""
+        return from_api(self.model, document, state)
 
     def create(self, plan: M, /) -> M | None:
         return self.write(plan)
@@ -124,11 +128,11 @@ class Resource(NomadHandler[M], Manager[M]):
 
     def revision(self, state: M, /) -> Revision | None:
         document = self.fetch(state)
-        return Revision(document["CreateIndex"], self.edit_of(state))
+        now = self.from_document(state, document)
+        return Revision(document["CreateIndex"], self.edit_of(state, now))
 
-    def edit_of(self, state: M, *ignored: str) -> str:
+    def edit_of(self, state: M, now: M, *ignored: str) -> str:
         """Return a digest of the arguments that Nomad has changed since the state was refreshed."""
-        now = self.read(state)
         edited = {
             name: getattr(now, name)
             for name, field in fields(self.model).items()

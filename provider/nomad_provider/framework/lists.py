@@ -5,7 +5,7 @@ write that check-and-set guards, and nothing else. It never shows that a managed
 Nomad leaves out of a list whatever the token may not see.
 """
 
-from abc import ABC, abstractmethod
+from abc import ABCMeta, abstractmethod
 from collections import defaultdict
 from contextlib import suppress
 from threading import Lock
@@ -60,7 +60,7 @@ class Lists:
         return {entry[listing.key]: entry for entry in next(pages)}
 
 
-class Listed(Resource[M], ABC):
+class Listed(Resource[M], metaclass=ABCMeta):
     """A resource whose plans take an object from a list, wherever that proves as much as a read."""
 
     @abstractmethod

@@ -1,12 +1,18 @@
-from nomad_provider.framework.base import Prerequisite, Resource
+from datetime import UTC, datetime
+
+from nomad_provider.client import Json
+from nomad_provider.framework.base import Prerequisite
+from nomad_provider.framework.lists import Listed, Listing
 from nomad_provider.lifecycle.change import Change
 from nomad_provider.lifecycle.identity import Identity, named_by
 from nomad_provider.resources._shared.acl_writes import create_once, delete_if_present
 from nomad_provider.resources._shared.documents import updated
 from nomad_provider.resources._shared.rules import invalid, is_set
+from nomad_provider.resources._shared.swapping import replace_only_if_certain
 from nomad_provider.resources._shared.token_lifetime import require_token_lifetime
+from nomad_provider.resources.acl_role import ROLES
 from nomad_schemas.acl.token import AclToken
-from nomad_schemas.core import from_api
+from nomad_schemas.core import UNKNOWN, from_api
 from nomad_schemas.core.units import parse_duration
 
 
@@ -14,7 +20,12 @@ def _has_ttl(token: AclToken) -> bool:
     return is_set(token.expiration_ttl) and parse_duration(token.expiration_ttl) != 0
 
 
-class AclTokens(Resource[AclToken], name="nomad_acl_token"):
+def _has_expired(token: AclToken) -> bool:
+    ends = token.expiration_time
+    return bool(ends) and datetime.fromisoformat(ends) <= datetime.now(UTC)
+
+
+class AclTokens(Listed[AclToken], name="nomad_acl_token"):
     path = "/v1/acl/token/{}"
     takes_over = False
     prerequisites = {"role": Prerequisite("ACL role", "/v1/acl/role/{}", key="id")}
@@ -31,8 +42,13 @@ class AclTokens(Resource[AclToken], name="nomad_acl_token"):
 
     def plan(self, change: Change[AclToken]) -> None:
         prior, planned = change.prior, change.planned
-        if prior is None and _has_ttl(planned):
+        replace_only_if_certain(change)  # so that create_before_destroy can rotate it
+        if (prior is None or change.swaps) and _has_ttl(planned):
             require_token_lifetime(self.nomad, planned.expiration_ttl, "expiration_ttl")
+        # Not during apply, where a token that has expired since the plan must stay as planned.
+        if prior and change.after_refresh and _has_expired(prior):
+            change.set(expiration_time=UNKNOWN)
+            change.replaced_by.append("expiration_time")
         if prior and not change.replaced_by and _has_ttl(prior) and not prior.expiration_time:
             self.warn(
                 "This token never expires",
@@ -41,11 +57,24 @@ class AclTokens(Resource[AclToken], name="nomad_acl_token"):
                 ("expiration_ttl",),
             )
 
-    def read(self, state: AclToken) -> AclToken:
-        return from_api(AclToken, self.fetch(state))
+    def listing(self, state: AclToken) -> Listing:
+        # Each login makes a token. The oldest come first.
+        return Listing("/v1/acl/tokens", "AccessorID", per_page=5000)
 
-    def edit_of(self, state: AclToken, *ignored: str) -> str:
-        return super().edit_of(state, "role")  # Nomad drops a role that the same run deletes
+    def vouch(self, state: AclToken, entry: Json) -> Json | None:
+        """The list lacks the secret and the lifetime, which never change.
+
+        It also leaves roles unnamed and keeps deleted ones, which the list of roles corrects.
+        """
+        roles = (self.entries(ROLES, state) if entry.get("Roles") else None) or {}
+        links = [roles.get(link["ID"]) for link in entry.get("Roles") or ()]
+        if from_api(AclToken, entry).create_time != state.create_time or None in links:
+            return None
+        lifetime = parse_duration(state.expiration_ttl)
+        return {**entry, "SecretID": state.secret_id, "ExpirationTTL": lifetime, "Roles": links}
+
+    def edit_of(self, state: AclToken, now: AclToken, *ignored: str) -> str:
+        return super().edit_of(state, now, "role")  # Nomad drops a role that the same run deletes
 
     def create(self, plan: AclToken) -> AclToken:
         return create_once(self.nomad, "/v1/acl/token", "/v1/acl/tokens", plan)

@@ -29,8 +29,7 @@ class HostVolumeResource(HostVolumes[HostVolume], name="nomad_dynamic_host_volum
                 "Missing capacity_max", "Nomad takes capacity_min only with it.", ("capacity_min",)
             )
 
-    def read(self, state: HostVolume) -> HostVolume:
-        volume = self.fetch(state)
+    def from_document(self, state: HostVolume, volume: Json) -> HostVolume:
         return from_api(HostVolume, volume, state, capacity=round_size(volume["CapacityBytes"]))
 
     def data_asked_for(self, change: Change[HostVolume]) -> tuple[Identity, ...]:

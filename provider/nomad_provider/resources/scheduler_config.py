@@ -1,8 +1,11 @@
+from collections.abc import Sequence
+
 from nomad_provider.client import Deadline, Json, Nomad, NomadError
 from nomad_provider.diagnostics.errors import ProviderError
 from nomad_provider.framework.base import Resource
 from nomad_provider.lifecycle.change import Change
 from nomad_provider.lifecycle.handlers import Imports, LeavesObjects
+from nomad_provider.lifecycle.private import Record
 from nomad_schemas.core import from_api, known, replace, to_api
 from nomad_schemas.scheduler_config import SchedulerConfig
 
@@ -17,10 +20,16 @@ def fetch(nomad: Nomad) -> Json:
 
 def id_of_region(nomad: Nomad) -> str:
     try:
-        region: str = nomad.get("/v1/agent/self")["config"]["Region"]
+        region: str = nomad.get_once("/v1/agent/self")["config"]["Region"]
     except NomadError:  # an operator's token need not be allowed to read the agent
-        region = nomad.settings.config.region or nomad.get("/v1/regions")[0]
+        region = nomad.settings.config.region or nomad.get_once("/v1/regions")[0]
     return _ID_PREFIX + region
+
+
+class Declared(Record):
+    """The keys of `preemption_config`: as last applied in a record, and as planned in notes."""
+
+    preemption_keys: Sequence[str] = ()
 
 
 class SchedulerConfigs(
@@ -34,6 +43,8 @@ class SchedulerConfigs(
     def read(self, state: SchedulerConfig) -> SchedulerConfig:
         found = from_api(SchedulerConfig, fetch(self.nomad), state)
         declared, actual = state.preemption_config, found.preemption_config or {}
+        if self.private.is_foreign:  # the Go provider applies every key
+            self.private.memory(Declared).preemption_keys = list(actual)
         if declared is None or not known(declared):
             return found
         followed = {key: actual[key] for key in actual if declared.get(key) is not None}
@@ -44,11 +55,21 @@ class SchedulerConfigs(
 
     def plan(self, change: Change[SchedulerConfig]) -> None:
         wanted = change.config.preemption_config
-        before = change.prior and change.prior.preemption_config
-        if wanted is None or not isinstance(before, dict) or not known(wanted):
+        if not known(wanted):
             return
-        if all(value in (None, before.get(key)) for key, value in wanted.items()):
-            change.keep("preemption_config")
+        declared = {key: value for key, value in (wanted or {}).items() if value is not None}
+        self.private.notes_as(Declared).preemption_keys = list(declared)
+        if change.prior and (before := change.prior.preemption_config) is not None:
+            if (self._turned_off() | declared).items() <= before.items():
+                change.keep("preemption_config")
+            elif wanted is None:
+                change.set(preemption_config={**before, **self._turned_off()})
+
+    def _turned_off(self) -> dict[str, bool]:
+        """A key that leaves the configuration is turned off. One that was never in it stays."""
+        planned = self.private.notes_as(Declared).preemption_keys
+        applied = self.private.memory(Declared).preemption_keys
+        return {key: False for key in applied if key not in planned}
 
     def create(self, plan: SchedulerConfig) -> SchedulerConfig:
         named = replace(plan, id=id_of_region(self.nomad))
@@ -57,12 +78,15 @@ class SchedulerConfigs(
 
     def write(self, plan: SchedulerConfig) -> None:
         """Nomad replaces all settings at once, so merge ours into the current ones."""
-        ours = to_api(plan)
+        keys = self.private.notes_as(Declared).preemption_keys
+        declared = {key: (plan.preemption_config or {})[key] for key in keys}
+        ours = to_api(replace(plan, preemption_config=self._turned_off() | declared))
         for _ in self.nomad.poll(Deadline(30)):
             current = fetch(self.nomad)
-            preemption = current["PreemptionConfig"] | ours.get("PreemptionConfig", {})
+            preemption = current["PreemptionConfig"] | ours["PreemptionConfig"]
             body = current | ours | {"PreemptionConfig": preemption}
             if self.nomad.put(PATH, body=body, cas=current["ModifyIndex"])["Updated"]:
+                self.private.memory(Declared).preemption_keys = keys
                 return
         raise ProviderError(
             "The scheduler configuration keeps changing", "Something else is writing it."

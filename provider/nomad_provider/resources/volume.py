@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from nomad_provider.client import Json
 from nomad_provider.diagnostics.errors import ProviderError
 from nomad_provider.resources.volumes.csi_registered import RegisteredVolumes
 from nomad_provider.resources.volumes.csi_rules import LegacyRules
@@ -31,8 +32,8 @@ class LegacyRegistrationResource(RegisteredVolumes[LegacyRegistration], name="no
     def upgrade(self, stored: dict[str, Any], version: int) -> dict[str, Any]:
         return upgraded(stored, version)
 
-    def read(self, state: LegacyRegistration) -> LegacyRegistration:
-        fresh = super().read(state)
+    def from_document(self, state: LegacyRegistration, volume: Json) -> LegacyRegistration:
+        fresh = super().from_document(state, volume)
         if not state.access_mode:
             return fresh
         if len(fresh.capability) != 1:

@@ -19,11 +19,7 @@ def _no_key_id(headers: dict[str, str]) -> None:
         raise ValueError('must not hold "kid", which private_key.key_id sets')
 
 
-class _Settings(Model):
-    empty_is_null = True  # as in the Go provider, for this type alone
-
-
-class PrivateKey(_Settings):
+class PrivateKey(Model):
     pem_key: TrimmedText | None = attr(
         "The RSA key, in PEM form.",
         default=None,
@@ -63,7 +59,7 @@ class PrivateKey(_Settings):
     )
 
 
-class ClientAssertion(_Settings):
+class ClientAssertion(Model):
     key_source: Literal["nomad", "client_secret", "private_key"] | None = attr(
         "What signs the assertion. It must be set.", default=None
     )
@@ -81,7 +77,7 @@ class ClientAssertion(_Settings):
     private_key: PrivateKey | None = block("The key for the source `private_key`.", default=None)
 
 
-class AuthConfig(_Settings):
+class AuthConfig(Model):
     jwt_validation_pub_keys: list[TrimmedText] | None = attr(
         "Public keys, in PEM form, that verify a JWT.",
         default=None,

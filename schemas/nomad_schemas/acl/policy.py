@@ -38,7 +38,7 @@ class AclPolicy(Model, identity=("name",)):
 
 
 class AclPolicyLookup(Model):
-    """Reads one ACL policy. If there is none, it warns and its results are null."""
+    """Reads one ACL policy. If there is none, every attribute is null."""
 
     id: str = output("Same as `name`.", mirrors="name")
     name: str = attr("Name of the policy.")

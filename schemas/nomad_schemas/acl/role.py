@@ -25,7 +25,7 @@ class RoleSummary(Model):
 
 
 class AclRoleLookup(RoleSummary):
-    """Reads one ACL role. If there is none, it warns and its results are null."""
+    """Reads one ACL role. If there is none, every attribute is null."""
 
     id: str = attr("UUID of the role.")
 

@@ -96,7 +96,7 @@ class AclTokenLookup(
     deprecated="This data source stores the secret in the state. "
     "The ephemeral nomad_acl_token does not.",
 ):
-    """Reads one ACL token. If there is none, it warns and its results are null."""
+    """Reads one ACL token. If there is none, every attribute is null."""
 
     id: str = output("Same as `accessor_id`.", api="AccessorID")
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from nomad_provider.client import Json
-from nomad_schemas.core import Model, fields, from_api, to_api
+from nomad_schemas.core import UNKNOWN, Model, fields, from_api, to_api
 
 # What Nomad gives in place of a secret. Sent back, it would become the secret.
 _REDACTED = ("redacted", "[REDACTED]")
@@ -19,6 +19,8 @@ def updated(current: Mapping[str, Any] | None, model: Model) -> Json:
         if field.role == "output" or not field.api_path:
             continue
         key, value = field.api_path[0], getattr(model, field.name)
+        if value is UNKNOWN:  # a create leaves it to Nomad
+            continue
         before = kept.pop(key, None)
         if key not in ours:
             # A block that was removed goes whole. One without a setting that we know is not ours.

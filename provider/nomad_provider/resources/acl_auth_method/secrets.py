@@ -2,10 +2,13 @@
 
 from typing import Any
 
+from nomad_provider.client import Json
 from nomad_provider.diagnostics.errors import Path
-from nomad_schemas.acl.auth_method import AclAuthMethod
-from nomad_schemas.core import Field
+from nomad_schemas.acl.auth_method import AclAuthMethod, AuthConfig
+from nomad_schemas.core import Field, from_api
 from nomad_schemas.core.walk import arguments, rebuild, spell
+
+CLIENT_SECRET = "config.oidc_client_secret"
 
 
 def values_by_path(method: AclAuthMethod) -> dict[Path, Any]:
@@ -22,12 +25,21 @@ def reveal(plan: AclAuthMethod) -> AclAuthMethod:
     return rebuild(plan, lambda _, value, path: planned.get(_sibling(path, "_wo")) or value)
 
 
-def unmanaged(stored: AclAuthMethod, prior: AclAuthMethod) -> list[str]:
+def leaves_out_client_secret(method: AclAuthMethod) -> bool:
+    """Validation demands the other secret, the private key, wherever it is used."""
+    return (
+        isinstance(config := method.config, AuthConfig)
+        and config.oidc_client_secret is None
+        and config.oidc_client_secret_wo is None
+    )
+
+
+def unmanaged(document: Json, prior: AclAuthMethod) -> list[str]:
     """Name the secrets that Nomad has and Terraform never sent."""
     remembered = values_by_path(prior)
     return [
         spell(path)
-        for field, holder, path in arguments(stored)
+        for field, holder, path in arguments(from_api(AclAuthMethod, document))
         if field.sensitive
         and getattr(holder, field.name)
         and not remembered.get(path)

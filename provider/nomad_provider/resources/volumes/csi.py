@@ -65,9 +65,8 @@ class CsiVolumes(Volumes[C], Imports[C], UpgradesState):
         held: C = as_held(self.model, live, mount_options=self._mount_options(live, stub))
         return held
 
-    def read(self, state: C) -> C:
+    def from_document(self, state: C, volume: Json) -> C:
         """Leave what is set once as it is: drift there would plan the loss of the data."""
-        volume = self.fetch(state)
         if self.private.is_missing and getattr(state.mount_options, "mount_flags_wo_version", None):
             self.private.memory(Memory).sent_flags = True
         held, declared = as_held(self.model, volume), fields(self.model)
