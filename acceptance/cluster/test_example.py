@@ -18,6 +18,12 @@ from tools.programs import program
 
 EXAMPLE = ROOT / "examples/cluster"
 GREETING = "Hello from Nomad"
+SOURCE = "localhost/local/nomad"
+
+
+def test_it_names_the_provider_as_the_readme_installs_it():
+    for file in (EXAMPLE / "main.tf", ROOT / "README.md"):
+        assert f'source = "{SOURCE}"' in file.read_text()
 
 
 def test_its_agents_have_the_dev_agents_settings():
@@ -33,6 +39,8 @@ def cluster(terraform):
     """The example's server, which the test only talks to. Leftover machines end with the test."""
     shutil.copytree(EXAMPLE, terraform.folder, dirs_exist_ok=True)
     (terraform.folder / "required.tf").unlink()
+    main = (EXAMPLE / "main.tf").read_text()
+    terraform.write(main.replace(SOURCE, "hashicorp/nomad"))  # the harness's mirror has that name
     ports = dict(zip(("http", "rpc", "serf"), free_ports(3), strict=True))
     server = Agent()
     server.address = f"http://127.0.0.1:{ports['http']}"
@@ -147,3 +155,29 @@ def test_build_replace_the_clients_and_destroy(terraform, cluster, address):
     terraform.try_apply("-destroy").succeeded()
     assert (machines(terraform), terraform.stored()["resources"]) == (set(), [])
     wait_for(lambda: is_closed(cluster), "the server's end")
+
+
+@pytest.mark.slow
+@pytest.mark.launched
+@pytest.mark.both_clis
+def test_going_back_from_an_image_on_which_the_service_fails(terraform, cluster):
+    hangs = "case ${node.unique.name} in *-bad) exec sleep 600;; esac; exec $0 $@"
+    job = (EXAMPLE / "web.nomad.hcl").read_text().replace("var.python", '"/bin/sh"')
+    job = job.replace('["-m"', f'["-c", "{hangs}", var.python, "-m"')
+    terraform.write(
+        job.replace("migrate {", 'migrate {\nhealthy_deadline = "15s"'), "web.nomad.hcl"
+    )
+    terraform.environment["TF_VAR_server_boot_seconds"] = "0"
+    terraform.try_apply().succeeded()
+    old = machines(terraform)
+
+    with probing(cluster) as counts:
+        terraform.try_apply("-var=image=bad").failed("was not healthy elsewhere", "was cancelled")
+        assert machines(terraform) > old
+        terraform.try_apply().succeeded()
+    assert min(counts) >= 1, counts
+    assert machines(terraform) == old
+    wait_for(lambda: len(answering(cluster)) == 2, "both instances")
+    nodes = (node for node in cluster.get("/v1/nodes") if node["Name"] in old)
+    assert [node["SchedulingEligibility"] for node in nodes] == ["eligible"] * 2
+    terraform.assert_settled()

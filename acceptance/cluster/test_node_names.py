@@ -4,7 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from acceptance.support import CREATE, DELETE, REPLACE, UPDATE, Expression
+from acceptance.support import CREATE, REPLACE, UPDATE, Expression
 from acceptance.support.configuration import late
 from tools.dev_agent import Agent, wait_for
 from tools.dev_agent.second_client import second_client
@@ -39,17 +39,13 @@ def test_a_name_can_stand_in_for_the_id(terraform, proxy, name):
 
 
 @pytest.mark.slow
-def test_a_rename_keeps_the_metadata(terraform, proxy, name):
+def test_a_rename_fails_the_plan(terraform, proxy, name):
     terraform.use(proxy)
     arguments = {"node_name": proxy.get("/v1/node/{}", proxy.node_id)["Name"], "meta": {name: "1"}}
     old, new = (terraform.resource("nomad_node_meta", label, **arguments) for label in "ab")
     old.apply(CREATE)
     old.remove()
-    new.configure()
-    proxy.requests.clear()
-    terraform.apply({old.address: DELETE, new.address: CREATE})
-    assert meta_of(proxy, proxy.node_id)[name] == "1"
-    assert not any(b"null" in request.body for request in proxy.seen(WRITE))
+    new.plan_fails("would be destroyed and created again")
 
 
 @pytest.mark.slow
@@ -69,7 +65,6 @@ def test_it_waits_for_the_node_and_follows_the_name_to_a_new_machine(terraform):
             assert meta.state["id"] == terraform.state("data.nomad_node.it")["id"] == first_id
             assert meta_of(agent, first_id)["rack"] == "1"
         wait_for(lambda: agent.get("/v1/node/{}", first_id)["Status"] == "down", "its death")
-        (agent.folder / "second").rename(agent.folder / "dead")
         with second_client(agent) as next_id:
             meta.apply(CREATE)
             assert meta.state["id"] == terraform.state("data.nomad_node.it")["id"] == next_id

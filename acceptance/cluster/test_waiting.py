@@ -1,5 +1,6 @@
 """`wait_for_cluster`, with a gateway in front of an agent that is not up yet."""
 
+import json
 import os
 import signal
 import tempfile
@@ -54,18 +55,41 @@ def test_a_plan_does_not_wait_and_its_apply_does(terraform, proxy, waiting, name
     run = terraform.finish(process).succeeded()
     assert (run.actions, run.warnings) == (actions, "")
     assert len(proxy.seen("PUT /v1/jobs")) == 1
-    assert not list(terraform.folder.glob(".terraform/nomad/was-up-*"))
 
 
 @pytest.mark.slow
 @pytest.mark.both_clis
 def test_a_plan_that_saw_the_cluster_is_applied_after_an_outage(terraform, proxy, waiting, name):
+    """It promises nothing that came from the cluster, and is applied in a fresh checkout."""
     declare(terraform, name)
-    assert terraform.planned()["nomad_job.web"]["after"]["name"] == name
-    process = start_waiting(terraform, proxy, "saved")
+    assert terraform.planned()["nomad_job.web"]["after_unknown"]["name"]
+    elsewhere = terraform.sibling()
+    process = start_waiting(elsewhere, proxy, "saved")
     proxy.heal()
-    terraform.finish(process).succeeded()
-    terraform.assert_settled()
+    elsewhere.finish(process).succeeded()
+    elsewhere.assert_settled()
+    elsewhere.destroy()
+
+
+@pytest.mark.slow
+@pytest.mark.launched
+@pytest.mark.both_clis
+def test_two_blocks_of_which_one_finds_its_cluster_down(terraform, nomad, proxy, waiting, name):
+    """One is up at plan and down at the start of the apply, and the other the reverse."""
+    with FaultProxy(nomad) as other:
+        settings = {"alias": "other", "address": other.address, "wait_for_cluster": "1h"}
+        terraform.write(json.dumps({"provider": {"nomad": settings}}), "other.tf.json")
+        declare(terraform, name)
+        text = idle(f"{name}-2")
+        terraform.declare("resource", "nomad_job", "other", jobspec=text, provider="nomad.other")
+        other.inject(BAD_GATEWAY, times=ALWAYS)
+        terraform.plan("-out=saved")
+        other.heal()
+        process = start_waiting(terraform, proxy, "saved")
+        proxy.heal()
+        terraform.finish(process).succeeded()
+        terraform.assert_settled()
+        terraform.destroy()
 
 
 @pytest.mark.slow

@@ -30,7 +30,7 @@ def test_the_resource_dispatches_once_for_each_input(terraform, cluster, backup)
     # The job as it is now would refuse this meta, but the same apply changes it.
     job.configure(jobspec=backup('meta_required = ["who", "why"]'))
     run.configure(meta={"who": "two", "why": late("because")}, triggers={"release": "2"})
-    terraform.apply({job.address: UPDATE, run.address: REPLACE})
+    terraform.apply({job.address: UPDATE, run.address: UPDATE})
     child = run.state["id"]
     run.remove()
     terraform.apply({run.address: DELETE})
@@ -38,7 +38,7 @@ def test_the_resource_dispatches_once_for_each_input(terraform, cluster, backup)
     assert backup.runs() == ["é&one", "two"]
 
 
-@pytest.mark.covers(DISPATCH, "rename", "replacement")
+@pytest.mark.covers(DISPATCH, "replacement")
 def test_an_unfinished_run_is_followed_and_a_failed_one_repeated(
     terraform, cluster, backup, name, tmp_path
 ):
@@ -58,12 +58,6 @@ def test_an_unfinished_run_is_followed_and_a_failed_one_repeated(
     run.apply(REPLACE, timeout="1m")
     assert backup.runs() == ["one"] * 2
     terraform.witnessed.add((DISPATCH, "replacement"))
-
-    run.remove()
-    terraform.resource(DISPATCH, "renamed").configure(**arguments, detach=True)
-    terraform.apply({run.address: DELETE, f"{DISPATCH}.renamed": CREATE})
-    assert len(cluster.get("/v1/jobs", prefix=f"{name}/")) == 3
-    terraform.witnessed.add((DISPATCH, "rename"))
 
 
 @pytest.mark.usefixtures("needs_actions")

@@ -1,16 +1,15 @@
 """A dispatch or a forced launch does its work once, whatever comes between."""
 
 import base64
-import shutil
 
 import pytest
 
 from acceptance.operations import actions
 from acceptance.support import CREATE, DELETE, REPLACE, UPDATE, Expression, late
-from acceptance.support.jobspecs import jobspec
+from acceptance.support.jobspecs import env, idle, jobspec
 from acceptance.support.kills import kill_provider, kill_terraform
 from tools.dev_agent import wait_for
-from tools.fault_proxy import ALWAYS, Answer, Edited
+from tools.fault_proxy import ALWAYS, HANG, Answer, Edited, Landed
 
 DISPATCH, FORCE = "nomad_job_dispatch", "nomad_job_periodic_force"
 YEARLY = 'periodic {\ncron = "0 3 1 1 *"\nprohibit_overlap = true\n}'
@@ -52,7 +51,7 @@ def test_an_unknown_argument_dispatches_only_if_it_has_changed(
     assert sorted(backup.runs()) == ["id", "one"]
 
     other.apply_fails(UPDATE, "exit code 1", meta={"who": late("two")})
-    assert (other.tainted, other.state["status"]) == (False, "unconfirmed")
+    assert (other.tainted, other.state["meta"]) == (False, {"who": "one"})
     (tmp_path / "mended").touch()
     other.apply(UPDATE)
     assert sorted(backup.runs()) == ["id", "one", "two", "two"]
@@ -69,7 +68,7 @@ def test_a_job_that_is_also_periodic_has_one_schedule(terraform, cluster, backup
     run = terraform.resource(DISPATCH, job_id=name)
     run.apply(CREATE, meta={"who": "one"})
     assert (run.state["status"], schedules()) == ("scheduled", ["one"])
-    run.apply(REPLACE, meta={"who": "two"})
+    run.apply(UPDATE, meta={"who": "two"})
     assert schedules() == ["two"]
     run.apply(UPDATE, meta={"who": late("three")})
     assert schedules() == ["three"]
@@ -91,33 +90,162 @@ def test_a_job_that_is_also_periodic_has_one_schedule(terraform, cluster, backup
 def test_the_apply_after_a_kill_follows_the_same_children(
     terraform, cluster, backup, name, tmp_path, kill
 ):
-    def declare(who, count):
-        arguments = {"job_id": name, "meta": {"who": who}, "payload": until(tmp_path / who)}
-        terraform.declare("resource", DISPATCH, who, count=count, **arguments)
-
+    """One child completes before the next apply, which runs in a fresh checkout."""
     cluster.run_job(backup())
-    declare("completed", 3)
-    kill(terraform, lambda: len(backup.runs()) == 3)
+    for who in ("completed", "running"):
+        arguments = {"job_id": name, "meta": {"who": who}, "payload": until(tmp_path / who)}
+        terraform.declare("resource", DISPATCH, who, **arguments)
+    elsewhere = terraform.sibling()
+    kill(terraform, lambda: len(backup.runs()) == 2)
     (tmp_path / "completed").touch()
-    await_children(cluster, name)
-    declare("completed", 4)
-    terraform.try_apply("-parallelism=1").succeeded()
-    assert backup.runs() == ["completed"] * 4
-
-    # Another machine has only Nomad to go by.
-    declare("running", 2)
-    kill(terraform, lambda: backup.runs().count("running") == 2)
-    shutil.rmtree(terraform.folder / ".terraform/nomad")
+    wait_for(lambda: "dead" in [job["Status"] for job in children(cluster, name)], "its end")
     cluster.requests.clear()
-    apply = terraform.start("apply", "-json", "-auto-approve")
+    apply = elsewhere.start("apply", "-json", "-auto-approve")
     wait_for(lambda: len(cluster.seen("PUT .*/dispatch")) == 2, "both resources")
     (tmp_path / "running").touch()
-    terraform.finish(apply).succeeded()
-    assert len(children(cluster, name)) == 6
+    elsewhere.finish(apply).succeeded()
+    assert len(children(cluster, name)) == 2
 
-    terraform.destroy()
+    elsewhere.destroy()
+    elsewhere.try_apply().succeeded()
+    assert len(backup.runs()) == 4
+
+
+@pytest.mark.slow
+@pytest.mark.launched
+@pytest.mark.both_clis
+def test_a_kill_during_the_release_does_not_repeat_the_backup(terraform, cluster, backup, name):
+    cluster.run_job(backup())
+    run = terraform.resource(DISPATCH, job_id=name, meta={"who": "it"}, payload="true")
+    release = terraform.resource("nomad_job", depends_on=[run.address])
+    for count, version in enumerate("121", 1):
+        run.configure(triggers={"release": version})
+        release.configure(jobspec=idle("orders", task=env(version)))
+        hang = cluster.inject(HANG, "PUT /v1/jobs")
+        kill_terraform(terraform, lambda hang=hang: hang.hits)
+        terraform.try_apply().succeeded()
+        assert len(backup.runs()) == count
+
+
+def test_a_replacement_or_a_create_after_a_destroy_runs_again(terraform, cluster, backup, name):
+    cluster.run_job(backup())
+    run = terraform.resource(DISPATCH, job_id=name, meta={"who": "it"}, payload="true")
+    run.configure()
     terraform.try_apply().succeeded()
-    assert len(backup.runs()) == 12
+    assert not terraform.try_apply(f"-replace={run.address}").succeeded().warnings
+    terraform.destroy()
+    assert not terraform.try_apply().succeeded().warnings
+    assert len(backup.runs()) == 3
+
+
+@pytest.mark.slow
+def test_a_token_that_cannot_retire_a_child_does_not_guess(terraform, cluster, backup, name):
+    cluster.run_job(backup())
+    rules = 'namespace "default" { capabilities = ["read-job", "dispatch-job"] }'
+    terraform.environment["NOMAD_TOKEN"] = cluster.new_token(rules)
+    run = terraform.resource(DISPATCH, job_id=name, meta={"who": "it"}, payload="true")
+    run.apply(CREATE)
+    for _ in range(2):
+        run.apply(REPLACE, f"-replace={run.address}")
+    terraform.destroy()
+    run.apply_fails(CREATE, "may have been dispatched already", "stable-job", "change triggers")
+    assert len(backup.runs()) == 3
+    run.apply(CREATE, triggers={"again": "1"})
+    assert len(backup.runs()) == 4
+
+    terraform.run("state", "rm", run.address).succeeded()  # what a kill leaves
+    terraform.use(cluster)
+    run.apply(CREATE)
+    assert len(backup.runs()) == 4
+
+
+def test_a_503_never_gives_two_children(terraform, cluster, backup, name, tmp_path):
+    """The dispatch lands all the same, and the next apply's first look finds no allocation yet."""
+    cluster.run_job(backup())
+    run = terraform.resource(DISPATCH, job_id=name, meta={"who": "it"})
+    cluster.inject(Landed(Answer(503, "unavailable", {"Retry-After": "3600"})), "PUT .*/dispatch")
+    run.apply_fails(CREATE, "503", payload=until(tmp_path / "go"))
+    unplaced = cluster.inject(Edited(list.clear), "GET .*/allocations")
+    apply = terraform.start("apply", "-json", "-auto-approve")
+    wait_for(lambda: unplaced.hits or apply.poll() is not None, "the wait")
+    (tmp_path / "go").touch()
+    terraform.finish(apply).succeeded()
+    assert len(children(cluster, name)) == len(backup.runs()) == 1
+
+
+@pytest.mark.slow
+@pytest.mark.both_clis
+def test_a_lost_outcome_fails_the_plan_and_each_way_out_works(
+    terraform, cluster, backup, name, tmp_path
+):
+    go = tmp_path / "go"
+    cluster.run_job(backup())
+    run = terraform.resource(DISPATCH, job_id=name, payload=until(go), timeout="1s")
+
+    def lose(action, who, advice):
+        go.unlink(missing_ok=True)
+        run.apply_fails(action, "did not complete within 1 s", meta={"who": who})
+        go.touch()
+        await_children(cluster, name)
+        wait_for(lambda: cluster.put("/v1/system/gc") or not children(cluster, name), "the GC")
+        run.plan_fails(f'The outcome of job "{run.state["id"]}" is lost', advice, "state rm")
+
+    lose(CREATE, "one", "terraform untaint")
+    terraform.run("untaint", run.address).succeeded()
+    terraform.assert_settled()
+    lose(UPDATE, "two", "detach = true")
+    run.apply(UPDATE, meta={"who": "two"}, detach=True)
+    run.apply(UPDATE, meta={"who": "two"})
+    lose(UPDATE, "three", "detach = true")
+    assert backup.runs() == ["one", "two", "three"]
+    terraform.plan("-destroy", "-refresh=false")
+    terraform.run("state", "rm", run.address).succeeded()
+    run.apply(CREATE, meta={"who": "three"}, timeout="1m")
+    assert backup.runs() == ["one", "two", "three", "three"]
+
+
+@pytest.mark.slow
+def test_a_saved_plan_does_not_repeat_a_child_that_is_collected_meanwhile(
+    terraform, cluster, backup, name, tmp_path
+):
+    cluster.run_job(backup())
+    run = terraform.resource(DISPATCH, job_id=name, meta={"who": "it"}, timeout="1s")
+    run.apply_fails(CREATE, "did not complete", payload=until(tmp_path / "go"))
+    terraform.plan("-out=saved")
+    (tmp_path / "go").touch()
+    await_children(cluster, name)
+    cluster.purge_job(run.state["id"])
+    terraform.run("apply", "-json", "saved").failed("is lost")
+    assert run.tainted
+    assert backup.runs() == ["it"]
+
+
+@pytest.mark.slow
+def test_a_failure_that_was_seen_runs_again_after_the_child_is_collected(
+    terraform, cluster, backup, name, tmp_path
+):
+    cluster.run_job(backup())
+    run = terraform.resource(DISPATCH, job_id=name, meta={"who": "it"})
+    run.apply_fails(CREATE, "exit code 1", payload=f"test -e {tmp_path}/mended")
+    cluster.purge_job(children(cluster, name)[0]["ID"])
+    (tmp_path / "mended").touch()
+    run.apply(CREATE)
+    assert backup.runs() == ["it", "it"]
+
+
+@pytest.mark.slow
+def test_an_earlier_releases_unfinished_children_are_followed(terraform, cluster, backup, name):
+    """Their idempotency tokens were random."""
+    cluster.run_job(backup())
+    for status, instance in (("unfinished", {"status": "tainted"}), ("unconfirmed", {})):
+        body = {"Meta": {"who": status}, "Payload": base64.b64encode(b"true").decode()}
+        reply = cluster.put("/v1/job/{}/dispatch", name, body=body, idempotency_token=status)
+        arguments = {"job_id": name, "meta": {"who": status}, "payload": "true"}
+        terraform.declare("resource", DISPATCH, status, **arguments)
+        stored = {**arguments, "id": reply["DispatchedJobID"], "status": status}
+        terraform.seed_state(f"{DISPATCH}.{status}", stored, **instance)
+    terraform.apply({f"{DISPATCH}.unfinished": REPLACE, f"{DISPATCH}.unconfirmed": UPDATE})
+    assert sorted(backup.runs()) == ["unconfirmed", "unfinished"]
 
 
 @pytest.mark.slow
@@ -137,8 +265,10 @@ def test_a_timeout_under_create_before_destroy(terraform, cluster, backup, name,
     await_children(cluster, name)
     run.apply(REPLACE, timeout="3m")
     assert backup.runs() == ["one"]
-    run.apply(REPLACE, f"-replace={run.address}")
+    assert "change triggers instead" in run.apply(REPLACE, f"-replace={run.address}").warnings
     assert backup.runs() == ["one"] * 2
+    run.apply(REPLACE, f"-replace={run.address}")
+    assert backup.runs() == ["one"] * 3
 
 
 @pytest.mark.slow
@@ -161,7 +291,7 @@ def test_another_resource_fails_between_the_two_halves_of_a_retry(
     terraform.try_apply().failed("refused")
     assert terraform.instance(run.address) is None
     retry = terraform.apply({pool.address: UPDATE, run.address: CREATE})
-    assert "was not dispatched again" in retry.warnings
+    assert "has a child with these arguments already" in retry.warnings
     assert backup.runs() == ["one"]
 
 
@@ -188,7 +318,7 @@ def test_an_ephemeral_payload_a_priority_and_a_prefix(terraform, cluster, backup
 
     terraform.environment["TF_VAR_secret"] = "true"
     terraform.assert_settled()
-    run.plan(REPLACE, payload_wo_version=2)
+    run.plan(UPDATE, payload_wo_version=2)
     terraform.remove("action", DISPATCH, "this")
 
 
@@ -196,7 +326,9 @@ def test_an_ephemeral_payload_a_priority_and_a_prefix(terraform, cluster, backup
 @pytest.mark.usefixtures("needs_actions")
 def test_launches_in_the_same_second_each_run(terraform, cluster, tmp_path):
     script = f"echo run >> {tmp_path}/runs; {until(tmp_path / 'go')}"
-    cluster.run_job(jobspec("nightly", type="batch", script=script, job=YEARLY))
+    cluster.run_job(
+        jobspec("nightly", type="batch", script=script, job=YEARLY.replace("true", "false"))
+    )
     actions.trigger(terraform, *[actions.declare(terraform, FORCE, job_id="nightly")] * 4)
     apply = terraform.start("apply", "-json", "-auto-approve")
     log = tmp_path / "runs"
@@ -211,4 +343,21 @@ def test_launches_in_the_same_second_each_run(terraform, cluster, tmp_path):
     (tmp_path / "go").touch()
     run = terraform.finish(apply).succeeded()
     assert actions.progress(run).count("has completed") == log.read_text().count("run") == 4
-    assert "prohibit_overlap" in run.warnings
+
+
+@pytest.mark.usefixtures("needs_actions")
+def test_a_launch_obeys_prohibit_overlap(terraform, cluster, tmp_path):
+    log, go = tmp_path / "runs", tmp_path / "go"
+    script = f"echo start >> {log}; {until(go)}; echo end >> {log}"
+    cluster.run_job(jobspec("nightly", type="batch", script=script, job=YEARLY))
+    cluster.put("/v1/job/nightly/periodic/force")
+    actions.invoke(terraform, FORCE, job_id="nightly", timeout="1s").failed("prohibit_overlap")
+    assert len(children(cluster, "nightly")) == 1
+
+    cluster.requests.clear()
+    address = actions.declare(terraform, FORCE, job_id="nightly")
+    apply = terraform.start("apply", "-json", "-auto-approve", f"-invoke={address}")
+    wait_for(lambda: cluster.seen("GET /v1/jobs") or apply.poll() is not None, "the wait")
+    go.touch()
+    terraform.finish(apply).succeeded()
+    assert log.read_text().split() == ["start", "end"] * 2

@@ -1,4 +1,4 @@
-import os
+import re
 
 import pytest
 
@@ -6,8 +6,8 @@ from acceptance.operations import actions
 from acceptance.operations.web import QUICK_MOVES, on_node
 from acceptance.support import CREATE, DELETE, REPLACE, UPDATE, late
 from acceptance.support.jobspecs import NO_RETRIES, jobspec
-from tools.dev_agent import Agent, processes, wait_for
-from tools.dev_agent.second_client import second_client
+from tools.dev_agent import Agent, wait_for
+from tools.dev_agent.second_client import kill_client, second_client
 
 DRAIN = "nomad_node_drain"
 SHORT_HEARTBEATS = 'server {\nheartbeat_grace = "1s"\nmin_heartbeat_ttl = "1s"\n}'
@@ -33,7 +33,7 @@ def jobs_on(cluster, node):
     return {a["JobID"] for a in cluster.live_allocations() if a["NodeID"] == node}
 
 
-@pytest.mark.covers(DRAIN, "lifecycle", "import", "deleted_outside", "rename", "replacement")
+@pytest.mark.covers(DRAIN, "lifecycle", "import", "deleted_outside", "replacement")
 def test_a_node_is_drained_while_the_resource_exists(terraform, cluster):
     cluster.run_job(jobspec("web", group=QUICK_MOVES % "2m"))
     node = place_of(cluster, "web")
@@ -47,15 +47,8 @@ def test_a_node_is_drained_while_the_resource_exists(terraform, cluster):
     assert not is_eligible(cluster, node)
     terraform.witnessed.add((DRAIN, "replacement"))
 
-    drain.remove()
-    renamed = terraform.resource(DRAIN, "renamed", node_id=node)
-    renamed.configure()
-    terraform.apply({drain.address: DELETE, renamed.address: CREATE})
-    assert not is_eligible(cluster, node)
-    terraform.witnessed.add((DRAIN, "rename"))
-
     cluster.cli("node", "eligibility", "-enable", node)
-    renamed.verify_gone()
+    drain.verify_gone()
     cluster.cli("node", "eligibility", "-disable", node)
     terraform.destroy()
     assert is_eligible(cluster, node)
@@ -74,7 +67,7 @@ def test_a_node_is_emptied_before_its_machine_goes(example, terraform, cluster):
     file = terraform.folder / "0-resource.tf"
     text = file.read_text()
     file.write_text(text.replace('drain" "machine"', 'drain" "renamed"'))
-    terraform.try_apply().failed("would empty the node", "`moved`")
+    terraform.try_apply().failed("would be destroyed and created again", "moved {")
     terraform.write(f"moved {{\nfrom = {DRAIN}.machine\nto = {DRAIN}.renamed\n}}", "moved.tf")
     terraform.try_apply().succeeded()
     assert jobs_on(cluster, node) == {"web", "agent"}
@@ -96,7 +89,7 @@ def test_a_drain_on_destroy_that_is_replaced_leaves_its_node_in_use(terraform, c
     assert not cluster.seen(f"PUT /v1/node/{node}/drain")
 
     drain.configure(node_id=late(node))
-    assert "Replacing this resource drains a node" in terraform.try_apply().succeeded().warnings
+    terraform.try_apply().succeeded()
     assert cluster.seen(f"PUT /v1/node/{node}/drain")
     assert is_eligible(cluster, node)
 
@@ -117,11 +110,13 @@ def test_the_action_waits_for_batch_work_until_the_deadline(example, terraform, 
 
     invoke = "-invoke=action.nomad_node_drain.maintenance"
     run = actions.interrupt(terraform, lambda: cluster.seen("GET /v1/node/.*index=.*"), invoke)
-    assert f"The drain of node {node} goes on in Nomad" in run.errors
+    assert "The drain was cancelled" in run.errors
+    assert is_eligible(cluster, node)
     arguments = {"node_id": node, "ignore_system_jobs": True}
-    actions.invoke(terraform, DRAIN, **arguments, timeout="1s").failed(
-        "was not emptied within 1 s", 'It still runs "once".'
+    actions.invoke(terraform, DRAIN, **arguments, timeout="3s").failed(
+        "was not emptied within 3 s", 'It still runs "once".'
     )
+    assert is_eligible(cluster, node)
     run = actions.invoke(terraform, DRAIN, **arguments, deadline="1s").succeeded()
     assert 'Node "second" is empty.' in actions.progress(run)
     assert jobs_on(cluster, node) == {"agent"}
@@ -136,7 +131,7 @@ def test_a_node_that_is_down_is_no_error(terraform, cluster):
             terraform.try_apply().succeeded()
         wait_for(lambda: agent.get("/v1/node/{}", node)["Status"] == "down", "the node's end")
         terraform.remove("resource", DRAIN, "this")
-        assert 'Node "second" is down' in terraform.try_apply().succeeded().warnings
+        assert not terraform.try_apply().succeeded().warnings
     terraform.use(cluster)
 
 
@@ -148,11 +143,10 @@ def test_a_node_that_is_disconnected_is_not_called_empty(terraform, cluster):
         terraform.try_apply().succeeded()
         agent.run_job(jobspec("edge", group=on_node(node) + 'disconnect {\nlost_after = "1h"\n}'))
         place_of(agent, "edge")
-        config = f"-config={agent.folder}/second/client.hcl"
-        (client,) = (p for p in processes.descendants(os.getpid()) if config in p.command)
-        processes.kill([client, *processes.descendants(client.id)])
+        kill_client(agent, node)
         wait_for(lambda: agent.get("/v1/node/{}", node)["Status"] == "disconnected", "the loss")
         terraform.remove("resource", DRAIN, "this")
-        warnings = terraform.try_apply().succeeded().warnings
-        assert 'Node "second" is disconnected: Its tasks may still be running' in warnings
+        errors = terraform.try_apply().failed("because it is disconnected").errors
+        agent.cli(*re.search("`nomad (operator .*?)`", errors)[1].split())
+        terraform.apply({f"{DRAIN}.this": DELETE})
     terraform.use(cluster)

@@ -1,5 +1,7 @@
 """A drain is done when the machine can go."""
 
+import json
+
 import pytest
 
 from acceptance.operations.test_drain import DRAIN, is_eligible, jobs_on
@@ -57,8 +59,29 @@ def test_a_destroy_returns_once_the_disk_is_copied_and_the_service_answers(
     assert jobs_on(cluster, other) == {"disk", "web"}
 
 
-def test_the_machine_stays_until_its_work_is_healthy_elsewhere(terraform, cluster, tmp_path):
-    node, sick, moves = cluster.nodes[1], tmp_path / "sick", QUICK_MOVES % "15s"
+@pytest.mark.parametrize("provider", ["nomad", "consul"])
+def test_a_drain_onto_a_bad_node_is_cancelled(terraform, cluster, tmp_path, provider):
+    """Left alone, Nomad moves the second allocation once the first has missed its deadline."""
+    node = cluster.nodes[1]
+    text = web("web", tmp_path, count=2, provider=provider, group=QUICK_MOVES % "8s")
+    other = run_on(cluster, node, text)
+    await_healthy(cluster, "web", 2)
+    (tmp_path / f"broken-{other}").touch()
+    drain = drain_on_destroy(terraform, node)
+    cause = "Consul" if provider == "consul" else "fails (HTTP status 500)"
+    for _ in range(2):  # a pipeline's retry must not move the last healthy allocation
+        terraform.try_apply().failed("was not healthy elsewhere", cause, "The drain was cancelled")
+        (kept,) = (a for a in cluster.live_allocations("web") if a["NodeID"] == node)
+        assert not kept["DesiredTransition"]["Migrate"]
+        assert is_eligible(cluster, node)
+
+    cluster.delete("/v1/job/web")
+    terraform.apply({drain.address: DELETE})
+
+
+def test_only_what_this_drain_moved_counts(terraform, cluster, tmp_path):
+    """Neither a service that was broken before, nor an earlier drain's allocation, holds it up."""
+    node, sick, moves = cluster.nodes[1], tmp_path / "sick", QUICK_MOVES % "8s"
     sick.mkdir()
     other = run_on(cluster, node, web("web", tmp_path, group=moves), web("sick", sick, group=moves))
     await_healthy(cluster, "web", 1)
@@ -67,39 +90,89 @@ def test_the_machine_stays_until_its_work_is_healthy_elsewhere(terraform, cluste
     await_failing_checks(cluster, "sick")
     (tmp_path / f"broken-{other}").touch()
     drain = drain_on_destroy(terraform, node)
-    run = terraform.try_apply().failed('check "alive" of service "web" fails (HTTP status 500)')
+    process = terraform.start("apply", "-json", "-auto-approve")
+
+    def is_collected():  # the old allocations vanish in the middle of the wait
+        cluster.put("/v1/system/gc")
+        return not cluster.get("/v1/node/{}/allocations", node)
+
+    wait_for(is_collected, "the garbage collector")
+    run = terraform.finish(process).failed('check "alive" of service "web" fails (HTTP status 500)')
     assert '"sick"' not in run.errors
     assert terraform.instance(drain.address)
 
     (tmp_path / f"broken-{other}").unlink()
-    cluster.delete("/v1/job/sick")
     terraform.apply({drain.address: DELETE})
     assert len(answers(cluster, "web")) == 1
 
 
-def test_work_with_nowhere_to_go_does_not_hold_a_drain_up(terraform, cluster):
-    """Nomad stops one of the two allocations, and would keep the other for an hour."""
+def test_a_service_moves_one_allocation_after_the_other(terraform, cluster, tmp_path):
     node = cluster.nodes[1]
-    cluster.run_job(jobspec("pinned", count=2, group=on_node(node) + MOVING_DISK))
-    await_healthy(cluster, "pinned", 2)
-    drain = terraform.resource(DRAIN, node_id=node)
-    warnings = drain.apply(CREATE).warnings
-    assert 'Job "pinned" has nowhere to go' in warnings
-    assert "ephemeral disk has not been copied" in warnings
-    assert "1 of its allocations still run on the node" in warnings
-    assert len(cluster.live_allocations("pinned")) == 1
-    terraform.destroy()
-    await_healthy(cluster, "pinned", 2)
+    other = run_on(cluster, node, web("web", tmp_path, count=3, group=QUICK_MOVES % "2m"))
+    await_healthy(cluster, "web", 3)
+    drain_on_destroy(terraform, node)
+    process, counts = terraform.start("apply", "-json", "-auto-approve"), []
+    wait_for(
+        lambda: counts.append(len(answers(cluster, "web"))) or process.poll() is not None, "it"
+    )
+    assert not terraform.finish(process).succeeded().warnings
+    assert (min(counts), len(answers(cluster, "web"))) == (2, 3)
+    assert {a["NodeID"] for a in cluster.live_allocations("web")} == {other}
 
-    cluster.run_job(jobspec("spread", count=4, group=QUICK_MOVES % "2m"))
+
+def test_work_with_nowhere_to_go_fails_the_drain_before_anything_stops(terraform, cluster):
+    """The other node has room for the first batch of an update, but not for the whole group."""
+    node = cluster.nodes[1]
+    (other,) = set(cluster.nodes) - {node}
+    cluster.run_job(jobspec("filler", memory=30_000, group=on_node(other)))
+    wait_for(lambda: jobs_on(cluster, other), "the filler")
+    cluster.cli("node", "eligibility", "-disable", other)
+    big = jobspec("big", count=2, memory=20_000, group=MOVING_DISK + QUICK_MOVES % "2m")
+    cluster.run_job(big)
+    await_healthy(cluster, "big", 2)
+    cluster.cli("node", "eligibility", "-enable", other)
+    before = {a["ID"] for a in cluster.live_allocations("big")}
+    drain = drain_on_destroy(terraform, node)
+    terraform.try_apply().failed("nowhere to go", 'Job "big"', "memory is exhausted", "allow_loss")
+    assert {a["ID"] for a in cluster.live_allocations("big")} == before
+    assert (is_eligible(cluster, node), cluster.seen("PUT .*/drain")[:-1]) == (True, [])
+
+    cluster.delete("/v1/job/big")
+    terraform.apply({drain.address: DELETE})
+
+
+def test_jobs_that_fit_alone_but_not_together_are_not_moved(terraform, cluster):
+    node = cluster.nodes[1]
+    (other,) = set(cluster.nodes) - {node}
+    cluster.run_job(jobspec("filler", memory=30_000, group=on_node(other)))
+    wait_for(lambda: jobs_on(cluster, other), "the filler")
+    run_on(cluster, node, *(jobspec(n, memory=20_000, group=QUICK_MOVES % "2m") for n in "ab"))
+    drain = terraform.resource(DRAIN, node_id=node)
+    drain.apply_fails(CREATE, "not all together", "memory is exhausted")
+    assert (jobs_on(cluster, node), is_eligible(cluster, node)) == ({"a", "b"}, True)
+
+    cluster.delete("/v1/job/filler")
+    drain.apply(CREATE)
+    assert jobs_on(cluster, other) == {"a", "b"}
+
+
+def test_a_teardown_stops_a_service_only_with_allow_loss(terraform, cluster):
+    def declare(**arguments):
+        for index, node in enumerate(cluster.nodes):
+            terraform.declare(
+                "resource", DRAIN, f"node_{index}", node_id=node, on="destroy", **arguments
+            )
+        terraform.try_apply().succeeded()
+
+    cluster.run_job(jobspec("web", count=2, group=QUICK_MOVES % "2m"))
     cluster.run_job(jobspec("agent", type="system"))
-    await_healthy(cluster, "spread", 4)
-    drain.remove()
-    for index, each in enumerate(cluster.nodes):
-        terraform.declare("resource", DRAIN, f"node_{index}", node_id=each, on="destroy")
-    terraform.try_apply().succeeded()
-    warnings = terraform.destroy().warnings
-    assert all(f'Job "{name}" has nowhere to go' in warnings for name in ("pinned", "spread"))
+    await_healthy(cluster, "web", 2)
+    declare()
+    terraform.try_apply("-destroy").failed("nowhere to go")
+    # The first drain to give up makes its node eligible again, which the other may then use.
+    assert [a["DesiredStatus"] for a in cluster.live_allocations("web")] == ["run"] * 2
+    declare(allow_loss=True)
+    assert 'Job "web" has nowhere to go' in terraform.destroy().warnings
     assert not cluster.live_allocations()
 
 
@@ -132,7 +205,7 @@ def test_a_replacement_that_takes_two_applies_gives_the_node_back(terraform, clu
     drain = drain_on_destroy(terraform, node)
     terraform.try_apply().succeeded()
     assert not is_eligible(cluster, node)
-    assert "is eligible again" in drain.apply(CREATE).warnings
+    drain.apply(CREATE)
     assert is_eligible(cluster, node)
 
     terraform.run("state", "rm", drain.address).succeeded()
@@ -141,12 +214,24 @@ def test_a_replacement_that_takes_two_applies_gives_the_node_back(terraform, clu
     assert not is_eligible(cluster, node)
 
 
-def test_a_token_that_cannot_see_all_work_is_told_so(terraform, cluster):
-    node = cluster.nodes[1]
-    run_on(cluster, node, jobspec("web"))
-    terraform.environment["NOMAD_TOKEN"] = cluster.new_token('node { policy = "write" }')
-    run = terraform.resource(DRAIN, node_id=node).apply(CREATE)
-    assert "only in the namespaces where the token has read-job" in run.warnings
+def test_a_token_that_cannot_see_all_work_drains_nothing(terraform, cluster):
+    def use(*rules):
+        blocks = [f'namespace "{name}" {{ capabilities = {json.dumps(c)} }}' for name, c in rules]
+        token = cluster.new_token("\n".join(['node { policy = "write" }', *blocks]))
+        terraform.environment["NOMAD_TOKEN"] = token
+
+    node, enough = cluster.nodes[1], ["read-job", "submit-job"]
+    run_on(cluster, node, jobspec("web", group=QUICK_MOVES % "2m"))
+    drain = terraform.resource(DRAIN, node_id=node)
+    use(("default", enough))
+    drain.apply_fails(CREATE, 'read-job in namespace "*"')
+    use(("*", enough), ("secret-*", ["deny"]))
+    drain.apply_fails(CREATE, 'read-job in namespace "secret-*"')
+    use(("*", ["read-job"]))
+    drain.apply_fails(CREATE, "plan-job", "allow_loss")
+    assert (jobs_on(cluster, node), is_eligible(cluster, node)) == ({"web"}, True)
+    use(("*", enough))
+    drain.apply(CREATE)
     assert jobs_on(cluster, node) == set()
 
 

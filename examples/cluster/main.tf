@@ -3,7 +3,7 @@
 terraform {
   required_version = ">= 1.11"
   required_providers {
-    nomad = { source = "hashicorp/nomad" }
+    nomad = { source = "localhost/local/nomad" }
   }
 }
 

@@ -10,6 +10,6 @@ class DrainNode(Action[Drain], name="nomad_node_drain"):
 
     def invoke(self, config: Drain) -> None:
         nodes.require_id_or_name(config.node_id, config.node_name)
-        drainer = drain.Drainer(self.nomad, drain.node_id_for(self.nomad, config), config)
-        drainer.start()
-        drainer.wait(self.report, Progress(self.send_progress))
+        node_id = drain.node_id_for(self.nomad, config)
+        for warning in drain.drain(self.nomad, node_id, config, Progress(self.send_progress)):
+            self.warn(*warning)

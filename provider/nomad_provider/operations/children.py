@@ -4,6 +4,7 @@ import base64
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from enum import Enum, auto
 from threading import Lock
 
 from nomad_provider.client import Deadline, Json, Nomad
@@ -18,6 +19,8 @@ from nomad_schemas.operations.launches import Dispatch
 
 #: An older Nomad ignores the priority of a dispatch.
 PRIORITY_SINCE = "1.10.1"
+# Time for a second look at a failure, since Nomad calls a job dead for a moment before a retry.
+_SECONDS_TO_CONFIRM = 1
 
 
 def dispatch(parent: Address, config: Dispatch, token: str) -> Address:
@@ -51,19 +54,35 @@ class PeriodicLaunches:
         self._locks: dict[Address, Lock] = defaultdict(Lock)
         self._next_second: dict[Address, Deadline] = {}
 
-    def force(self, parent: Address) -> Address:
+    def force(self, parent: Address, job: Json, until: Deadline, progress: Progress) -> Address:
         with self._locks[parent]:
             if last := self._next_second.get(parent):
                 parent.nomad.sleep(last.remaining)
+            if job["Periodic"]["ProhibitOverlap"]:
+                _await_earlier_runs(parent, until, progress)
             try:
                 return _force(parent)
             finally:
                 self._next_second[parent] = Deadline(1)
 
 
-def periodic_children(parent: Address) -> list[Json]:
+def _periodic_children(parent: Address) -> list[Json]:
     listed = parent.nomad.get_all("/v1/jobs", prefix=f"{parent.id}/periodic-", **parent.scope)
     return [job for job in listed if job["ParentID"] == parent.id]
+
+
+def _await_earlier_runs(parent: Address, until: Deadline, progress: Progress) -> None:
+    """Nomad obeys `prohibit_overlap` only for the launches of the schedule."""
+    for _ in parent.nomad.poll(until, every=1):
+        running = [job["ID"] for job in _periodic_children(parent) if job["Status"] != "dead"]
+        if not running:
+            return
+        progress.say(f'Waiting for job "{min(running)}" to end.')
+    raise ProviderError(
+        f'Job "{parent.id}" was not launched',
+        f'It has prohibit_overlap, and its run "{min(running)}" did not end within '
+        f"{until.seconds:g} s. Stop that run, or raise timeout.",
+    )
 
 
 def _force(parent: Address) -> Address:
@@ -71,7 +90,7 @@ def _force(parent: Address) -> Address:
     nomad = parent.nomad
 
     def children() -> dict[int, Json]:
-        return {job["JobModifyIndex"]: job for job in periodic_children(parent)}
+        return {job["JobModifyIndex"]: job for job in _periodic_children(parent)}
 
     def landed() -> Json | None:
         now = children()
@@ -101,19 +120,43 @@ def _launching(parent: Address) -> Iterator[None]:
         raise
 
 
-def has_failed(address: Address, job: Json) -> bool:
-    """Tell whether a batch job has ended without doing its work. Does not wait."""
-    return AllocationWait(address, job, Deadline(0)).await_completion().outcome is Outcome.FAILED
+class Standing(Enum):
+    #: It may yet do its work. That includes a child that is being scheduled, and a schedule.
+    RUNNING = auto()
+    COMPLETED = auto()
+    FAILED = auto()
+    #: Nomad has collected the child, or the allocations that showed how it ended.
+    LOST = auto()
+
+
+def standing_of(child: Address) -> Standing:
+    job: Json | None = child.find()
+    if job is None:
+        return Standing.LOST
+    if job["Status"] != "dead":
+        return Standing.FAILED if job["Stop"] else Standing.RUNNING
+    if not (job["Stop"] or child.get("/evaluations")):
+        return Standing.LOST
+    wait = AllocationWait(child, _as_launched(job), Deadline(_SECONDS_TO_CONFIRM))
+    outcome = wait.await_completion().outcome
+    if outcome is Outcome.SUCCEEDED:
+        return Standing.COMPLETED
+    return Standing.FAILED if outcome is Outcome.FAILED or job["Stop"] else Standing.RUNNING
+
+
+def _as_launched(job: Json) -> Json:
+    """A stop makes a new version, even of a child that has completed."""
+    return {**job, "Version": job["Version"] - 1} if job["Stop"] else job
 
 
 def follow(child: Address, until: Deadline, progress: Progress) -> None:
     with if_interrupted(f'Job "{child.id}" goes on in Nomad. Only the wait for it has ended.'):
-        job: Json | None = child.get()
+        job: Json | None = _as_launched(child.get())
         while job:
-            follower = AllocationWait(child, job, until, progress)
-            verdict = follower.await_completion()
+            wait = AllocationWait(child, job, until, progress)
+            verdict = wait.await_completion()
             job = _launched_again(child, job) if verdict.outcome is Outcome.FAILED else None
-        follower.require(verdict)
+        wait.require(verdict)
     progress.say(f'Job "{child.id}" has completed.')
 
 

@@ -1,5 +1,7 @@
 """The requests that a drain sends about its node."""
 
+from collections.abc import Iterator
+
 from nomad_provider.client import Json, Nomad, NomadError
 from nomad_provider.operations.drain.decide import FOR_DESTROY
 
@@ -16,8 +18,13 @@ def start(
     _send(nomad, node_id, {"DrainSpec": spec, "Meta": meta})
 
 
-def undo(nomad: Nomad, node_id: str) -> None:
-    _send(nomad, node_id, {"DrainSpec": None, "MarkEligible": True})
+def stop(nomad: Nomad, node_id: str, *, make_eligible: bool) -> None:
+    """The allocations that Nomad has told to move still do so. The others stay."""
+    _send(nomad, node_id, {"DrainSpec": None, "MarkEligible": make_eligible})
+
+
+def make_ineligible(nomad: Nomad, node_id: str) -> None:
+    nomad.put(f"{NODE}/eligibility", node_id, body={"Eligibility": "ineligible"})
 
 
 def _send(nomad: Nomad, node_id: str, body: Json) -> None:
@@ -34,13 +41,29 @@ def allocations_on(nomad: Nomad, node_id: str) -> list[Json]:
     return [empty | each for each in nomad.get(f"{NODE}/allocations", node_id) or ()]
 
 
-def sees_every_namespace(nomad: Nomad) -> bool:
-    """Nomad leaves out the allocations that a token may not read, without a word.
+def hidden_namespace(nomad: Nomad) -> str | None:
+    """Return a namespace, or a pattern, whose allocations Nomad hides from the token.
 
-    Only a rule for all namespaces allows this request. The job need not exist.
+    Nomad does so without a word, and hides the namespace too. So ask with a name that only a rule
+    for "*" can match, and with each name for which the token has a rule of its own.
     """
+    for name in sorted({"*", "default", *_namespaces_in_rules(nomad)}):
+        try:  # neither the job nor the namespace has to exist
+            nomad.find("/v1/job/{}/allocations", "any", namespace=name.replace("*", "?"))
+        except NomadError as error:
+            if error.status != 403:
+                raise
+            return name
+    return None
+
+
+def _namespaces_in_rules(nomad: Nomad) -> Iterator[str]:
     try:
-        nomad.find("/v1/job/{}/allocations", "any", namespace="*")
-    except NomadError as error:
-        return error.status != 403
-    return True
+        if nomad.get("/v1/acl/token/self")["Type"] == "management":
+            return
+        for entry in nomad.get_all("/v1/acl/policies"):  # a client token is shown only its own
+            rules = nomad.get("/v1/acl/policy/{}", entry["Name"])["RulesJSON"]
+            yield from (rule["Name"] for rule in rules["Namespaces"] or ())
+    except NomadError as error:  # ACLs are off, or this is a workload's identity
+        if error.transient:
+            raise
