@@ -35,7 +35,14 @@ def _code_in(cell):
 
 
 def _rules(cell):
-    return (MANAGEMENT,) if cell == MANAGEMENT else _code_in(cell)
+    """Put bare capabilities, and `variables`, into the namespace's block."""
+    if cell == MANAGEMENT:
+        return (MANAGEMENT,)
+    bare = [code for code in _code_in(cell) if " " not in code]
+    inner = [code for code in _code_in(cell) if code.startswith("variables")]
+    others = [code for code in _code_in(cell) if code not in bare + inner]
+    inner += [f"capabilities = {json.dumps(bare)}"] if bare else []
+    return (*(f'namespace "apps" {{ {rule} }}' for rule in inner), *others)
 
 
 def narrowings(rules, *, keeping=()):

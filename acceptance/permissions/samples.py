@@ -11,6 +11,7 @@ from acceptance.volume_safety.support import (
     write_csi,
 )
 
+_SCHEDULER = "/v1/operator/scheduler/configuration"
 _CSI_MODES = 'access_mode = "single-node-writer"\nattachment_mode = "file-system"'
 _JOB_PARTS = {
     "": {},
@@ -35,8 +36,10 @@ class Samples:
             "/v1/acl/auth-method", body={**method, "Config": {"JWKSURL": "https://a.invalid"}}
         )
         write_csi(nomad, namespace, Namespace=namespace)
+        self._scheduler = nomad.get(_SCHEDULER)["SchedulerConfig"]
 
     def remove(self):
+        self.nomad.put(_SCHEDULER, body=self._scheduler)  # a destroy leaves these settings
         self.nomad.delete("/v1/volume/csi/{}/delete", self.namespace, namespace=self.namespace)
         self.nomad.delete("/v1/acl/auth-method/{}", self.namespace)
         self.nomad.delete("/v1/acl/policy/{}", self.namespace)

@@ -39,6 +39,11 @@ class PoolAccess(Access):
 class Namespace(Model, identity=("name",)):
     """A partition of the cluster that holds jobs, variables and volumes.
 
+    A create takes over one of the same name only if no setting is lost. Otherwise import it.
+    A destroy waits for its jobs, variables and volumes to go, and then names those that are left.
+    If the `name` is unknown in the plan, the plan shows an update. Should the name turn out to
+    differ while the old one is in use, that apply fails, and the next one moves its users first.
+
     Destroying `default` only resets its description and quota, since Nomad always has it.
 
     The three `_config` blocks leave Nomad's setting alone until they are declared. Removing one

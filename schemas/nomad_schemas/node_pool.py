@@ -38,6 +38,12 @@ class PoolScheduler(Model):
 class NodePool(Model, identity=("name",)):
     """A named group of client nodes that jobs can target.
 
+    A create takes over a pool of the same name, such as one that a node has made, only if no
+    setting is lost. Otherwise import it. A destroy waits for its jobs and nodes to go, and then
+    names those that are left.
+    If the `name` is unknown in the plan, the plan shows an update. Should the name turn out to
+    differ while the old one is in use, that apply fails, and the next one moves its users first.
+
     The built-in pools `all` and `default` can be read and imported, but not changed. Destroying
     one only removes it from the state.
 

@@ -56,7 +56,11 @@ class QuotaSpecification(Model, identity=("name",)):
     """Limits on what a group of namespaces may use. Needs Nomad Enterprise.
 
     This resource follows Nomad's API types, and has not been tested against a real Enterprise
-    cluster. Destroying it first detaches it from the namespaces that still have it.
+    cluster. Destroying it first detaches it from the namespaces that still have it, which
+    takes a management token. All else needs `quota { policy = "write" }`, or `"read"` to plan.
+
+    A create takes over a quota of the same name only if no setting is lost. Otherwise import it.
+    A new `name` shows as an update, which writes the new quota before it deletes the old.
     """
 
     id: str = output("Same as `name`.", mirrors="name")

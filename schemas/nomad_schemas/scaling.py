@@ -9,7 +9,7 @@ class ListedPolicy(Model):
 
 
 class ScalingPolicy(ListedPolicy):
-    """Reads one scaling policy. One that does not exist gives null attributes and a warning."""
+    """Reads one scaling policy. If there is none, every attribute is null."""
 
     id: str = attr("The policy's ID.")
     min: int = output("The lowest count.")

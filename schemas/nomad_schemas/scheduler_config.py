@@ -46,7 +46,8 @@ class SchedulerConfig(Model, identity=("id",)):
     preemption_config: Preemption | None = attr(
         "Which schedulers may evict allocations of lower priority: `batch_scheduler_enabled`, "
         "`service_scheduler_enabled`, `sysbatch_scheduler_enabled` and "
-        "`system_scheduler_enabled`. A key that is left out keeps Nomad's value.",
+        "`system_scheduler_enabled`. Removing a key that Terraform has applied turns it off. "
+        "Any other key that is left out keeps Nomad's value.",
         default=None,
         computed=True,
     )

@@ -7,7 +7,11 @@ class SentinelPolicy(Model, identity=("name",)):
     """A Sentinel policy that jobs or volumes must pass. Needs Nomad Enterprise.
 
     This resource follows Nomad's API types, and has not been tested against a real Enterprise
-    cluster.
+    cluster. It needs a management token or, from Nomad 1.11.3, the `sentinel` capabilities
+    `sentinel-read` to plan, and `sentinel-submit` and `sentinel-delete` to apply.
+
+    A create takes over a policy of the same name only if no setting is lost. Otherwise import it.
+    A new `name` shows as an update, which writes the new policy before it deletes the old.
     """
 
     id: str = output("Same as `name`.", mirrors="name")

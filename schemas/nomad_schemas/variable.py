@@ -67,8 +67,15 @@ class Variable(Model, identity=("path", "namespace")):
     Every write uses check-and-set: an apply fails rather than overwrite or delete an edit that
     was made after the plan. A create takes over an existing variable only if no item would be
     lost. Otherwise import it. A variable whose lock is held can be read and imported, but not
-    written or deleted. An update replaces all items, and under `items_wo` the plan names the keys
-    that it drops.
+    written or deleted.
+
+    A new `path` shows as an update, which writes the new variable before it deletes the old. A
+    new `namespace` replaces the variable, and the plan fails if nothing makes that namespace.
+
+    An update replaces all items. `items_wo` may drop only keys that it has written itself: the
+    update fails if it would delete others. If somebody else writes the variable, plans warn until
+    you raise `items_wo_version`. To plan `items_wo`, a token needs only `list` for the path, as
+    long as the variable exists. An apply needs `read` too.
     """
 
     id: str = output("`PATH@NAMESPACE`.", api=UNMAPPED)

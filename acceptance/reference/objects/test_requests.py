@@ -81,7 +81,7 @@ def requests_of(proxy, command):
     run = command().succeeded()
     counts = {
         type_name: (
-            len(proxy.seen(f"GET /v1/{path}/.*")),
+            len(proxy.seen(f"GET /v1/{path}/(?!self).*")),
             len(proxy.seen(f"GET /v1/{listing}")),
             len(proxy.seen(f"(PUT|DELETE) /v1/({path}|{path}/.*|{listing})")),
         )

@@ -16,12 +16,13 @@ from nomad_provider.client.errors import MissingError, NomadError, RequestError
 from nomad_provider.client.request import INDEX_HEADER, Reply, Request
 from nomad_provider.client.waiting import Deadline
 from nomad_provider.diagnostics.errors import ProviderError
+from nomad_provider.diagnostics.report import Notice
 
 #: Nomad pauses its copying for 30 s after an error.
 LONGEST_WAIT = 60.0
 _FIRST_PAUSE, _LONGEST_PAUSE = 0.05, 1.0
 _OWN_REGION = ""
-STALLED = (
+STALLED = Notice(
     "This region has not copied a write from the authoritative one",
     "The write succeeded, but the provider's region does not have it yet, so the next plan would "
     "repeat it. Check the servers' replication_token and their logs before you plan again.",

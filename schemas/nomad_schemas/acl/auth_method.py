@@ -161,6 +161,13 @@ class AclAuthMethod(Model, identity=("name",)):
 
     Its `config` needs exactly one of `jwt_validation_pub_keys`, `jwks_url` and
     `oidc_discovery_url`. An `OIDC` method needs the last, and `oidc_client_id`.
+
+    A create takes over a method of the same name only if no setting is lost. Otherwise import it.
+    A new `name` shows as an update, which writes the new method before it deletes the old.
+
+    Nomad does not return the client secret or the private key, so they cannot be compared, and a
+    write replaces them. If Nomad has a client secret that Terraform did not give it, an update
+    fails until you set that secret, or set `oidc_client_secret = ""` to erase it.
     """
 
     id: str = output("Same as `name`.", mirrors="name")

@@ -21,7 +21,8 @@ class AclBootstrap(Model, identity=("accessor_id",)):
 
     It waits for a cluster that is still starting. It is safe to repeat: a cluster on which the
     token already works is left as it is. Nomad cannot undo a bootstrap, so destroying this
-    resource only forgets it, and the token keeps working.
+    resource only forgets it, and the token keeps working. The provider needs no token of its own
+    for it, except a management token to import it.
 
     If the servers lose their data, apply this resource alone first, with `-target`. Until then no
     token works, so no other resource can be refreshed. [Building a cluster](../guides/cluster.md)

@@ -25,7 +25,11 @@ class _Attachment(AtMostOne):
 class AclPolicy(Model, identity=("name",)):
     """A named set of rules that tokens, roles and workloads can be given.
 
-    Nomad checks the rules only when they are written, so a mistake in them fails the apply.
+    Nomad checks the rules only when they are written, so a mistake in them fails the apply. Line
+    ends and a byte-order mark make no difference.
+
+    A create takes over a policy of the same name only if no setting is lost. Otherwise import it.
+    A new `name` shows as an update, which writes the new policy before it deletes the old.
     """
 
     id: str = output("Same as `name`.", mirrors="name")

@@ -7,7 +7,10 @@ class PolicyLink(Model):
 
 
 class AclRole(Model, identity=("id",)):
-    """A named group of ACL policies that tokens can be given."""
+    """A named group of ACL policies that tokens can be given.
+
+    Tokens refer to a role by its ID, so a create never takes over a role that exists. Import it.
+    """
 
     id: str = output("The UUID that Nomad gave the role.")
     name: str = attr("Unique name of the role. It can change in place.", check=valid_name)

@@ -37,6 +37,11 @@ class AclToken(Model, identity=("accessor_id",)):
     """A secret that authenticates requests to Nomad.
 
     The secret is kept in the state, so protect the state as you would the token.
+
+    A plan that refreshes replaces a token that has expired by your machine's clock. An update
+    keeps the expiration time. A lifetime outside the servers' limits fails the plan, if the
+    provider talks to a server. If a value that would replace the token is unknown in the plan,
+    the plan shows an update, which makes a new token only if the value turns out to differ.
     """
 
     id: str = output("Same as `accessor_id`.", api="AccessorID")
