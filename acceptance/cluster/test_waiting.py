@@ -9,7 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from acceptance.reference.acl.objects import SigningKey, new_jwt_method
-from acceptance.support import CREATE, UPDATE
+from acceptance.support import CREATE, UPDATE, late
 from acceptance.support.client import connect
 from acceptance.support.jobspecs import idle
 from nomad_provider.client import Deadline, NomadError
@@ -55,6 +55,11 @@ def test_a_plan_does_not_wait_and_its_apply_does(terraform, proxy, waiting, name
     run = terraform.finish(process).succeeded()
     assert (run.actions, run.warnings) == (actions, "")
     assert len(proxy.seen("PUT /v1/jobs")) == 1
+
+
+def test_an_address_that_is_unknown_at_plan(terraform, nomad, name):
+    terraform.declare("provider", "nomad", address=late(nomad.address), wait_for_cluster="1h")
+    terraform.apply(declare(terraform, name))
 
 
 @pytest.mark.slow
