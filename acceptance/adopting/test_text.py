@@ -9,7 +9,7 @@ import pytest
 from acceptance.adopting.cluster import parsed, post, purge
 from acceptance.support.client import connect
 from nomad_provider.commands.export.hcl import Comment, WrittenAttribute, WrittenBlock, document
-from nomad_provider.jobspec.comparing.compare import changed_paths
+from nomad_provider.jobspec.comparing.compare import changes_between
 from nomad_provider.jobspec.parsing.parse import Parser
 from nomad_provider.jobspec.stored.readable import readable_json
 
@@ -80,6 +80,6 @@ def test_nomad_stores_the_same_job_from_its_readable_json(nomad, name, text):
 
     original = stored(parsed(nomad, text, id=name))
     readable = readable_json(Parser(connect(nomad)), original)
-    assert changed_paths(stored(json.loads(readable)), original) == []
+    assert changes_between(stored(json.loads(readable)), original) == []
     for default_or_server_made in ('"Dispatched"', "connect-proxy", "attr.consul.version", "Splay"):
         assert default_or_server_made not in readable

@@ -21,25 +21,22 @@ def test_a_changed_job_is_explained_without_values(jobs, terraform, nomad):
         jobs.change(key, jobspec=jobspec(jobs.id(key), **after))
     updates = dict.fromkeys(changes, UPDATE)
 
-    def warnings():
-        told = jobs.plan(**updates).warnings.split("What applying job ")[1:]
-        assert len(told) == len(changes)
-        assert "hush" not in "".join(told)
-        return {key: next(text for text in told if jobs.id(key) in text) for key in changes}
-
-    told = warnings()
-    assert 'group "main" > task "app" > Env > VALUE (added)' in told["restart"]
-    assert "1 to restart" in told["restart"]
-    assert "2 to update in place" in told["inplace"]
-    assert 'Nomad warns: Group "main" has warnings: Update max parallel' in told["inplace"]
-    assert "1 to start as canaries" in told["canary"]
-    assert "memory is exhausted on 1 node" in told["large"]
-    assert "${attr.kernel.name}" in told["nowhere"]
+    told = jobs.plan(**updates).warnings
+    assert "hush" not in told
+    for words in (
+        "A change of VALUE restarts allocations",
+        'group "main" > task "app" > Env > VALUE: added',
+        "1 to restart",
+        'Group "main" has warnings: Update max parallel',
+        "1 to start as canaries",
+        "memory is exhausted on 1 node",
+        "${attr.kernel.name}",
+    ):
+        assert words in told
+    assert "to update in place" not in told
 
     terraform.environment["NOMAD_TOKEN"] = nomad.new_token('namespace "*" { policy = "read" }')
-    told = warnings()
-    assert "VALUE" in told["restart"]
-    assert "to restart" not in told["restart"]
+    assert jobs.plan(**updates).warnings == ""
 
     terraform.use(nomad)
     terraform.declare("provider", "nomad", explain_job_changes=False)
@@ -80,8 +77,24 @@ def test_a_volume_that_the_plan_creates_is_not_missing(jobs, terraform, name):
 @pytest.mark.slow
 def test_warnings_that_need_no_action_for_each_job_are_folded(jobs, terraform):
     for key in map("j{}".format, range(30)):
-        parts = {"job": "meta = { run = uuidv4() }", "task": 'scaling "cpu" {\nmax = 500\n}'}
+        parts = {"task": 'scaling "cpu" {\nmax = 500\n}'}
         jobs.declare(key, idle(jobs.id(key), **parts))
     jobs.create()
     shown = terraform.run("plan", "-no-color").succeeded().output
-    assert shown.count("Warning: ") == shown.count("(and 29 more similar warnings") == 2
+    assert shown.count("Warning: ") == shown.count("(and 29 more similar warnings") == 1
+
+
+@pytest.mark.slow
+def test_one_edit_of_many_services_gives_one_warning(jobs, terraform):
+    def declare(memory):
+        for key in map("j{}".format, range(4)):
+            text = jobspec(jobs.id(key), top='variable "memory" {}', memory="var.memory")
+            jobs.declare(key, text, hcl2={"vars": {"memory": str(memory)}}, detach=False)
+
+    declare(32)
+    jobs.create()
+    declare(16)
+    shown = terraform.run("plan", "-no-color").succeeded().output
+    assert shown.count("Warning: ") == shown.count("MemoryMB: 32 -> 16") == 1
+    assert "(and 3 more similar warnings" in shown
+    assert "task_groups" not in shown

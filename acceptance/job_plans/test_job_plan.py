@@ -165,8 +165,8 @@ def test_it_sees_no_change_where_the_resource_sees_none(jobs, terraform, nomad, 
     def changes(results):
         return {key: result["fields"] for key, result in results.items() if result["fields"]}
 
-    uses = {"top": 'variable "v" {}', "task": env("${var.v}"), "job": "meta = { a = uuidv4() }"}
-    declare("random", idle(jobs.id("random"), **uses), hcl2={"vars": {"v": "one"}})
+    uses = {"top": 'variable "v" {}', "task": env("${var.v}")}
+    declare("vars", idle(jobs.id("vars"), **uses), hcl2={"vars": {"v": "one"}})
     declare("scaled", scaled(1))
     terraform.write('variable "secret" { default = "hush-hush" }')
     secret = {"vars_wo": {"v": "hush-hush"}}
@@ -186,12 +186,12 @@ def test_it_sees_no_change_where_the_resource_sees_none(jobs, terraform, nomad, 
     assert results["file"]["namespace"] == namespace
     assert "max parallel" in results["file"]["warnings"][0]
 
-    declare("random", idle(jobs.id("random"), **uses), hcl2={"vars": {"v": "two"}})
+    declare("vars", idle(jobs.id("vars"), **uses), hcl2={"vars": {"v": "two"}})
     declare("scaled", scaled(2))
     terraform.write("two", "motd")
     run, results = dry_runs(terraform)
     assert run.actions == jobs.addressed(dict.fromkeys(changes(results), UPDATE))
-    assert changes(results).keys() == {"random", "scaled", "file"}
+    assert changes(results).keys() == {"vars", "scaled", "file"}
 
     terraform.declare("data", "nomad_job_plan", "early", jobspec=idle("a"), namespace="absent")
     terraform.try_plan().failed("nonexistent namespace", "depends_on")

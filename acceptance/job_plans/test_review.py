@@ -1,11 +1,10 @@
-"""What a saved plan shows of a job, and that it binds the apply."""
+"""What a saved plan shows of a job."""
 
 import hashlib
 import json
 
 import pytest
 
-from acceptance.support import CREATE, UPDATE
 from acceptance.support.jobspecs import env, idle, jobspec
 
 SCALING = "scaling {\nmin = 0\nmax = 9\n}"
@@ -25,8 +24,6 @@ def test_rendered_shows_a_change_by_value(jobs, terraform):
         jobs.declare(
             "auto", jobspec(jobs.id("auto"), group=SCALING, **parts, **UNPLACED), hcl2=hcl2
         )
-        random = idle(jobs.id("random"), group="meta = { run = uuidv4() }", **parts)
-        jobs.declare("random", random, hcl2=hcl2)
         secret = {"vars_wo": {"value": f"hush-{value}"}}
         jobs.declare("secret", idle(jobs.id("secret"), **parts), hcl2=secret)
 
@@ -36,7 +33,7 @@ def test_rendered_shows_a_change_by_value(jobs, terraform):
     assert jobs.state("web")["rendered"] is None
     terraform.declare("provider", "nomad", render_jobs=True)
     jobs.plan("-refresh=false")
-    assert "calls uuidv4()" in jobs.plan().warnings
+    assert jobs.plan().warnings == ""
 
     declare("two")
     jobs.edit("drifts", lambda job: job["TaskGroups"][0]["Tasks"][0]["Env"].update(VALUE="theirs"))
@@ -52,14 +49,11 @@ def test_rendered_shows_a_change_by_value(jobs, terraform):
         assert before.replace(f'"{old}"', f'"{new}"') == after
     unknown = {name for name, value in planned["web"]["after_unknown"].items() if value is True}
     assert unknown == {"modify_index", "stable", "status", "submit_time", "version"}
-    assert planned["random"]["after_unknown"]["rendered"] is True
 
     jobs.scale("auto", 5)
     terraform.try_apply("saved").succeeded()
     assert jobs.count("auto") == 5
     assert jobs.state("web")["rendered"] == planned["web"]["after"]["rendered"]
-    meta = json.loads(jobs.state("random")["rendered"])["TaskGroups"][0]["Meta"]
-    assert meta == jobs.live("random")["TaskGroups"][0]["Meta"]
     assert "hush" not in json.dumps([planned, terraform.stored()])
 
     condition = '${jsondecode(self.rendered).TaskGroups[0].Tasks[0].Env.VALUE != "latest"}'
@@ -74,49 +68,37 @@ def test_rendered_shows_a_change_by_value(jobs, terraform):
 
 @pytest.mark.core
 @pytest.mark.both_clis
-def test_a_saved_plan_binds_the_files_that_a_job_reads(jobs, terraform, nomad, wine, request):
-    def declare(key):
-        text = idle(jobs.id(key), group=f'meta = {{ pin = file("${{"{key}"}}.txt") }}')
-        jobs.declare(key, text, hcl2={"allow_fs": True})
+def test_files_are_read_when_the_job_is_registered(jobs, terraform):
+    def declare(key, **parts):
+        text = idle(jobs.id(key), **parts)
+        jobs.declare(key, text, hcl2={"allow_fs": True}, depends_on=["terraform_data.writer"])
 
-    def write(text, *keys):
-        for key in keys:
-            terraform.write(text, f"{key}.txt")
+    def write_during_apply(text):
+        command = f"printf {text} > motd.txt"
+        provisioner = [{"local-exec": {"command": command}}]
+        terraform.declare(
+            "resource", "terraform_data", "writer", triggers_replace=text, provisioner=provisioner
+        )
 
-    old, everything = ("edited", "replaced", "flag"), ("edited", "replaced", "flag", "new")
-    for key in old:
-        declare(key)
-    write("first", *everything)
-    jobs.create()
-    declare("new")
-    jobs.change("flag", purge_on_destroy=True)
-    write("pin 4711", "edited", "new")
-    planned = terraform.planned("-replace=nomad_job.replaced")
-    edit = planned["nomad_job.edited"]
-    assert (
-        edit["before"]["file_digests"]["edited.txt"] != edit["after"]["file_digests"]["edited.txt"]
+    terraform.declare("provider", "nomad", render_jobs=True)
+    declare("env", task=env('${file("motd.txt")}'))
+    declare("shaped", job='datacenters = [file("motd.txt")]')
+    terraform.write("before", "motd.txt")
+    write_during_apply("one")
+    terraform.try_apply().succeeded()
+    assert jobs.task("env")["Env"] == {"VALUE": "one"}
+    terraform.assert_settled()
+
+    terraform.write("edited", "motd.txt")
+    write_during_apply("two")
+    assert "The file motd.txt has changed" in terraform.plan("-out=saved").warnings
+    terraform.run("apply", "-no-color", "saved").succeeded()
+    assert (jobs.task("env")["Env"], jobs.live("shaped")["Datacenters"]) == (
+        {"VALUE": "two"},
+        ["two"],
     )
-
-    write("unreviewed", *everything)
-    process = terraform.start("apply", "-no-color", "saved")
-    output = " ".join("".join(process.communicate(timeout=300)).split())
-    assert process.returncode == 1
-    assert [(jobs.live(key)["Version"], jobs.live(key)["Stop"]) for key in old] == [(0, False)] * 3
-    assert nomad.find("/v1/job/{}", jobs.id("new")) is None
-    quick = [hashlib.sha256(text).hexdigest()[:12] for text in (b"pin 4711", b'"pin 4711"')]
-    for secret in ("pin 4711", "unreviewed", *quick):
-        assert secret not in output + json.dumps(planned)
-
-    run = jobs.apply(new=CREATE, **dict.fromkeys(old, UPDATE))
-    assert "Files that changed:\n  edited.txt" in run.warnings
-    assert jobs.live("edited")["TaskGroups"][0]["Meta"] == {"pin": "unreviewed"}
-
-    if wine:
-        reason = "Windows does not show the CLI's arguments, so the CLI gives its own error"
-        request.applymarker(pytest.mark.xfail(reason=reason, strict=True))
-    for key in everything:
-        assert f"Plan again to review {key}.txt" in output
-    assert "This is a bug" not in output
+    assert hashlib.sha256(b'"two"').hexdigest()[:12] not in json.dumps(jobs.state("env"))
+    terraform.assert_settled()
 
 
 def test_an_empty_plan_says_what_is_amiss(jobs, terraform, nomad):

@@ -9,7 +9,7 @@ from acceptance.support import UPDATE
 from acceptance.support.jobspecs import env, idle, jobspec
 from tools import ROOT
 
-STATES = sorted((ROOT / "tests/compat/states").glob("*_nomad_job*.json"))
+STATES = sorted((ROOT / "tests/compat/states").glob("*_nomad_job_options.json"))
 VARIABLE = {"top": 'variable "value" {}', "task": env("${var.value}")}
 SCALED = {"group": "scaling {\nmin = 0\nmax = 9\n}", "job": 'datacenters = ["none"]'}
 
@@ -63,7 +63,7 @@ def seed(terraform, key, job_id, path, **attributes):
 @pytest.mark.core
 @pytest.mark.both_clis
 def test_the_go_providers_states_plan_nothing(jobs, terraform, nomad):
-    assert len(STATES) == 6
+    assert len(STATES) == 3
     keys = [f"job{number}" for number in range(len(STATES))]
     for key, path in zip(keys, STATES, strict=True):
         stored = seed(terraform, key, jobs.id(key), path)
@@ -99,11 +99,13 @@ def test_go_state_that_no_longer_tells_the_whole_story(jobs, terraform, nomad):
     adopt("hcl1", hcl1("hcl1"), hcl2("hcl1"))
     adopt("ported", hcl1("ported"), hcl2("ported"))
     adopt("edited", idle(jobs.id("edited")), idle(jobs.id("edited"), task=env("outside")))
+    # An apply of the Go provider has stored the index of an edit that it did not notice.
+    adopt("unseen", idle(jobs.id("unseen")), idle(jobs.id("unseen"), task=env("x")), current=True)
     adopt("scaled", scaled(1), scaled(5), current=True)
     jobs.change("ported", jobspec=hcl2("ported"))
-    jobs.plan(edited=UPDATE)
+    jobs.plan(edited=UPDATE, unseen=UPDATE)
     jobs.change("scaled", jobspec=scaled(2))
-    jobs.apply(edited=UPDATE, scaled=UPDATE)
+    jobs.apply(edited=UPDATE, unseen=UPDATE, scaled=UPDATE)
     assert (jobs.task("edited")["Env"], jobs.count("scaled")) == (None, 2)
 
 

@@ -1,13 +1,11 @@
 """The apply after a timeout or a kill finds out from Nomad how the last one went."""
 
-import shutil
-
 import pytest
 
-from acceptance.support import CREATE, DELETE, REPLACE, UPDATE, late
+from acceptance.support import CREATE, REPLACE, UPDATE, late
 from acceptance.support.jobspecs import NO_RETRIES, env, idle, jobspec
 from acceptance.support.kills import kill_provider, kill_terraform
-from tools.dev_agent import wait_for
+from tools.dev_agent import Agent, wait_for
 from tools.fault_proxy import HANG
 
 
@@ -51,12 +49,15 @@ def test_a_first_run_that_timed_out_is_not_repeated(jobs, terraform, migrations)
         "created_first": {"lifecycle": {"create_before_destroy": True}},
         "running": {},
         "failed": {},
+        "random": {},
     }
     for key, arguments in options.items():
         migrations.declare(key, "one", timeouts={"create": "1s"}, **arguments)
+    text = jobs.arguments["random"]["jobspec"]
+    jobs.change("random", jobspec=text.replace("count = 1", "meta = { run = uuidv4() }"))
     terraform.try_apply().failed("did not complete within 1 s")
     wait_for(lambda: all(map(migrations.runs, options)), "the tasks")
-    for key in ("done", "purged", "created_first"):
+    for key in ("done", "purged", "created_first", "random"):
         migrations.finish(key, "one")
     migrations.finish("failed", "one", 3)
     migrations.exit("failed", "one")
@@ -72,17 +73,77 @@ def test_a_first_run_that_timed_out_is_not_repeated(jobs, terraform, migrations)
 
 
 @pytest.mark.slow
-def test_a_run_that_was_collected_unseen_is_warned_of(jobs, terraform, nomad, migrations):
+def test_a_run_outlasts_its_wait_and_the_garbage_collector(jobs, terraform, migrations):
+    def collect():
+        nomad.put("/v1/jobs", body={"Job": {**jobs.live("once"), "ID": bait, **untagged}})
+        nomad.delete("/v1/job/{}", bait)
+        wait_for(
+            lambda: nomad.cli("system", "gc") and not nomad.find("/v1/job/{}", bait), "a collection"
+        )
+
+    bait, untagged = jobs.id("bait"), {"VersionTag": None, "Stop": True}
+    with Agent() as nomad:  # a collection would disturb the other tests
+        terraform.use(nomad)
+        jobs.live = lambda key: nomad.get("/v1/job/{}", jobs.id(key))
+        for value, action in (("one", REPLACE), ("two", None)):
+            migrations.declare("once", value, timeouts={"create": "1s", "update": "1s"})
+            terraform.try_apply().failed("did not complete")
+            migrations.finish("once", value)
+            collect()
+            jobs.apply(**({"once": action} if action else {}))
+        assert migrations.runs("once") == ["one", "two"]
+
+        nomad.cli("job", "stop", "-detach", jobs.id("once"))  # which copies the tag
+        terraform.tear_down()
+        wait_for(
+            lambda: nomad.cli("system", "gc") and not nomad.find("/v1/job/{}", jobs.id("once")),
+            "the destroyed job to be collected",
+        )
+
+
+@pytest.mark.slow
+def test_a_lost_outcome_fails_the_plan_until_it_is_settled(jobs, terraform, nomad, migrations):
+    def lose(value):
+        for key in keys:
+            migrations.declare(key, value, timeouts={"create": "1s", "update": "1s"})
+        terraform.try_apply().failed("did not complete")
+        for key in keys:
+            migrations.finish(key, value)
+            nomad.delete("/v1/job/{}", jobs.id(key), purge=True)
+        index = jobs.state("done")["modify_index"]
+        terraform.try_plan().failed("is lost", f'assume_completed = "{index}"', "state rm")
+        terraform.run("state", "rm", "nomad_job.again").succeeded()
+        jobs.change("again", timeouts=None)
+        return index
+
+    keys = ("done", "again")
+    index = lose("one")
+    terraform.run("untaint", "nomad_job.done").succeeded()
+    jobs.change("done", assume_completed=index)
+    jobs.apply(done=UPDATE, again=CREATE)
+    jobs.change("done", assume_completed=lose("two"))
+    jobs.apply(done=UPDATE, again=CREATE)
+    assert migrations.runs("done") == ["one", "two"]
+    assert migrations.runs("again") == ["one", "one", "two", "two"]
+
+
+@pytest.mark.slow
+def test_a_run_is_lost_between_the_plan_and_the_apply(jobs, terraform, nomad, migrations):
     migrations.declare("once", "one", timeouts={"create": "1s"})
     terraform.try_apply().failed("did not complete")
+    terraform.plan("-out=saved")
     migrations.finish("once", "one")
     nomad.delete("/v1/job/{}", jobs.id("once"), purge=True)
-    assert "It may have completed" in jobs.plan(once=CREATE).warnings
+    terraform.try_apply("saved").failed("is lost")
+    migrations.declare("once", "two")
+    migrations.exit("once", "two")
+    jobs.apply(once=REPLACE)
+    assert migrations.runs("once") == ["one", "two"]
 
 
 @pytest.mark.slow
 @pytest.mark.both_clis
-def test_a_replacement_that_was_asked_for_runs_it_again(jobs, terraform, migrations):
+def test_a_replacement_that_was_asked_for_runs_it_again(jobs, terraform, nomad, migrations):
     options = {
         "plain": {},
         "kept": {"deregister_on_destroy": False},
@@ -92,99 +153,14 @@ def test_a_replacement_that_was_asked_for_runs_it_again(jobs, terraform, migrati
         migrations.declare(key, "one", **arguments)
         migrations.exit(key, "one")
     jobs.create()
-    jobs.apply(*(f"-replace=nomad_job.{key}" for key in options), **dict.fromkeys(options, REPLACE))
-    assert [len(migrations.runs(key)) for key in options] == [2, 2, 2]
+    replace = [f"-replace=nomad_job.{key}" for key in options]
+    terraform.try_apply(*replace).failed('-created_first" cannot be run again', "nomad job stop")
+    assert [len(migrations.runs(key)) for key in options] == [2, 2, 1]
+    nomad.cli("job", "stop", "-detach", jobs.id("created_first"))
     for key in ("plain", "kept"):
         terraform.run("taint", f"nomad_job.{key}").succeeded()
-    jobs.apply(plain=REPLACE, kept=REPLACE)
+    jobs.apply(replace[-1], **dict.fromkeys(options, REPLACE))
     assert [len(migrations.runs(key)) for key in options] == [3, 3, 2]
-
-
-def rename(jobs, key, **arguments):
-    terraform = jobs.terraform
-    terraform.remove("resource", "nomad_job", key)
-    terraform.declare("resource", "nomad_job", f"new_{key}", **jobs.arguments[key] | arguments)
-
-
-@pytest.mark.slow
-@pytest.mark.both_clis
-@pytest.mark.parametrize("with_folder", [True, False])
-def test_a_rename_does_not_run_it_again(jobs, terraform, migrations, with_folder):
-    options = {"plain": {}, "purged": {"purge_on_destroy": True}, "unknown": {}}
-    for key, arguments in options.items():
-        migrations.declare(key, "one", **arguments)
-        migrations.exit(key, "one")
-    jobs.create()
-    for key in ("plain", "purged"):
-        rename(jobs, key)
-    rename(jobs, "unknown", jobspec=late(jobs.arguments["unknown"]["jobspec"]))
-    terraform.plan("-out=saved")
-    if not with_folder:
-        shutil.rmtree(terraform.folder / ".terraform/nomad")
-    terraform.try_apply("-parallelism=1", "saved").succeeded()
-    terraform.assert_settled()
-    assert [migrations.runs(key) for key in options] == [["one"]] * 3
-
-    for key in options:
-        migrations.exit(key, "two")
-        text = jobs.arguments[key]["jobspec"].replace('"one"', '"two"')
-        terraform.declare("resource", "nomad_job", f"new_{key}", jobspec=text, run_once=True)
-    jobs.apply(**{f"new_{key}": UPDATE for key in options})
-    assert [migrations.runs(key) for key in options] == [["one", "two"]] * 3
-
-
-@pytest.mark.slow
-@pytest.mark.both_clis
-def test_a_renamed_one_is_collected_after_the_plan(jobs, terraform, nomad, migrations):
-    keys = ("same", "next", "replaced")
-    for key in keys:
-        migrations.declare(key, "one")
-        migrations.exit(key, "one")
-    jobs.create()
-    rename(jobs, "same")
-    rename(jobs, "next", jobspec=jobs.arguments["next"]["jobspec"].replace('"one"', '"two"'))
-    migrations.exit("next", "two")
-    terraform.plan("-out=saved", "-replace=nomad_job.replaced")
-    for key in keys:
-        nomad.delete("/v1/job/{}", jobs.id(key), purge=True)
-    terraform.try_apply("saved").succeeded()
-    assert [migrations.runs(key) for key in keys] == [["one"], ["one", "two"], ["one", "one"]]
-    terraform.assert_settled()
-
-
-@pytest.mark.slow
-@pytest.mark.both_clis
-def test_a_collected_one_is_renamed_only_with_moved(jobs, terraform, nomad, migrations):
-    for key in ("same", "next"):
-        migrations.declare(key, "one")
-        migrations.exit(key, "one")
-    jobs.create()
-    for key in ("same", "next"):
-        nomad.delete("/v1/job/{}", jobs.id(key), purge=True)
-    rename(jobs, "same", jobspec=f"# Another comment\n{jobs.arguments['same']['jobspec']}")
-    rename(jobs, "next", jobspec=jobs.arguments["next"]["jobspec"].replace('"one"', '"two"'))
-    migrations.exit("next", "two")
-    refused = terraform.try_plan().failed("would run a second time", "`moved` block")
-    assert jobs.id("next") not in refused.errors
-    terraform.write("moved {\nfrom = nomad_job.same\nto = nomad_job.new_same\n}")
-    jobs.apply(next=DELETE, new_next=CREATE)
-    assert [migrations.runs(key) for key in ("same", "next")] == [["one"], ["one", "two"]]
-
-
-@pytest.mark.slow
-def test_a_tainted_one_that_was_seen_to_complete_may_be_collected(
-    jobs, terraform, nomad, migrations
-):
-    migrations.declare("once", "one", timeouts={"create": "1s"})
-    terraform.try_apply().failed("did not complete")
-    migrations.finish("once", "one")
-    terraform.try_apply("-refresh-only").succeeded()
-    nomad.delete("/v1/job/{}", jobs.id("once"), purge=True)
-    jobs.apply(once=REPLACE)
-    assert migrations.runs("once") == ["one"]
-    jobs.change("once", timeouts={"create": "3m"})
-    jobs.apply("-replace=nomad_job.once", once=REPLACE)
-    assert migrations.runs("once") == ["one", "one"]
 
 
 @pytest.mark.slow
@@ -274,3 +250,30 @@ def test_the_provider_is_killed_during_a_deployment_that_fails(jobs, terraform, 
     terraform.try_apply("-refresh-only").succeeded()
     jobs.plan(web=UPDATE)
     terraform.try_apply().failed("was not deployed")
+
+
+def test_the_retry_of_a_failed_takeover_leaves_the_healthy_version(jobs, terraform, nomad):
+    def text(key, script):
+        return jobspec(jobs.id(key), script=script, update="canary = 1", group=NO_RETRIES)
+
+    keys = {"known": str, "unknown": late}
+    for key in keys:
+        nomad.run_job(text(key, "exec sleep 3600"))
+    for key in keys:
+        wait_for(lambda key=key: jobs.live(key)["Stable"], "the first version")
+    healthy = {key: jobs.running(key) for key in keys}
+    for _ in range(2):
+        for key, wrap in keys.items():
+            broken = text(key, "exit 1").replace('"10ms"', '"1m"')
+            jobs.declare(key, wrap(broken), detach=False, timeouts={"create": "1s"})
+        terraform.try_apply().failed("was not deployed")
+        assert all(healthy[key] <= jobs.running(key) for key in keys)
+        assert not any(job["Stop"] for key in keys for job in versions(nomad, jobs.id(key)))
+    for key in keys:
+        jobs.declare(key, text(key, "exec sleep 3600"), detach=False)
+    jobs.apply(known=REPLACE, unknown=REPLACE)
+    assert all(healthy[key] <= jobs.running(key) for key in keys)
+
+
+def versions(nomad, job_id):
+    return nomad.get("/v1/job/{}/versions", job_id)["Versions"]

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from acceptance.support import CREATE, UPDATE, WHICH_CLUSTER
+from acceptance.support import CREATE, UPDATE
 from acceptance.support.jobspecs import env, idle, jobspec
 from tools.dev_agent import wait_for
 
@@ -31,9 +31,7 @@ def test_drift_is_planned_and_undone(jobs, terraform, nomad, proxy):
     terraform.environment["NOMAD_TOKEN"] = nomad.new_token(READ_ONLY)
     jobs.plan()
     requests = [f"{r.method} {r.path}" for r in proxy.requests]
-    assert sorted(each for each in requests if each not in WHICH_CLUSTER) == sorted(
-        f"GET /v1/job/{jobs.id(key)}" for key in jobs.arguments
-    )
+    assert sorted(requests) == sorted(f"GET /v1/job/{jobs.id(key)}" for key in jobs.arguments)
 
     jobs.edit("edited", lambda job: job["TaskGroups"][0]["Tasks"][0]["Env"].update(VALUE="hush"))
     jobs.edit("json")
@@ -162,7 +160,7 @@ def test_an_edit_after_the_plan_is_not_overwritten(jobs, terraform, nomad):
     jobs.apply(edited=UPDATE, stopped=UPDATE)
 
 
-def test_the_good_jobspec_after_an_auto_revert_registers_nothing(jobs, terraform, proxy):
+def test_the_good_jobspec_after_an_auto_revert_restarts_nothing(jobs, terraform, proxy):
     def text(script):
         return jobspec(jobs.id("web"), script=script, update="auto_revert = true")
 
@@ -173,9 +171,8 @@ def test_the_good_jobspec_after_an_auto_revert_registers_nothing(jobs, terraform
     proxy.cli("deployment", "fail", "-detach", jobs.state("web")["deployment_id"])
     assert jobs.live("web")["Version"] == 2
 
-    terraform.use(proxy)
     jobs.change("web", jobspec=text("exec sleep 3600"), timeouts=None)
-    assert "nothing is registered" in jobs.apply(web=UPDATE).warnings
-    assert proxy.seen("PUT /v1/jobs") == []
+    assert "outside Terraform" not in jobs.apply(web=UPDATE).warnings
+    assert jobs.live("web")["Version"] == 2
     assert jobs.state("web")["jobspec"] == text("exec sleep 3600")
     assert jobs.state("web")["deployment_status"] == "successful"

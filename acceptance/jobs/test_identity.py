@@ -2,7 +2,7 @@
 
 import pytest
 
-from acceptance.support import CREATE, DELETE, REPLACE, UPDATE, late
+from acceptance.support import CREATE, REPLACE, UPDATE, late
 from acceptance.support.jobspecs import env, idle, jobspec
 from tools.dev_agent import wait_for
 
@@ -41,36 +41,49 @@ def test_what_replaces(jobs, nomad, namespace):
 
 
 @pytest.mark.both_clis
-def test_an_update_makes_the_swap_that_its_plan_could_not_see(jobs, terraform):
-    for key in ("id", "type", "same"):
+def test_an_unknown_jobspec_keeps_its_name_or_fails_before_any_change(jobs, terraform):
+    variable = {"top": 'variable "value" {}', "task": env("${var.value}")}
+    for key in ("id", "always", "type", "same"):
         jobs.declare(key, idle(jobs.id(key)))
+    jobs.declare("vars", idle(jobs.id("vars"), **variable), hcl2={"vars": {"value": "one"}})
     jobs.create()
     jobs.change("id", jobspec=late(idle(jobs.id("id2"))))
+    jobs.change("always", jobspec=late(idle(jobs.id("always2"))))
     jobs.change("type", jobspec=late(idle(jobs.id("type"), type="batch")))
     jobs.change("same", jobspec=late(idle(jobs.id("same"), job="all_at_once = false")))
-    assert all(
-        change["after_unknown"]["id"]
-        for address, change in terraform.planned().items()
-        if address.startswith("nomad_job")
-    )
-    jobs.apply(id=UPDATE, type=UPDATE, same=UPDATE)
-    assert (jobs.live("id")["Stop"], jobs.state("id")["id"]) == (True, jobs.id("id2"))
+    jobs.change("vars", hcl2={"vars": {"value": late("two")}})
+    planned = terraform.planned()
+    for key in jobs.arguments:
+        after = planned[f"nomad_job.{key}"]["after"]
+        assert (after["id"], after["name"], after["namespace"]) == (*[jobs.id(key)] * 2, "default")
+
+    run = terraform.try_apply().failed("has turned out to be another job", "Nothing was changed")
+    assert run.errors.count("Apply again") == 2
+    assert [(jobs.live(key)["Version"], jobs.live(key)["Stop"]) for key in ("id", "always")] == [
+        (0, False)
+    ] * 2
     assert (jobs.live("type")["Type"], jobs.live("type")["Stop"]) == ("batch", False)
-    assert jobs.live("same")["Version"] == 0
+    assert (jobs.live("same")["Version"], jobs.task("vars")["Env"]) == (0, {"VALUE": "two"})
+
+    jobs.change("id", jobspec=idle(jobs.id("id2")))
+    jobs.change("always", jobspec=late(idle(jobs.id("always2"), task=env("still unknown"))))
+    terraform.try_apply().succeeded()
+    for key in ("id", "always"):
+        assert (jobs.live(key)["Stop"], jobs.state(key)["id"]) == (True, jobs.id(f"{key}2"))
+    terraform.assert_settled()
 
 
 @pytest.mark.both_clis
 def test_the_old_instance_does_not_stop_the_new_one(jobs):
     lifecycle = {"create_before_destroy": True}
     jobs.declare("early", jobspec(jobs.id("early")), lifecycle=lifecycle, detach=False)
-    jobs.declare("old", idle(jobs.id("renamed")), purge_on_destroy=True, detach=False)
     jobs.create()
     running = jobs.running("early")
-    jobs.remove("old")
-    jobs.declare("new", idle(jobs.id("renamed"), task=env("new")))
-    jobs.apply("-replace=nomad_job.early", early=REPLACE, old=DELETE, new=CREATE)
+    jobs.apply("-replace=nomad_job.early", early=REPLACE)
     assert jobs.running("early") == running
-    assert not jobs.live("renamed")["Stop"]
+    # The takeover's repeated datacenter shows nowhere.
+    assert (jobs.live("early")["Version"], jobs.state("early")["datacenters"]) == (1, ["*"])
+    jobs.terraform.resource("nomad_job", "early").verify_import(jobs.id("early"), UPDATE)
 
 
 @pytest.mark.parametrize("count", [1, 0])

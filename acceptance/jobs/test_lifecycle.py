@@ -6,6 +6,7 @@ from acceptance.support import CREATE, NO_CHANGE, UPDATE, Expression, late
 from acceptance.support.jobspecs import env, idle, jobspec
 from acceptance.support.witness import unmatched_keys
 from nomad_schemas.job import Job, JobLookup
+from tools.dev_agent import wait_for
 
 PERIODIC = 'periodic {\ncron = "0 0 1 1 *"\nprohibit_overlap = true\n}'
 CONSTRAINT = 'constraint {\nattribute = "${attr.kernel.name}"\nvalue = "linux"\n}'
@@ -101,14 +102,48 @@ def test_many_volumes_and_a_late_jobspec_stay_consistent(jobs):
         assert [mount["volume"] for mount in group["task"][0]["volume_mounts"]] == names
 
 
-def test_what_nomad_adds_or_randomises_is_not_promised(jobs):
+def test_what_nomad_adds_or_randomises_is_not_promised(jobs, terraform):
     sidecar = (
         'network {\nmode = "bridge"\n}\nservice {\nport = "80"\nconnect {\nsidecar_service {}\n}\n}'
     )
     jobs.declare("mesh", idle(jobs.id("mesh"), group=sidecar))
     jobs.declare("random", idle(jobs.id("random"), group="meta = { run = uuidv4() }"))
-    jobs.create()
+    for version in (0, 1):
+        assert terraform.try_apply().succeeded().warnings == ""
+        assert (jobs.live("mesh")["Version"], jobs.live("random")["Version"]) == (0, version)
     assert len(jobs.state("mesh")["task_groups"][0]["task"]) == 2
+
+
+def test_the_count_of_an_autoscaled_group_is_known(jobs, terraform):
+    def declare(value):
+        parts = {"group": "scaling {\nmin = 2\nmax = 9\n}", "job": 'datacenters = ["none"]'}
+        text = jobspec(jobs.id("web"), count=2, update="max_parallel = 0", task=env(value), **parts)
+        jobs.declare("web", text)
+
+    each = Expression("toset([for n in range(nomad_job.web.task_groups[0].count) : tostring(n)])")
+    terraform.declare("resource", "terraform_data", "each", for_each=each)
+    declare("one")
+    terraform.try_apply().succeeded()
+    declare("two")
+    terraform.plan("-out=saved")
+    jobs.scale("web", 3)
+    assert terraform.try_apply("saved").succeeded().warnings == ""
+    assert (jobs.count("web"), jobs.task("web")["Env"]) == (3, {"VALUE": "two"})
+
+
+def test_a_purge_comes_after_the_tasks_have_ended(jobs, terraform, nomad, tmp_path):
+    slow = f"trap 'until test -e {tmp_path}/go; do sleep 0.1; done; exit' TERM INT; "
+    script = f"{slow}while sleep 0.1; do touch {tmp_path}/started; done"
+    text = jobspec(jobs.id("web"), script=script, task='kill_timeout = "30s"')
+    jobs.declare("web", text, detach=False, purge_on_destroy=True, timeouts={"delete": "1s"})
+    jobs.create()
+    wait_for((tmp_path / "started").exists, "the task")
+    terraform.try_apply("-destroy").failed("its tasks have not ended")
+    assert jobs.live("web")["Stop"]
+    (tmp_path / "go").touch()
+    wait_for(lambda: not jobs.running("web"), "the task's end")
+    terraform.try_apply("-destroy").succeeded()
+    assert nomad.find("/v1/job/{}", jobs.id("web")) is None
 
 
 def test_an_id_stays_text(terraform, nomad, name):

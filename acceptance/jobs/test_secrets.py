@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from acceptance.support import UPDATE, Expression
+from acceptance.support import CREATE, UPDATE, Expression
 from acceptance.support.jobspecs import NO_RETRIES, env, idle, jobspec
 from tools.dev_agent import Agent
 
@@ -82,3 +82,25 @@ def test_a_sensitive_variable_stays_out_of_the_plan_that_sets_it(jobs, terraform
     shown = terraform.run("plan", "-no-color").succeeded().output
     assert "raw_exec" in shown
     assert "hush" not in shown
+
+
+def test_a_value_that_becomes_write_only_leaves_nomads_source(jobs, terraform, nomad):
+    def text(key, **parts):
+        return idle(jobs.id(key), top='variable "value" {}\nvariable "other" {}', **parts)
+
+    shown, other = {"value": "hush-hush"}, {"other": "1"}
+    parts = {"task": env("${var.value}")}
+    jobs.declare("moved", text("moved", **parts), hcl2={"vars": shown | other})
+    pinned = {"vars_wo_version": 1}
+    jobs.declare("more", text("more", **parts), hcl2={"vars": shown, "vars_wo": other, **pinned})
+    jobs.create()
+    jobs.change("moved", hcl2={"vars": other, **SECRET})
+    jobs.change("more", hcl2={"vars_wo": shown | other, **pinned})
+    for key, kind in (("service", "service"), ("batch", "batch")):
+        nomad.run_job(text(key, type=kind, **parts), **shown, **other)
+        jobs.declare(key, text(key, type=kind, **parts), hcl2={"vars": other, **SECRET})
+    run = jobs.apply(moved=UPDATE, more=UPDATE, service=CREATE, batch=CREATE)
+    assert "write-only" not in run.warnings
+    for key in jobs.arguments:
+        source = nomad.get("/v1/job/{}/submission", jobs.id(key), version=jobs.live(key)["Version"])
+        assert "hush" not in json.dumps(source), key

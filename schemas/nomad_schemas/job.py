@@ -86,6 +86,12 @@ class Job(JobOutputs, identity=("id", "namespace")):
         local=True,
         conflicts=("rerun_if_dead",),
     )
+    assume_completed: str | None = attr(
+        "Declares that a `run_once` job did its work, if Nomad has lost the outcome. The error "
+        "gives the value, which names that one run. Remove it after the apply.",
+        default=None,
+        local=True,
+    )
     stopped: bool | None = attr(
         "True keeps the job stopped, even once Nomad has collected it, and beats `rerun_if_dead`. "
         "False starts it whenever it has been stopped. If unset, a stopped job is left alone.",

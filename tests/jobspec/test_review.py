@@ -17,6 +17,10 @@ def job(task=(), group=(), **fields):
     return {"ID": "j", "TaskGroups": [{"Name": "g", "Tasks": tasks, **dict(group)}], **fields}
 
 
+def image(name):
+    return job({"Config": {"image": name}})
+
+
 @pytest.mark.parametrize(
     ("before", "after", "path", "kind"),
     [
@@ -26,8 +30,17 @@ def job(task=(), group=(), **fields):
         (job(), job({"Vault": {"Role": "r"}}), f"{TASK} > Vault", "added"),
         (job(group={"Tasks": []}), job(), TASK, "added"),
         (job({"Env": {"A": "1"}}), job({"Env": {"A": ""}}), f"{TASK} > Env > A", "changed"),
-        (job(group={"Count": 0}), job(group={"Count": 2}), 'group "g" > Count', "changed"),
-        (job({"Leader": False}), job({"Leader": True}), f"{TASK} > Leader", "changed"),
+        (job(group={"Count": 0}), job(group={"Count": 2}), 'group "g" > Count', "0 -> 2"),
+        (job({"Leader": False}), job({"Leader": True}), f"{TASK} > Leader", "false -> true"),
+        (job({"KillTimeout": 10**9}), job({"KillTimeout": 0}), f"{TASK} > KillTimeout", "1s -> 0s"),
+        (image("app:1"), image("app:2"), f"{TASK} > Config > image", "app:1 -> app:2"),
+        (image("app:1"), image("docker://me:pw@app"), f"{TASK} > Config > image", "changed"),
+        (
+            job({"Config": {"pin": 1}}),
+            job({"Config": {"pin": 2}}),
+            f"{TASK} > Config > pin",
+            "changed",
+        ),
     ],
 )
 def test_a_difference_has_a_direction(before, after, path, kind):

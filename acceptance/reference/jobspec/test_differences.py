@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from nomad_provider.jobspec.comparing.compare import changed_paths, differences, dropped_paths
+from nomad_provider.jobspec.comparing.compare import changes_between, differences, dropped_paths
 from nomad_provider.jobspec.stored.rendered import rendered
 
 EVERYTHING = Path(__file__).with_name("everything.nomad.hcl").read_text()
@@ -51,13 +51,13 @@ def test_what_nomad_adds_is_no_difference(parsed, plain, reader, register, name,
     job, canonical, *_ = parsed(text, variables={"id": name})
     without_defaults = plain(text, variables={"id": name})
     as_json = parsed(json.dumps(without_defaults), is_json=True)
-    assert changed_paths(as_json.canonical, canonical) == []
+    assert changes_between(as_json.canonical, canonical) == []
     stored = register(job)
-    assert changed_paths(register(without_defaults), stored) == []
+    assert changes_between(register(without_defaults), stored) == []
     assert json.loads(rendered(stored)) == json.loads(rendered(canonical))
     dropped = ['group "app" > task "app" > scaling "vertical_cpu"'] if text == NEWEST else []
     assert dropped_paths(canonical, stored) == dropped
-    assert changed_paths(canonical, stored)
+    assert changes_between(canonical, stored)
     assert differences(reader, canonical, stored) == []
     # What `nomad job inspect` prints is a jobspec too.
     inspected = parsed(json.dumps(stored), is_json=True)

@@ -1,5 +1,5 @@
 from nomad_provider.framework.base import DataSource
-from nomad_provider.resources.job import outputs
+from nomad_provider.resources.job import job_fields, outputs
 from nomad_schemas.core import from_api
 from nomad_schemas.job import JobLookup
 
@@ -10,6 +10,6 @@ class JobReader(DataSource[JobLookup], name="nomad_job"):
         return from_api(
             JobLookup,
             job,
-            datacenters=outputs.datacenters(job),
+            datacenters=job_fields.datacenters(job),
             task_groups=outputs.task_groups(job),
         )

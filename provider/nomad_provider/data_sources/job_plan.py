@@ -1,25 +1,17 @@
 """`nomad_job_plan`: the dry run behind a `nomad_job`'s warning, as data."""
 
-from contextlib import suppress
-
 from nomad_provider.client import Json
-from nomad_provider.diagnostics.errors import NotConfiguredError, ProviderError
+from nomad_provider.diagnostics.errors import NotConfiguredError
 from nomad_provider.diagnostics.masking import Mask
 from nomad_provider.framework.base import DataSource
-from nomad_provider.jobspec.comparing.text import same_text
-from nomad_provider.jobspec.hcl.impure import impure_functions
-from nomad_provider.jobspec.source import Source
-from nomad_provider.jobspec.stored.submission import recover, submission
+from nomad_provider.jobspec.stored.submission import stored_source
 from nomad_provider.jobspec.walk import blocks
-from nomad_provider.resources.job import refusals, traits
-from nomad_provider.resources.job.address import Address, address_for
-from nomad_provider.resources.job.dry_run import dry_run
-from nomad_provider.resources.job.effects import Effects
-from nomad_provider.resources.job.facts import differences, objections, parse_wanted
-from nomad_provider.resources.job.memo import Memo
+from nomad_provider.resources.job import job_fields, refusals
+from nomad_provider.resources.job.cache import JobCache
+from nomad_provider.resources.job.dry_run import Effects, dry_run
+from nomad_provider.resources.job.facts import objections
 from nomad_provider.resources.job.record import JobRecord
-from nomad_provider.resources.job.secret_versions import stored_submission
-from nomad_provider.resources.job.wanted import Wanted
+from nomad_provider.resources.job.wanted import Wanted, source_of
 from nomad_schemas.core import replace
 from nomad_schemas.core.model import blank
 from nomad_schemas.job import Hcl2, Job
@@ -33,23 +25,26 @@ _READ_LATER = (
 
 class JobPlanReader(DataSource[JobPlan], name="nomad_job_plan"):
     def read(self, config: JobPlan) -> JobPlan:
-        if (memo := self.session.kept(Memo)) is None:
+        if (cache := self.session.kept(JobCache)) is None:
             raise NotConfiguredError
-        flags = _as_resource(config)
-        wanted = parse_wanted(memo, flags, config.namespace)
+        arguments = _as_resource(config)
+        wanted = cache.parse(source_of(arguments), config.namespace)
         reasons = objections(self.nomad, wanted)
-        if refusal := refusals.of_job(wanted, flags, reasons):
+        if refusal := refusals.of_job(wanted, arguments, reasons):
             raise refusal
         if reasons:
             raise refusals.by_nomad(wanted, [*reasons, _READ_LATER])
 
-        address = address_for(self.nomad, wanted)
+        address = wanted.address(self.nomad)
         live, record, paths = address.find(), JobRecord(), []
         if live:
-            record.counts = _counts_last_given(memo, address, wanted, live)
-            paths = _changed_paths(memo, address, wanted, live, record, flags)
+            # An autoscaler's count stands unless the jobspec's own count changes.
+            if job_fields.autoscaled(live) and (last := _last_registered(cache, wanted, live)):
+                record.after_parsing(last)
+            paths = [path for path, _ in record.differences(self.nomad, wanted, live, arguments)]
+            paths += ["Stop"] * (live["Stop"] != wanted.is_stopped(arguments))
         changes = bool(paths or not live)
-        run = dry_run(address, wanted.over(live, record, flags), live, differs=changes)
+        run = dry_run(address, wanted.over(live, record.counts, arguments), live, differs=changes)
         mask = Mask(wanted.source.secret_variables.values()).apply
 
         def group(name: str, effects: Effects) -> GroupPlan:
@@ -81,42 +76,13 @@ def _as_resource(config: JobPlan) -> Job:
     )
 
 
-def _changed_paths(
-    memo: Memo, address: Address, wanted: Wanted, live: Json, record: JobRecord, flags: Job
-) -> list[str]:
-    paths = [path for path, _ in differences(memo.nomad, wanted, live, record, flags)]
-    if paths and impure_functions(wanted.source) and _has_same_inputs(address, wanted, live):
-        # To the resource, a new result of uuidv4() is no change. A second parse shows where it is.
-        again = parse_wanted(Memo(memo.nomad), flags, wanted.namespace)
-        random = differences(memo.nomad, wanted, again.canonical, record, flags)
-        if set(paths) <= {path for path, _ in random}:
-            paths = []
-    return paths + ["Stop"] * (live["Stop"] != wanted.is_stopped(flags))
-
-
-def _last_source(address: Address, live: Json) -> Source | None:
-    recovered = recover(stored_submission(address, live))
-    return recovered.source if recovered and not recovered.lacks_secrets else None
-
-
-def _has_same_inputs(address: Address, wanted: Wanted, live: Json) -> bool:
-    """Nomad keeps neither files nor secrets, so with those the answer has to be no."""
-    ours, last = recover(submission(wanted.source)), _last_source(address, live)
-    if not (ours and last) or ours.lacks_secrets or wanted.files:
-        return False
-    return same_text(ours.source.text, last.text) and ours.source._replace(text=last.text) == last
-
-
-def _counts_last_given(
-    memo: Memo, address: Address, wanted: Wanted, live: Json
-) -> dict[str, int | None] | None:
-    """An autoscaler's count stands unless the jobspec's own count changes."""
-    if traits.autoscaled(wanted.canonical) and (last := _last_source(address, live)):
-        # Only the user's own text may read this machine's files.
-        source = last._replace(allow_fs=wanted.source.allow_fs and last.text == wanted.source.text)
-        with suppress(ProviderError):
-            return traits.counts(memo.parser.parse(source).job)
-    return None
+def _last_registered(cache: JobCache, wanted: Wanted, live: Json) -> Wanted | None:
+    stored = stored_source(cache.nomad, live, wanted.region)
+    if not stored or stored.lacks_secrets:
+        return None
+    # Only the user's own text may read this machine's files.
+    allow_fs = wanted.source.allow_fs and stored.source.text == wanted.source.text
+    return cache.parse_stored(stored.source._replace(allow_fs=allow_fs), wanted.namespace)
 
 
 def _without_values(reason: str, wanted: Wanted) -> str:

@@ -2,7 +2,11 @@ import json
 
 import pytest
 
-from nomad_provider.jobspec.comparing.compare import changed_paths, pruned, same_job
+from nomad_provider.jobspec.comparing.compare import changes_between, pruned, same_job
+
+
+def changed_paths(a, b):
+    return [path for path, _ in changes_between(b, a)]
 
 
 def job(*tasks, **fields):

@@ -1,19 +1,24 @@
 """A job that was applied, what may happen to it afterwards, and the facts that a plan would get."""
 
 import copy
+from concurrent.futures import Future
 from types import SimpleNamespace
+from unittest.mock import patch
 
 from nomad_provider.diagnostics.report import Report
 from nomad_provider.jobspec.comparing.compare import changes_between
 from nomad_provider.jobspec.parsing.parse import Parsed
 from nomad_provider.lifecycle.change import Change
+from nomad_provider.lifecycle.peers import Peers
 from nomad_provider.lifecycle.plan import plan_block
 from nomad_provider.lifecycle.private import Private
 from nomad_provider.lifecycle.write_only import plan_versions
-from nomad_provider.resources.job import drift, outputs, planning
+from nomad_provider.operations.address import Address
+from nomad_provider.resources.job import outputs, planning, reading
+from nomad_provider.resources.job.cache import JobCache
 from nomad_provider.resources.job.decide import Situation, decide
-from nomad_provider.resources.job.memo import Memo
-from nomad_provider.resources.job.record import JobRecord, next_record, snapshot
+from nomad_provider.resources.job.dry_run import DryRun
+from nomad_provider.resources.job.record import JobRecord
 from nomad_provider.resources.job.wanted import Wanted, source_of
 from nomad_schemas.core import known, replace
 from nomad_schemas.job import Job
@@ -35,29 +40,30 @@ def wanted(document, config=None, files=(), shaped=False, **options):
     return Wanted(source_of(config), parsed, config.namespace, **options)
 
 
-def client(**settings):
+class Client:
     """Has the provider block's settings, and can make no request."""
-    settings = {"explain_job_changes": False, **settings}
-    return SimpleNamespace(settings=SimpleNamespace(config=ProviderConfig(**settings)))
+
+    def __init__(self, **settings):
+        settings = {"explain_job_changes": False, **settings}
+        self.settings = SimpleNamespace(config=ProviderConfig(**settings))
 
 
 class Story:
     """Starts with an apply. Each method is one later event, and returns the story."""
 
     def __init__(self, document=None, *, files=(), shaped=False, render=None, **arguments):
-        self.nomad = client(render_jobs=render)
+        self.nomad = Client(render_jobs=render)
         self.config, self.document = Job(jobspec="text", **arguments), document or job()
         self.files, self.record, self.live = files, JobRecord(), None
         self.after_refresh, self.shaped, self._index = True, shaped, 0
-        self.facts = {"can_ask": True, "files_changed": False, "deployment": None}
-        self.facts |= {"objections": [], "may_not_fit": False}
+        self.facts = {"can_ask": True, "deployment": None, "named": None, "explains": False}
+        self.facts |= {"objections": [], "may_not_fit": False, "peers": Peers()}
         self.applied()
 
     def applied(self):
-        self.record = next_record(self.record, self.config)
-        self._wanted().describe_in(self.record)
-        self._store(self._wanted().over(None, self.record, self.config))
-        self.record.applied = snapshot(self.record, self.live)
+        self.record.after_register(self._wanted(), self.config, keeps_their_text=False)
+        self._store(self._wanted().over(None, None, self.config))
+        self.record.after_storing(self._wanted(), self.live, [])
         self.state = replace(self.config, id="web", rendered=None)
         return self._refresh()
 
@@ -71,11 +77,14 @@ class Story:
         self.live = {**made, **document, **numbers}
 
     def _refresh(self):
-        # Without the rollout's look at a wait that failed, which needs a cluster.
-        unconfirmed, self.record.unconfirmed = self.record.unconfirmed, False
-        address, memo = SimpleNamespace(nomad=self.nomad, get=lambda _: []), Memo(self.nomad)
-        self.state = drift.brought_up_to_date(memo, address, self.live, self.state, self.record)
-        self.record.unconfirmed = unconfirmed
+        # These looks need a cluster.
+        address, cache = Address(self.nomad, "web", "default"), JobCache(self.nomad)
+        with (
+            patch.object(reading, "_has_succeeded", lambda *_: False),
+            patch.object(reading, "_is_revert_to_secrets", lambda *_: False),
+            patch.object(Address, "get", lambda *_: []),
+        ):
+            self.state = reading.refresh(cache, address, self.live, self.state, self.record)
         return self
 
     def _wanted(self):
@@ -124,19 +133,24 @@ class Story:
         self.facts |= facts
         return self
 
+    def explained(self, *differences, **groups):
+        run = Future()
+        run.set_result(DryRun(groups, {}, []))
+        return self.given(explains=True, differences=list(differences), dry_run=run)
+
     def unrefreshed(self):
         self.after_refresh = False
         return self
 
     def inputs(self):
-        flags = plan_versions(self.config, plan_block(self.config, self.state), Private())
+        arguments = plan_versions(self.config, plan_block(self.config, self.state), Private())
         now = self._wanted() if known(self.config) else wanted(self.document)
         same = self.live and not changes_between(
             {**self.live, "Region": None},
-            {**now.over(self.live, self.record, flags), "Priority": 50},
+            {**now.over(self.live, self.record.counts, arguments), "Priority": 50},
         )
         facts = {"wanted": now, "live": self.live, "matches_live": bool(same), "nomad": self.nomad}
-        situation = Situation(self.state, self.config, flags, self.record, self.after_refresh)
+        situation = Situation(self.state, self.config, arguments, self.record, self.after_refresh)
         return situation, SimpleNamespace(**facts | self.facts)
 
     def decision(self):
@@ -145,15 +159,15 @@ class Story:
     def plan(self):
         """Return the change and the warnings."""
         (situation, facts), report = self.inputs(), Report()
-        change = Change(self.state, self.config, situation.flags, after_refresh=self.after_refresh)
+        change = Change(
+            self.state, self.config, situation.arguments, after_refresh=self.after_refresh
+        )
         planning.plan_update(change, situation, facts, report)
         return change, "\n".join(f"{d.summary}: {d.detail}" for d in report.diagnostics())
 
     def predicted(self):
         render = outputs.renders(self.nomad, self.config)
-        return outputs.predict_outputs(
-            self._wanted(), self.record, self.config, self.state, render=render
-        )
+        return outputs.predict(self._wanted(), self.record, self.config, self.state, render=render)
 
 
 def failed_update(**arguments):

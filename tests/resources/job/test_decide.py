@@ -5,13 +5,13 @@ import pytest
 from nomad_provider.resources.job import marker, refusals
 from nomad_provider.resources.job.decide import (
     Step,
-    Way,
-    keeps_id,
-    must_run_again,
-    way_for,
+    TypeChange,
+    create_has_failed,
+    needs_new_version,
+    type_change,
 )
-from nomad_schemas.core import UNKNOWN
-from nomad_schemas.job import Hcl2, Job
+from nomad_schemas.core import UNKNOWN, replace
+from nomad_schemas.job import Hcl2
 from tests.resources.job.situations import (
     AUTOSCALED,
     PERIODIC,
@@ -19,11 +19,14 @@ from tests.resources.job.situations import (
     completed,
     failed_update,
     job,
+    wanted,
 )
 
 LEAVE, FOLLOW, RESTART, STOP = Step.LEAVE, Step.FOLLOW, Step.RESTART, Step.STOP
 REGISTER, SWAP, REPLACE = Step.REGISTER, Step.SWAP, Step.REPLACE
-DEFER, REFUSE = Step.DEFER, Step.REFUSE
+DEFER, HALT, REFUSE = Step.DEFER, Step.HALT, Step.REFUSE
+RANDOM = 'job "web" { meta = { run = uuidv4() } }'
+PAUSED = {"Scaling": {**AUTOSCALED["Scaling"], "Enabled": False}}
 TWO, BATCH, RENAMED = job(value="two"), job(Type="batch"), job(ID="api")
 
 
@@ -35,6 +38,10 @@ def gives(story, document):
     """The same text gives another job, as when a variable or a file has changed."""
     story.document = document
     return story
+
+
+def unseen():
+    return Story(BATCH, run_once=True).remembers(unconfirmed=True)
 
 
 def secrets(version):
@@ -50,8 +57,8 @@ def secrets(version):
     "a variable": (gives(Story(), TWO).sets(hcl2=Hcl2(vars={"a": "b"})), REGISTER),
     "a variable file": (gives(Story(), TWO).sets(hcl2=Hcl2(var_files=["a = 1"])), REGISTER),
     "an unused variable": (Story().sets(hcl2=Hcl2(vars={"a": "b"})), LEAVE),
-    "a file": (gives(Story(), TWO).given(files_changed=True), REGISTER),
-    "a file, to no effect": (Story().given(files_changed=True), LEAVE),
+    "a file": (gives(Story(), TWO).remembers(files_changed=True), REGISTER),
+    "a file, to no effect": (Story().remembers(files_changed=True), LEAVE),
     "the secrets' version": (Story(hcl2=secrets(1)).sets(hcl2=secrets(2)), REGISTER),
     "a flag": (Story().sets(detach=False), LEAVE),
     "the ID": (Story().edited(RENAMED), REPLACE),
@@ -60,8 +67,22 @@ def secrets(version):
     "the namespace, spelt out": (Story().sets(namespace="default"), LEAVE),
     "the region": (Story().edited(job(Region="west")), REPLACE),
     "the ID, leaving the old job": (Story(deregister_on_id_change=False).edited(RENAMED), SWAP),
-    "the ID, unrefreshed": (Story().edited(RENAMED).unrefreshed(), SWAP),
-    "the ID, to a job that may not fit": (Story().edited(RENAMED).given(may_not_fit=True), SWAP),
+    "the ID, unrefreshed": (Story().edited(RENAMED).unrefreshed(), HALT),
+    "the ID, after a halt": (Story().remembers(renamed=True).edited(RENAMED).unrefreshed(), SWAP),
+    "the namespace argument, unrefreshed": (Story().sets(namespace="b").unrefreshed(), SWAP),
+    "nothing, with uuidv4()": (Story().sets(jobspec=RANDOM).applied(), REGISTER),
+    "nothing, with uuidv4() and stopped":
+        (Story(stopped=True).sets(jobspec=RANDOM).applied(), LEAVE),
+    "nothing, with uuidv4() and run_once":
+        (completed().sets(jobspec=RANDOM).applied().remembers(completed=True), LEAVE),
+    "a variable, to write-only": (
+        Story(hcl2=Hcl2(vars={"a": "b"}, vars_wo_version=1))
+        .sets(hcl2=Hcl2(vars_wo={"a": "b"}, vars_wo_version=1)),
+        REGISTER,
+    ),
+    "a migration's variable, to write-only": (completed().sets(hcl2=secrets(1)), LEAVE),
+    "the namespace, to one that may be missing":
+        (Story().sets(namespace="other").given(may_not_fit=True), SWAP),
     "the type": (Story().edited(BATCH), REPLACE),
     "to periodic": (Story(BATCH).edited(job(**PERIODIC)), REPLACE),
     "from parameterized": (Story({**BATCH, "ParameterizedJob": {}}).edited(BATCH), REPLACE),
@@ -134,6 +155,15 @@ def test_drift(story, expected):
         REGISTER,
     ),
     "unset, after true": (Story(stopped=True).sets(stopped=None), LEAVE),
+    "unset, and started outside without its autoscaling": (
+        Story(job(group=PAUSED), stopped=True).sets(stopped=None).became(job(group=PAUSED)),
+        REGISTER,
+    ),
+    "false after true, and autoscaling switched off outside": (
+        Story(job(group=PAUSED), stopped=True).edited(job(group=AUTOSCALED)).sets(stopped=False)
+        .applied().became(job(group=PAUSED)),
+        REGISTER,
+    ),
     "unset, collected": (Story(stopped=True).collected().sets(stopped=None), REGISTER),
 })
 def test_stopped(story, expected):
@@ -144,15 +174,18 @@ def test_stopped(story, expected):
     "failed": (failed_update(), REGISTER),
     "failed, good jobspec": (failed_update().edited(job()), REGISTER),
     "reverted": (failed_update().became(job()), REGISTER),
-    "reverted, good jobspec": (failed_update().became(job()).edited(job()), FOLLOW),
-    "reverted, detached": (Story().edited(TWO).applied().became(job()).edited(job()), FOLLOW),
+    "reverted, good jobspec": (failed_update().became(job()).edited(job()), REGISTER),
+    "reverted, detached": (Story().edited(TWO).applied().became(job()).edited(job()), REGISTER),
     "reverted twice, good jobspec":
-        (failed_update().became(job()).edited(TWO).applied().became(job()).edited(job()), FOLLOW),
+        (failed_update().became(job()).edited(TWO).applied().became(job()).edited(job()), REGISTER),
     "reverted, third jobspec": (failed_update().became(job()).edited(TWO), REGISTER),
     "reverted and edited": (failed_update().became(job(Priority=51)).edited(job()), REGISTER),
     "reverted and stopped": (failed_update().became(job()).stopped().edited(job()), REGISTER),
     "reverted, with secrets":
         (failed_update(hcl2=secrets(1)).became(job()).edited(job()), REGISTER),
+    "a lost outcome": (unseen().collected(), REFUSE),
+    "a lost outcome, other layout": (unseen().collected().respelt(), REFUSE),
+    "a lost outcome, other inputs": (unseen().collected().edited(job(2, Type="batch")), REGISTER),
     "completed": (completed(), LEAVE),
     "completed and collected": (completed().collected(), LEAVE),
     "completed, other inputs": (completed().collected().edited(job(2, Type="batch")), REGISTER),
@@ -177,52 +210,64 @@ def test_waits(story, expected):
     "periodic": (Story(job(**PERIODIC)).remembers(unconfirmed=True), False),
 })
 def test_when_an_identical_job_needs_a_new_version(story, expected):
-    assert must_run_again(story.live, story.record, story.config) is expected
+    assert needs_new_version(story.live, story.record, story.config) is expected
 # fmt: on
 
 
+def test_a_new_name_that_shows_while_a_variable_is_unknown_replaces_the_job():
+    story = Story().respelt().sets(hcl2=Hcl2(vars={"a": UNKNOWN}))
+    assert story.given(named=wanted(job())).plan()[0].replaced_by == []
+    assert story.given(named=wanted(RENAMED)).plan()[0].replaced_by == ["name"]
+
+
 @pytest.mark.parametrize(
-    ("text", "expected"),
+    ("arguments", "status", "expected"),
     [
-        ('job "web" { meta { node = "${node.unique.id}", client_id = var.client } }', True),
-        ('job "web" { id = var.name }', False),
-        ('{"job": {"web": {"id": "${var.name}"}}}', False),
+        ({"detach": False}, "failed", True),
+        ({"detach": False}, None, True),
+        ({"detach": False}, "successful", False),  # `terraform taint`
+        ({}, None, False),
+        ({"run_once": True}, "unfinished", True),
+        ({"run_once": True}, "", False),
     ],
 )
-def test_an_unknown_variable_can_change_the_id_only_through_its_attribute(text, expected):
-    assert keeps_id(Job(jobspec=text), Job(jobspec=text)) is expected
-    assert not keeps_id(Job(jobspec=text), Job(jobspec=UNKNOWN))
+def test_which_tainted_jobs_a_create_has_tainted(arguments, status, expected):
+    tainted = replace(Story(**arguments).state, deployment_status=status)
+    assert create_has_failed(tainted) is expected
 
 
 def test_a_decision_says_why():
-    assert Story().became(TWO).decision().trouble == marker.DRIFTED
-    assert failed_update().decision().trouble == marker.UNCONFIRMED
+    assert Story().became(TWO).decision().reason == marker.DRIFTED
+    assert failed_update().became(job()).decision().reason == marker.UNCONFIRMED
+    assert Story().edited(TWO).applied().became(job()).decision().reason == marker.REVERTED
     assert Story().edited(job(ID="api", Namespace="b")).decision().moved == ("name", "namespace")
-    assert "cannot turn a service job into a batch job" in Story().edited(BATCH).decision().fate
+    assert (
+        "cannot turn a service job into a batch job" in Story().edited(BATCH).decision().consequence
+    )
 
 
 @pytest.mark.parametrize(
     ("live", "expected"),
     [
-        (None, Way.CLEAR),
-        (Story().live, Way.CLEAR),
-        (Story(BATCH).live, Way.BLOCKED),
-        (Story(BATCH).stopped().live, Way.PURGE),
-        (Story(BATCH).reports(Status="dead").live, Way.PURGE),
+        (None, TypeChange.NONE),
+        (Story().live, TypeChange.NONE),
+        (Story(BATCH).live, TypeChange.BLOCKED),
+        (Story(BATCH).stopped().live, TypeChange.PURGE),
+        (Story(BATCH).reports(Status="dead").live, TypeChange.PURGE),
     ],
 )
-def test_only_a_job_that_has_ended_makes_way_for_another_kind(live, expected):
-    assert way_for(job(), live) is expected
+def test_only_a_job_that_has_ended_makes_type_change_another_kind(live, expected):
+    assert type_change(job(), live) is expected
 
 
 @pytest.mark.parametrize(
-    ("live", "wanted"),
+    ("live", "other"),
     [
         (job(), BATCH),
         (job(Type="system"), BATCH),
         (job(**PERIODIC), job()),
     ],
 )
-def test_a_job_that_could_run_again_is_not_purged_for_being_dead(live, wanted):
+def test_a_job_that_could_run_again_is_not_purged_for_being_dead(live, other):
     """Such as a service that somebody has scaled to zero."""
-    assert way_for(wanted, Story(live).reports(Status="dead").live) is Way.BLOCKED
+    assert type_change(other, Story(live).reports(Status="dead").live) is TypeChange.BLOCKED

@@ -2,24 +2,29 @@
 
 import json
 from types import SimpleNamespace
+from unittest.mock import patch
 
 import pytest
 
 from nomad_provider.client.errors import UnreachableError
 from nomad_provider.diagnostics.errors import ProviderError
 from nomad_provider.diagnostics.report import Report
-from nomad_provider.jobspec.parsing.parse import Parsed
+from nomad_provider.jobspec.comparing.compare import Difference
 from nomad_provider.lifecycle.change import Change
+from nomad_provider.lifecycle.peers import Peers
 from nomad_provider.lifecycle.plan import plan_block
-from nomad_provider.resources.job import outputs, planning, refusals
+from nomad_provider.resources.job import facts, outputs, planning, refusals
+from nomad_provider.resources.job.dry_run import Effects
 from nomad_schemas.core import UNKNOWN, fields, replace
 from nomad_schemas.job import Hcl2, Job
-from tests.resources.job.situations import AUTOSCALED, Story, client, failed_update, job
+from tests.resources.job.situations import AUTOSCALED, Client, Story, job, wanted
 
 TWO = job(value="two")
 OUTPUTS = {name for name, field in fields(Job).items() if field.role == "output"} - {"id"}
 NEW_VERSION = {"modify_index", "stable", "status", "submit_time", "version"}
 DEPLOYMENT = {"deployment_id", "deployment_status"}
+FROM_JOBSPEC = {"all_at_once", "constraints", "datacenters", "periodic_config", "priority"}
+FROM_JOBSPEC |= {"task_groups", "update_strategy"}
 MOTD = [[["file", "motd"], "digest"]]
 PINNED = Hcl2(vars_wo_version=1)
 CANARY = job(group={"Update": {"Canary": 1}})
@@ -31,7 +36,7 @@ CANARY = job(group={"Update": {"Canary": 1}})
         (Story().edited(TWO), NEW_VERSION),
         (Story(render=True).edited(TWO).unrefreshed(), NEW_VERSION),
         (Story(files=MOTD).edited(TWO), NEW_VERSION),
-        (Story(files=MOTD, shaped=True).edited(TWO), NEW_VERSION | {"constraints", "task_groups"}),
+        (Story(files=MOTD, shaped=True).edited(TWO), NEW_VERSION | FROM_JOBSPEC),
         (Story(detach=False).edited(TWO), NEW_VERSION | DEPLOYMENT),
         (Story().sets(stopped=True), NEW_VERSION),
         (Story().sets(read_allocation_ids=True), {"allocation_ids"}),
@@ -45,10 +50,13 @@ CANARY = job(group={"Update": {"Canary": 1}})
             Story(render=True).edited(TWO).sets(jobspec='job "j" { a = uuidv4() }'),
             NEW_VERSION | {"constraints", "rendered", "task_groups"},
         ),
-        (Story().sets(jobspec=UNKNOWN), OUTPUTS - {"file_digests", "rendered"}),
+        (
+            Story().sets(jobspec=UNKNOWN),
+            OUTPUTS - {"file_digests", "rendered", "name", "allocation_ids", *DEPLOYMENT},
+        ),
         (
             Story(render=True).sets(jobspec=UNKNOWN, hcl2=Hcl2(allow_fs=True)),
-            OUTPUTS,
+            OUTPUTS - {"name", "allocation_ids", *DEPLOYMENT},
         ),
     ],
 )
@@ -64,7 +72,7 @@ def test_only_what_can_change_is_unknown(story, unknown):
         (Story().edited(job(ID="api")), ["name"], False),
         (Story().edited(job(Region="west")), ["region"], False),
         (Story().edited(job(Type="batch")), ["type"], False),
-        (Story().edited(job(ID="api")).unrefreshed(), [], True),
+        (Story().sets(namespace="other").unrefreshed(), [], True),
     ],
 )
 def test_what_forces_a_replacement(story, replaced_by, swaps):
@@ -91,14 +99,27 @@ def test_another_spelling_plans_nothing_unless_it_may_have_been_promised():
     assert (change.planned.jobspec, change.writes) == (story.config.jobspec, False)
 
 
-def test_a_revert_is_accepted_as_the_jobspecs_version():
-    story = failed_update().became(job()).edited(job())
-    story.nomad = client(explain_job_changes=None)
-    change, warnings = story.plan()
-    assert "nothing is registered" in warnings
-    assert change.planned.jobspec == story.config.jobspec
-    assert (story.record.applied["index"], story.record.seen) == (3, None)
-    assert story.record.unconfirmed  # until the revert's own deployment is seen to succeed
+RESTARTS, MEMORY = Effects(restart=3), Difference('group "main" > MemoryMB', "256 -> 64")
+
+
+@pytest.mark.parametrize(
+    ("story", "words"),
+    [
+        (Story().edited(TWO).explained(MEMORY, main=Effects(update_in_place=3, start=1)), ""),
+        (Story().edited(TWO).explained(MEMORY, main=RESTARTS), "A change of MemoryMB restarts"),
+        (Story().edited(TWO).explained(MEMORY, main=RESTARTS), "MemoryMB: 256 -> 64"),
+        (Story().edited(TWO).explained(MEMORY, main=Effects(stop=1)), "1 to stop"),
+        (Story(hcl2=PINNED).edited(TWO).explained(MEMORY, main=RESTARTS), "> MemoryMB\n"),
+        (Story().became(TWO).explained(MEMORY), "changed outside Terraform"),
+        (Story().edited(job(Type="batch")).explained(), "purged with its history"),
+        (Story().edited(job(ID="api")).explained(), ""),
+        (Story().sets(stopped=True).explained(), ""),
+        (Story().edited(TWO).given(objections=[refusals.NO_NODE_POOL]), "nonexistent node pool"),
+    ],
+)
+def test_a_warning_says_only_what_the_diff_does_not(story, words):
+    _, warnings = story.plan()
+    assert words in warnings if words else warnings == ""
 
 
 def deploying(status="running", **group):
@@ -118,10 +139,6 @@ def deploying(status="running", **group):
         (Story(stopped=True).sets(stopped=None), "stays stopped"),
         (Story().remembers(unverified=True).ignoring_jobspec(), "may differ from its jobspec"),
         (Story().remembers(dropped=[f"p{n}" for n in range(9)]), "  p7\n  and 1 more"),
-        (
-            Story().sets(jobspec='job "j" { a = bcrypt("x") }').applied(),
-            'calls bcrypt(): Job "web" does',
-        ),
         (Story().sets(jobspec="# uuidv4()").applied(), ""),
         (deploying(), "1 of 2 canaries are healthy. Run `nomad deployment promote d`"),
         (deploying(Promoted=True), ""),
@@ -157,69 +174,46 @@ def test_write_only_values_reach_no_output():
     assert story.predicted()["rendered"] is None
 
 
-def test_a_variables_value_is_not_planned_unless_the_state_shows_it_already():
-    def holding(text):
-        return job(group={"Meta": {"a": text}}, Constraints=[{"RTarget": text}])
-
-    story = Story(holding("old"), hcl2=Hcl2(vars={"a": "b"}))
-    assert story.predicted()["task_groups"] == story.state.task_groups
-    assert story.predicted()["constraints"] == story.state.constraints
-    predicted = story.edited(holding("hush")).predicted()
-    assert ("constraints" in predicted, predicted["task_groups"][0].meta) == (False, UNKNOWN)
-
-
-def test_what_nomad_adds_or_scales_is_not_promised():
+def test_what_nomad_adds_is_not_promised():
     group = {**AUTOSCALED, "Services": [{"Connect": {"SidecarService": {}}}]}
     state = Story().state
     groups = Story(job(group=group), files=MOTD).predicted()["task_groups"]
-    assert (groups[0].count, groups[0].task) == (UNKNOWN, UNKNOWN)
+    assert (groups[0].count, groups[0].task) == (1, UNKNOWN)
     stored = outputs.without_unknowns(replace(state, task_groups=groups))
-    assert (stored.task_groups[0].count, stored.id) == (None, "web")
+    assert (stored.task_groups[0].task, stored.id) == (None, "web")
 
 
 class TestCreate:
-    @pytest.fixture(autouse=True)
-    def without_validation(self, monkeypatch):
-        self.objections = []
-        monkeypatch.setattr(planning, "objections_to_plan", lambda *_: self.objections)
-
-    def plan(self, jobspec="text", *, predecessor=None, applying=False, parse=None):
+    def plan(self, jobspec="text", *, objections=(), predecessor=None, parse=None):
         config, report = Job(jobspec=jobspec), Report()
-        parser = SimpleNamespace(parse=parse or (lambda _: Parsed(job(), job(), [])))
-        memo = SimpleNamespace(nomad=client(region="west"), parser=parser)
-        peers = SimpleNamespace(applying=applying, may_create=lambda _: False)
+        cache = SimpleNamespace(
+            nomad=Client(region="west"), parse=parse or (lambda *_: wanted(job()))
+        )
+        cache.start_reading = cache.as_planned = lambda _: None
         change = Change(
             None, config, plan_block(config, None), predecessor=predecessor, after_refresh=True
         )
-        planning.plan_create(change, memo, peers, report)
+        with patch.object(facts, "objections", lambda *_: list(objections)):
+            planning.plan_create(change, cache, Peers(), report)
         return change.planned, [diagnostic.summary for diagnostic in report.diagnostics()]
 
     def test_what_is_known(self):
         planned, warnings = self.plan()
-        assert (planned.name, planned.region, planned.rendered, warnings) == (
-            "web",
-            "west",
-            None,
-            [],
-        )
+        assert (planned.name, planned.region, planned.rendered) == ("web", "west", None)
+        assert warnings == []
         assert planned.priority is planned.create_index is UNKNOWN
         assert self.plan(UNKNOWN)[0].name is UNKNOWN
 
-    def test_an_apply_does_not_repeat_the_plans_warning(self):
-        assert self.plan('job "j" { a = uuidv4() }')[1] == ["A jobspec calls uuidv4()"]
-        assert self.plan('job "j" { a = uuidv4() }', applying=True)[1] == []
-
     def test_only_a_replacement_needs_its_namespace_at_plan_time(self):
-        self.objections = [refusals.NO_NAMESPACE]
-        assert self.plan()[0].name == "web"
+        missing = [refusals.NO_NAMESPACE]
+        assert self.plan(objections=missing)[1] == ['Job "web" needs attention']
         with pytest.raises(ProviderError, match="would stop the old job first"):
-            self.plan(predecessor=Story().state)
-        self.objections = ["No."]
+            self.plan(objections=missing, predecessor=Story().state)
         with pytest.raises(ProviderError, match="Nomad will refuse"):
-            self.plan()
+            self.plan(objections=["No."])
 
     def test_without_a_cluster(self):
-        def parse(_):
+        def parse(*_):
             raise UnreachableError("agent", "refused", transient=True, ambiguous=False)
 
         planned, warnings = self.plan('job "web" {}', parse=parse)

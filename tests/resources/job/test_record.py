@@ -3,7 +3,6 @@
 import pytest
 
 from nomad_provider.diagnostics.errors import ProviderError
-from nomad_provider.resources.job.record import edited_since_refresh, has_drifted, note_stop
 from nomad_provider.support.recent import Recent
 from nomad_schemas.job import Job
 from tests.resources.job.situations import AUTOSCALED, Story, job, wanted
@@ -22,26 +21,24 @@ SCALED = job(2, group=AUTOSCALED)
 )
 def test_what_counts_as_an_edit_between_plan_and_apply(since, expected):
     planned = Story(SCALED)
-    assert (
-        edited_since_refresh(since(Story(SCALED)).live, planned.state, planned.record) is expected
-    )
+    assert planned.record.edited_since_refresh(since(Story(SCALED)).live, planned.state) is expected
 
 
 def test_a_rebuilt_cluster_may_reuse_an_index():
     planned, other = Story(), Story(job(value="two")).live
-    assert edited_since_refresh({**other, "SubmitTime": 99}, planned.state, planned.record)
+    assert planned.record.edited_since_refresh({**other, "SubmitTime": 99}, planned.state)
 
 
 @pytest.mark.parametrize("value", ["one", "edited outside"])
 def test_our_own_stop_neither_makes_nor_hides_drift(value):
     story = Story(SCALED).became(job(2, value=value, group=AUTOSCALED))
     off = job(2, value=value, group={"Scaling": {**AUTOSCALED["Scaling"], "Enabled": False}})
-    note_stop(story.record, Story(off).stopped().live, story.config)
-    assert has_drifted(story.record, story.config) is (value != "one")
+    story.record.after_stop(Story(off).stopped().live, story.config)
+    assert story.record.has_drifted(story.config) is (value != "one")
 
 
 @pytest.mark.parametrize(
-    ("now", "flags", "count", "memory"),
+    ("now", "arguments", "count", "memory"),
     [
         (SCALED, {}, 7, 16),
         (job(3, group=AUTOSCALED), {}, 3, 16),
@@ -52,9 +49,9 @@ def test_our_own_stop_neither_makes_nor_hides_drift(value):
         (job(3), {"preserve_resources": True}, 3, 99),
     ],
 )
-def test_what_an_update_keeps_of_the_live_job(now, flags, count, memory):
-    story = Story(SCALED, **flags).became(job(7, 99, group=AUTOSCALED))
-    (group,) = wanted(now).over(story.live, story.record, story.config)["TaskGroups"]
+def test_what_an_update_keeps_of_the_live_job(now, arguments, count, memory):
+    story = Story(SCALED, **arguments).became(job(7, 99, group=AUTOSCALED))
+    (group,) = wanted(now).over(story.live, story.record.counts, story.config)["TaskGroups"]
     assert (group["Count"], group["Tasks"][0]["Resources"]["MemoryMB"]) == (count, memory)
 
 
@@ -75,3 +72,8 @@ def test_only_the_latest_answers_are_kept():
     for key in "abac":
         recent.put(key, key.upper())
     assert [recent.get(key) for key in "abc"] == ["A", None, "C"]
+
+
+def test_the_record_stores_no_default():
+    stored = vars(Story().edited(job(value="two")).applied().record)
+    assert all(stored.values())

@@ -1,16 +1,14 @@
 """What a plan says once Terraform has stored a job's state without its private state."""
 
-from unittest.mock import patch
+from types import SimpleNamespace
 
 import pytest
 
-from nomad_provider.jobspec.comparing.compare import changes_between
-from nomad_provider.lifecycle.private import Private
-from nomad_provider.resources.job import marker, migrations, recovery
+from nomad_provider.resources.job import marker, reading
 from nomad_provider.resources.job.decide import Step, may_be_the_wanted_run
 from nomad_provider.resources.job.record import JobRecord
-from nomad_schemas.core import UNKNOWN, replace
-from nomad_schemas.job import Hcl2, Job
+from nomad_schemas.core import replace
+from nomad_schemas.job import Hcl2
 from tests.resources.job.situations import Story, completed, failed_update, job, wanted
 
 TWO, BATCH, SECOND_BATCH = job(value="two"), job(Type="batch"), job(value="two", Type="batch")
@@ -24,12 +22,9 @@ def killed(story, *, wanting=None, written=False):
     if written:
         story._store(story.document)
 
-    def differences(_, parsed, live, *__):
-        return changes_between({**live, "Region": None}, parsed.canonical)
-
-    recovery.recall(story.state, story.record)
-    with patch.multiple(recovery, parse_stored=lambda *_: stored, differences=differences):
-        recovery.recover(story, story.live, story.state, story.record)
+    story.record.after_loss(story.state, "")
+    cache = SimpleNamespace(nomad=story.nomad, parse_stored=lambda *_: stored)
+    reading.recover(cache, story.live, story.state, story.record)
     return story._refresh()
 
 
@@ -68,16 +63,11 @@ def test_the_new_record_salts_the_digests_of_a_job_with_secrets():
     assert killed(Story(hcl2=Hcl2(vars_wo_version=1))).record.salt
 
 
-def test_the_go_providers_private_state_is_not_a_lost_one():
-    assert recovery.is_lost(Private(b""))
-    assert not recovery.is_lost(Private(b'{"timeouts": {"create": 1}}'))
-
-
 @pytest.mark.parametrize("is_json", [False, True])
 def test_a_mark_can_be_read(is_json):
     text = '{"ID": "web"}'
-    assert marker.note_in(marker.marked(text, marker.DRIFTED, is_json=is_json)) == marker.DRIFTED
-    assert marker.note_in(text) == ""
+    assert marker.mark_in(marker.marked(text, marker.DRIFTED, is_json=is_json)) == marker.DRIFTED
+    assert marker.mark_in(text) == ""
 
 
 @pytest.mark.parametrize(
@@ -92,22 +82,3 @@ def test_a_mark_can_be_read(is_json):
 )
 def test_which_version_may_be_the_run_of_an_apply_that_did_not_finish(story, expected):
     assert may_be_the_wanted_run(story.live, story.record, story.config) is expected
-
-
-@pytest.mark.parametrize(
-    ("run_once", "document", "status", "expected"),
-    [
-        (True, BATCH, migrations.UNFINISHED, True),
-        (UNKNOWN, None, migrations.UNFINISHED, True),
-        (True, BATCH, "", False),  # `terraform taint`
-        (False, BATCH, migrations.UNFINISHED, False),
-        (True, job(Type="batch", ID="other"), migrations.UNFINISHED, False),
-        (True, job(Type="sysbatch"), migrations.UNFINISHED, False),
-    ],
-)
-def test_when_a_tainted_migration_is_left_to_its_successor(run_once, document, status, expected):
-    successor = migrations.successor(
-        Job(jobspec="", run_once=run_once), document and wanted(document)
-    )
-    tainted = replace(completed().state, deployment_status=status)
-    assert migrations.is_left_to(successor, tainted) is expected

@@ -2,17 +2,17 @@
 
 import json
 from collections.abc import Collection, Iterator
-from typing import Any, Literal, NamedTuple
+from typing import Any, NamedTuple
 
 from nomad_provider.client import Json, Nomad
 from nomad_provider.jobspec.comparing.prune import pruned
 from nomad_provider.jobspec.comparing.registration import comparable, side_by_side
 from nomad_provider.jobspec.fields import FREE_FORM, KEYED_BLOCKS
 from nomad_provider.jobspec.walk import pairs_by_name, pairs_by_position
+from nomad_schemas.core.units import format_duration
 
 __all__ = [
     "Difference",
-    "changed_paths",
     "changes",
     "changes_between",
     "differences",
@@ -37,7 +37,11 @@ _LABELS = {
     "Templates": ("template", "DestPath"),
 }
 _Path = tuple[str, ...]
-Kind = Literal["added", "changed", "removed"]
+#: How the names of the fields that hold nanoseconds end.
+_DURATIONS = (
+    *("After", "Deadline", "Delay", "Disconnect", "Duration", "Grace", "Interval", "Splay"),
+    *("Stagger", "TTL", "Time", "Timeout"),
+)
 #: A path, with its new value and its old one. None is unset.
 _Found = Iterator[tuple[_Path, Any, Any]]
 
@@ -45,7 +49,8 @@ _Found = Iterator[tuple[_Path, Any, Any]]
 class Difference(NamedTuple):
     #: Such as `group "web" > task "app" > Env > PORT`. It shows no value.
     path: str
-    kind: Kind
+    #: `added`, `removed`, `changed`, or both values, as in `256 -> 64`.
+    change: str
 
 
 def same_job(a: Json, b: Json) -> bool:
@@ -55,11 +60,7 @@ def same_job(a: Json, b: Json) -> bool:
 def changes_between(before: Json, after: Json) -> list[Difference]:
     """List where two stored jobs, or two canonical ones, differ."""
     found = _block(pruned(after), pruned(before), ())
-    return list(dict.fromkeys(Difference(" > ".join(p), _kind(a, b)) for p, a, b in found))
-
-
-def changed_paths(a: Json, b: Json) -> list[str]:
-    return [path for path, _ in changes_between(b, a)]
+    return list(dict.fromkeys(Difference(" > ".join(p), _describe(p, a, b)) for p, a, b in found))
 
 
 def changes(
@@ -122,9 +123,16 @@ def _same(a: Any, b: Any) -> bool:
     return a == b and json.dumps(a) == json.dumps(b)  # in Python alone, true equals 1
 
 
-def _kind(new: Any, old: Any) -> Kind:
-    if isinstance(new, int) or isinstance(old, int):  # unset is 0 or false
-        return "changed"
+def _describe(path: _Path, new: Any, old: Any) -> str:
+    """Show only the values that cannot be secret: numbers, durations, booleans and the image."""
+    name, both = path[-1], (old, new)
+    if path[-2:] == ("Config", "image") and old and new and "://" not in f"{old}{new}":
+        return f"{old[0]} -> {new[0]}"
+    if any(isinstance(value, bool) for value in both):  # unset is false
+        return " -> ".join(json.dumps(bool(value)) for value in both)
+    if any(isinstance(value, int) for value in both):  # unset is 0
+        spell = format_duration if name.endswith(_DURATIONS) else str
+        return " -> ".join(spell(value or 0) for value in both)
     return "added" if old is None else "removed" if new is None else "changed"
 
 

@@ -54,6 +54,7 @@ def comparable(nomad: Nomad, wanted_canonical: Json, stored: Json) -> tuple[Json
 def side_by_side(wanted_canonical: Json, stored: Json) -> tuple[Json, Json]:
     """Do the part of `comparable` that needs no cluster, and keep what Nomad ignores."""
     wanted, stored = pruned(wanted_canonical), pruned(stored)
+    _match_region(wanted, stored)
     _match_job(wanted, stored)
     implied = _implied_constraints(wanted)
     for group, stored_group in pairs_by_name(wanted, stored, "TaskGroups"):
@@ -98,6 +99,17 @@ def as_written(job: Json) -> Json:
             for policy in owner.get("ScalingPolicies", ()):
                 policy.setdefault("Enabled", True)
     return job
+
+
+def _match_region(job: Json, stored: Json) -> None:
+    """Each region stores a multiregion job with the values of its own `region` block."""
+    for region in job.get("Multiregion", {}).get("Regions", ()):
+        if region.get("Name") == stored.get("Region"):
+            job["Region"] = region["Name"]
+            job.update({key: region[key] for key in ("Datacenters", "NodePool") if key in region})
+            job["Meta"] = job.get("Meta", {}) | region.get("Meta", {})
+            for group in job.get("TaskGroups", ()):
+                group.setdefault("Count", region.get("Count"))
 
 
 def _match_job(job: Json, stored: Json) -> None:

@@ -11,8 +11,9 @@ from collections.abc import Collection, Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
-from nomad_provider.client import Json
+from nomad_provider.client import Json, Nomad, NomadError, Query
 from nomad_provider.diagnostics.errors import ProviderError
+from nomad_provider.jobspec.comparing.text import same_text
 from nomad_provider.jobspec.hcl.syntax import MalformedError, first_statement
 from nomad_provider.jobspec.parsing import json_job, variables
 from nomad_provider.jobspec.parsing.var_files import Assignment, assignments_in, is_json_file
@@ -22,6 +23,7 @@ from nomad_provider.jobspec.source import Source, clean
 SECRETS_LEFT_OUT = "# Write-only variables are left out.\n"
 #: The default of a server's `job_max_source_size`.
 _MOST_BYTES_KEPT = 1_000_000
+_MOST_TRIES = 5
 _TOO_LARGE = "# The source of this job is too large for Nomad to keep.\n"
 # Ends the variable file where that had to be merged, so that an import can take it apart.
 _AS_GIVEN = "# As given to Terraform: "
@@ -54,6 +56,29 @@ def submission(source: Source) -> Json:
         "VariableFlags": flags,
         "Variables": text,
     }
+
+
+def stored_source(nomad: Nomad, job: Json, region: str) -> Recovered | None:
+    """Fetch the source of a job's version.
+
+    A server takes a variable's "%" for a URL escape, and fails once for each such variable.
+    """
+    scope: Query = {"namespace": job["Namespace"], "region": region, "version": job["Version"]}
+    for _ in range(_MOST_TRIES):
+        try:
+            return recover(nomad.find("/v1/job/{}/submission", job["ID"], **scope) or {})
+        except NomadError as error:
+            if not error.says("invalid URL escape"):
+                raise
+    return None
+
+
+def is_stored_for(stored: Recovered | None, source: Source) -> bool:
+    """Tell whether registering a source leaves this one in Nomad, which keeps no file or secret."""
+    if not (stored and (ours := recover(submission(source)))):
+        return False
+    text = stored.source.text
+    return same_text(ours.source.text, text) and ours.source._replace(text=text) == stored.source
 
 
 def recover(stored: Json) -> Recovered | None:

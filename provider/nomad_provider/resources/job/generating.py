@@ -6,11 +6,12 @@ from nomad_provider.generation.text import BYTE_ORDER_MARK, is_damaged
 from nomad_provider.jobspec.hcl.counts import with_counts
 from nomad_provider.jobspec.parsing.parse import Parser
 from nomad_provider.jobspec.stored.readable import readable_json
-from nomad_provider.resources.job import marker, traits
-from nomad_provider.resources.job.address import Address
-from nomad_provider.resources.job.facts import differences, parse_stored
-from nomad_provider.resources.job.memo import Memo
-from nomad_provider.resources.job.record import JobRecord, has_secrets
+from nomad_provider.operations.address import Address
+from nomad_provider.resources.job import job_fields, marker
+from nomad_provider.resources.job.cache import JobCache
+from nomad_provider.resources.job.job_fields import has_secrets
+from nomad_provider.resources.job.record import JobRecord
+from nomad_provider.resources.job.wanted import source_of
 from nomad_schemas.core import replace
 from nomad_schemas.job import Job
 
@@ -42,16 +43,20 @@ def as_json(nomad: Nomad, job: Job, live: Json) -> Job:
 
 def with_live_counts(nomad: Nomad, job: Job, live: Json) -> Job | None:
     """Write the live counts into the author's text. Return None unless that gives the live job."""
-    memo = Memo(nomad)
-    if job.json or (job.hcl2 and job.hcl2.allow_fs) or not (written := parse_stored(memo, job)):
+    cache = JobCache(nomad)
+    if (
+        job.json
+        or (job.hcl2 and job.hcl2.allow_fs)
+        or not (written := cache.parse_stored(source_of(job), job.namespace))
+    ):
         return None
     # An autoscaler's count is no difference, and the written one may be its lower limit.
-    before, autoscaled = traits.counts(written.canonical), traits.autoscaled(live)
+    before, autoscaled = job_fields.counts(written.canonical), job_fields.autoscaled(live)
     scaled = {
         name: count or 0
-        for name, count in traits.counts(live).items()
+        for name, count in job_fields.counts(live).items()
         if count != before.get(name) and name not in autoscaled
     }
     edited = replace(job, jobspec=with_counts(marker.unmarked(job.jobspec), scaled))
-    wanted = parse_stored(memo, edited) if scaled else None
-    return edited if wanted and not differences(nomad, wanted, live, JobRecord(), job) else None
+    wanted = cache.parse_stored(source_of(edited), job.namespace) if scaled else None
+    return edited if wanted and not JobRecord().differences(nomad, wanted, live, job) else None

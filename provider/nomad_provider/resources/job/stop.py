@@ -1,37 +1,36 @@
 """Stopping a job, and waiting for its tasks to end."""
 
 from nomad_provider.client import Deadline
-from nomad_provider.diagnostics.errors import ProviderError
+from nomad_provider.diagnostics.errors import CancelledError, ProviderError
 from nomad_provider.diagnostics.report import Report
-from nomad_provider.resources.job.address import Address
-from nomad_provider.resources.job.traits import waits
+from nomad_provider.operations.address import Address
+from nomad_provider.resources.job import refusals
+from nomad_provider.resources.job.job_fields import waits
 from nomad_schemas.job import Job
 
 
 def stop(address: Address, job: Job, until: Deadline, report: Report) -> None:
-    purge, launched = bool(job.purge_on_destroy), []
-    if job.stop_children_on_destroy:
-        # First, so that none is launched after the list is made. But a purged parent would leave
-        # the state, so that no later destroy could stop a child that this one fails to stop.
-        address.deregister(purge=False)
-        launched = _children(address)
-    for child in launched:
-        child.deregister(purge=purge)
-    if purge or not job.stop_children_on_destroy:
-        address.deregister(purge=purge)
-    await_stop(address, job, until, report, *launched)
-
-
-def await_stop(
-    address: Address, job: Job, until: Deadline, report: Report, *launched: Address
-) -> None:
+    purges = bool(job.purge_on_destroy)
+    if not (waits(job) or job.stop_children_on_destroy):
+        address.deregister(purge=purges)
+        return
+    # The purge comes last. It hides the job's allocations, and it takes the job from the state,
+    # so that no later destroy could finish what this one fails to.
+    address.deregister(purge=False)
+    jobs = [*(_children(address) if job.stop_children_on_destroy else ()), address]
+    for child in jobs[:-1]:
+        child.deregister(purge=False)
     try:
-        if not waits(job) or all(await_end(each, until) for each in (address, *launched)):
-            return
-        detail = f"Some were still running after {until.seconds:g} s."
-    except ProviderError as error:  # the job is stopped, and the state must say so
-        detail = str(error)
-    report.warn(f'Job "{address.id}" was stopped, but its tasks may not have ended', detail)
+        for each in jobs if waits(job) else ():
+            await_end(each, until)
+    except CancelledError as error:
+        if purges:
+            raise
+        report.warn(f'Job "{address.id}" was stopped, but its tasks may not have ended', str(error))
+    for each in jobs if purges else ():
+        if (live := each.find()) and not live["Stop"]:
+            raise refusals.edited_since_plan(live)
+        each.deregister(purge=True)
 
 
 def _children(parent: Address) -> list[Address]:
@@ -39,14 +38,18 @@ def _children(parent: Address) -> list[Address]:
     return [parent._replace(id=job["ID"]) for job in listed if job["ParentID"] == parent.id]
 
 
-def await_end(address: Address, until: Deadline) -> bool:
-    """Tell whether a stopped job's allocations ended in time, or it was started again."""
+def await_end(address: Address, until: Deadline) -> None:
+    """Wait until a stopped job's allocations have ended, or somebody has started it again."""
     for allocations in address.watch("/allocations", until, every=2, all=True):
         running = [a for a in allocations if a["ClientStatus"] in ("pending", "running")]
         if not running:
-            return True
+            return
         if any(a["DesiredStatus"] == "run" for a in running):
             live = address.find()
             if live and not live["Stop"]:
-                return True
-    return False
+                return
+    raise ProviderError(
+        f'Job "{address.id}" was stopped, but its tasks have not ended',
+        f"Some were still running after {until.seconds:g} s. Apply again, or allow more time in "
+        "the timeouts block.",
+    )

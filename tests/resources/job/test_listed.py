@@ -3,8 +3,8 @@
 import pytest
 
 from nomad_provider.resources.job import marker
+from nomad_provider.resources.job.reading import is_as_listed
 from nomad_provider.resources.job.record import JobRecord
-from nomad_provider.resources.job.roster import is_as_listed, is_at_rest
 from nomad_schemas.core import blank
 from nomad_schemas.job import Job
 
@@ -27,8 +27,12 @@ from nomad_schemas.job import Job
     ],
 )
 def test_at_rest(state, record, renders, expected):
-    job, remembered = blank(Job, **{"jobspec": "job", **state}), {"modify_index": 7, **record}
-    assert is_at_rest(job, JobRecord(remembered), renders=renders) is expected
+    job, remembered = (
+        blank(Job, **{"jobspec": "job", "submit_time": "100", **state}),
+        {"modify_index": 7, **record},
+    )
+    entry = {"ModifyIndex": 7, "SubmitTime": 100}
+    assert is_as_listed(job, JobRecord(remembered), entry, renders=renders) is expected
 
 
 @pytest.mark.parametrize(
@@ -37,9 +41,8 @@ def test_at_rest(state, record, renders, expected):
         ({"ModifyIndex": 7, "SubmitTime": 100}, True),
         ({"ModifyIndex": 8, "SubmitTime": 100}, False),
         ({"ModifyIndex": 7, "SubmitTime": 101}, False),
-        (None, False),
     ],
 )
 def test_as_listed(entry, expected):
-    job = blank(Job, submit_time="100")
-    assert is_as_listed(job, JobRecord({"modify_index": 7}), entry) is expected
+    job = blank(Job, jobspec="job", submit_time="100")
+    assert is_as_listed(job, JobRecord({"modify_index": 7}), entry, renders=False) is expected

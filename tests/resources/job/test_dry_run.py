@@ -2,7 +2,7 @@
 
 import pytest
 
-from nomad_provider.resources.job.effects import Effects, all_at_once, may_hold_back, of_group
+from nomad_provider.resources.job.dry_run import Effects, all_at_once, may_hold_back, of_group
 from nomad_provider.resources.job.explain import in_words
 
 KEYS = ("Ignore", "Place", "Stop", "InPlaceUpdate", "DestructiveUpdate", "Canary")

@@ -1,6 +1,6 @@
 import pytest
 
-from nomad_provider.resources.job.early_name import has_fixed_name
+from nomad_provider.resources.job.facts import has_fixed_name
 
 
 @pytest.mark.parametrize(

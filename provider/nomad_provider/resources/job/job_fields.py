@@ -16,6 +16,10 @@ def counts(job: Json) -> dict[str, int | None]:
     return {name: group.get("Count") for name, group in groups(job).items()}
 
 
+def datacenters(job: Json) -> list[str]:
+    return list(dict.fromkeys(job.get("Datacenters") or ["*"]))
+
+
 def autoscaled(job: Json) -> list[str]:
     """Name the groups whose count belongs to an autoscaler."""
     policies = {name: group.get("Scaling") for name, group in groups(job).items()}
@@ -44,5 +48,31 @@ def has_ended(live: Json) -> bool:
     return finished or bool(live["Stop"])
 
 
-def waits(flags: Job) -> bool:
-    return not flags.detach or flags.run_once or flags.promote_canaries
+def waits(arguments: Job) -> bool:
+    return not arguments.detach or arguments.run_once or arguments.promote_canaries
+
+
+def secrets_version(job: Job) -> int | None:
+    return job.hcl2.vars_wo_version if job.hcl2 else None
+
+
+def has_secrets(job: Job) -> bool:
+    return secrets_version(job) is not None
+
+
+def variables_of(job: Job) -> dict[str, str]:
+    given = (job.hcl2 and job.hcl2.vars) or {}
+    return {name: value for name, value in given.items() if value is not None}
+
+
+def csi_volumes(job: Json) -> set[str]:
+    """Name the CSI volumes that the job's allocations mount."""
+    if is_template(job) or job.get("Stop"):
+        return set()
+    return {
+        f"{volume['Source']}[{index}]" if volume.get("PerAlloc") else volume["Source"]
+        for group in groups(job).values()
+        for volume in (group.get("Volumes") or {}).values()
+        if volume.get("Type") == "csi"
+        for index in range(1 if group.get("Count") is None else group["Count"])
+    }
