@@ -1,6 +1,5 @@
 """Data that the configuration still names, or that a job uses, is never deleted."""
 
-import json
 from pathlib import Path
 
 import pytest
@@ -11,12 +10,16 @@ from acceptance.support.jobspecs import jobspec
 from acceptance.volume_safety.support import (
     CSI,
     CSI_PATH,
+    EXTERNAL,
     HOST,
     HOST_PATH,
     HOST_REGISTRATION,
+    LEGACY,
+    REGISTRATION,
     WRITER,
     csi_arguments,
     host_arguments,
+    new_disk,
     plant,
     write_csi,
 )
@@ -38,6 +41,64 @@ def folder_of(nomad, csi_root):
         return next((Path(nomad.get(HOST_PATH, v["ID"])["HostPath"]) for v in found), None)
 
     return find
+
+
+@pytest.mark.both_clis
+def test_a_rename_writes_nothing(terraform, nomad, proxy, csi_root, tmp_path, name):
+    def registered(suffix):
+        return csi_arguments(f"{name}-{suffix}", external_id=new_disk(csi_root, f"{name}-{suffix}"))
+
+    terraform.use(proxy)
+    write_csi(nomad, f"{name}-source")
+    place = {"node_id": nomad.node_id, "host_path": str(tmp_path), "capability": WRITER}
+    estate = {
+        CSI: csi_arguments(name),
+        EXTERNAL: csi_arguments(f"{name}-external"),
+        REGISTRATION: registered("registered"),
+        LEGACY: registered("legacy"),
+        HOST: host_arguments(name),
+        HOST_REGISTRATION: {"name": f"{name}-registered", **place},
+        "nomad_csi_snapshot": {"name": name, "volume_id": f"{name}-source"},
+    }
+    for type_name, arguments in estate.items():
+        terraform.declare("resource", type_name, "old", **arguments)
+    terraform.try_apply().succeeded()
+    writes = len(proxy.seen("(PUT|DELETE) .*"))
+
+    for type_name, arguments in estate.items():
+        terraform.remove("resource", type_name, "old")
+        terraform.declare("resource", type_name, "new", **arguments)
+    for flags in ([], ["-refresh=false"]):
+        run = terraform.try_apply(*flags).failed("moved")
+        # Terraform names no resource for an error in the plan of a destroy.
+        for label in (name, *(f"{name}-{each}" for each in ("external", "registered", "legacy"))):
+            assert f'Volume "{label}"' in run.errors
+        for type_name in (HOST, HOST_REGISTRATION, "nomad_csi_snapshot"):
+            assert terraform.state(f"{type_name}.old")["id"] in run.errors
+
+    move(terraform, {f"{type_name}.old": f"{type_name}.new" for type_name in estate})
+    terraform.apply({})
+    assert len(proxy.seen("(PUT|DELETE) .*")) == writes
+
+
+def test_another_blocks_takeover_stops_the_delete(terraform, nomad, csi_root, tmp_path, name):
+    """The other provider block is like another state, which writes between plan and apply."""
+    place = {"node_id": nomad.node_id, "host_path": str(tmp_path), "capability": WRITER}
+    terraform.declare("resource", CSI, "old", **csi_arguments(name))
+    terraform.declare("resource", HOST_REGISTRATION, "it", name=name, **place)
+    terraform.try_apply().succeeded()
+    external_id = terraform.state(f"{CSI}.old")["external_id"]
+    file = plant(csi_root / "volumes" / external_id)
+    terraform.plan("-destroy", "-out=saved")
+
+    other = terraform.sibling()
+    other.remove("resource", CSI, "old")
+    arguments = csi_arguments(name, external_id=external_id, secrets={})
+    other.declare("resource", REGISTRATION, "new", **arguments)
+    assert "moved" in other.try_apply().succeeded().warnings
+    run = terraform.run("apply", "-json", "saved")
+    assert file.exists()
+    assert run.failed().errors.count("was changed after the plan was made") == 2
 
 
 def test_a_rename_while_the_name_is_unknown(terraform, folder_of, name):
@@ -64,9 +125,8 @@ def test_a_rename_while_the_name_is_unknown(terraform, folder_of, name):
 
     move(terraform, {})
     rename("second", "third", allow_replacement=True)
-    terraform.apply(
-        {f"{t}.second": DELETE for t in ARGUMENTS} | {f"{t}.third": CREATE for t in ARGUMENTS}
-    )
+    terraform.try_apply(*(f"-target={t}.second" for t in ARGUMENTS)).succeeded()
+    terraform.apply({f"{t}.third": CREATE for t in ARGUMENTS})
     assert [(folder_of(t, name) / "precious").exists() for t in ARGUMENTS] == [False, False]
 
 
@@ -127,30 +187,26 @@ def test_a_host_volume_that_is_mounted_per_alloc(terraform, nomad, folder_of, na
 def test_a_count_of_registrations_grows_at_its_front(terraform, nomad, tmp_path, name):
     """The new instance would take over the volume that the first one is about to rename."""
 
-    def declare(*letters):
-        each = f"{json.dumps(letters)}[count.index]"
+    def declare(each, **repetition):
         arguments = {
             "name": Expression(f'"{name}-${{{each}}}"'),
             "host_path": Expression(f'"{tmp_path}/${{{each}}}"'),
             "node_id": nomad.node_id,
+            "capability": WRITER,
         }
-        terraform.declare(
-            "resource",
-            HOST_REGISTRATION,
-            "each",
-            count=len(letters),
-            capability=WRITER,
-            **arguments,
-        )
+        terraform.declare("resource", HOST_REGISTRATION, "each", **arguments, **repetition)
 
     for letter in "ab":
         (tmp_path / letter).mkdir()
-    declare("b")
+    declare('["b"][count.index]', count=1)
     terraform.try_apply().succeeded()
-    declare("a", "b")
-    terraform.try_plan().failed("different names", "terraform state rm")
-    terraform.run("state", "rm", f"{HOST_REGISTRATION}.each[0]").succeeded()
-    terraform.apply({f"{HOST_REGISTRATION}.each[{index}]": CREATE for index in (0, 1)})
+    declare('["a", "b"][count.index]', count=2)
+    terraform.try_plan().failed("moved", "for_each")
+    volume_id = terraform.state(f"{HOST_REGISTRATION}.each")["id"]
+    declare("each.key", for_each={"a": 1, "b": 1})
+    move(terraform, {f"{HOST_REGISTRATION}.each[0]": f'{HOST_REGISTRATION}.each["b"]'})
+    terraform.apply({f'{HOST_REGISTRATION}.each["a"]': CREATE})
+    assert nomad.get(HOST_PATH, volume_id)["Name"] == f"{name}-b"
 
 
 @pytest.mark.slow

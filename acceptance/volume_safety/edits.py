@@ -68,12 +68,9 @@ def _sizes(suffix, **bounds):
     return resized("capacity_min", 2) | resized("capacity_max", 8)
 
 
-def _set_once(result, name):
-    """Nomad refuses these. Where a replacement deletes no data, it needs no permission."""
-    return {
-        **edit(result, "name", f"{name}-old", f"{name}-new", {"Name": f"{name}-new"}),
-        **edit(result, "parameters", {"a": "1"}, {"a": "2"}, {"Parameters.a": "2"}),
-    }
+def _by_permission(edits):
+    """A replacement that deletes data is refused, unless it has allow_replacement."""
+    return {k: e._replace(result=REFUSED) if e.result == REPLACED else e for k, e in edits.items()}
 
 
 def edits_of(type_name, name, *, namespace, disk, folder):
@@ -97,17 +94,17 @@ def edits_of(type_name, name, *, namespace, disk, folder):
         **edit(IN_PLACE, "mount_options.fs_type", "ext4", "xfs", {"MountOptions.FSType": "xfs"}),
         **edit(IN_PLACE, "mount_options.mount_flags", ["ro"], ["sync"], {flags: ["sync"]}),
         **_topology("required"),
+        **edit(REPLACED, "name", f"{name}-old", f"{name}-new", {"Name": f"{name}-new"}),
+        **edit(REPLACED, "parameters", {"a": "1"}, {"a": "2"}, {"Parameters.a": "2"}),
     }
     created = {
         **csi,
-        **_set_once(REFUSED, name),
         **edit(REPLACED, "snapshot_id", None, disk, {"SnapshotID": disk}),
         **edit(REPLACED, "clone_id", None, disk, {"CloneID": disk}),
         **_topology("preferred"),
     }
     registered = {
         **csi,
-        **_set_once(REPLACED, name),
         **edit(REPLACED, "external_id", f"{disk}-old", disk, {"ExternalID": disk}),
         **edit(IN_PLACE, "context", first, second, {"Context": second}),
         **edit(STORED, "deregister_on_destroy", False, True, {}),
@@ -149,8 +146,8 @@ def edits_of(type_name, name, *, namespace, disk, folder):
         )
     }
     return {
-        CSI: created | write_only | _sizes("", **bounds),
-        EXTERNAL: created | _sizes("", **bounds),
+        CSI: _by_permission(created) | write_only | _sizes("", **bounds),
+        EXTERNAL: _by_permission(created) | _sizes("", **bounds),
         REGISTRATION: registered | write_only | _sizes("", **bounds),
         LEGACY: {
             **registered,
@@ -158,7 +155,7 @@ def edits_of(type_name, name, *, namespace, disk, folder):
             **_top_level_mode("attachment_mode", "AttachmentMode", BLOCK_DEVICE),
         },
         HOST: {
-            **host,
+            **_by_permission(host),
             **constraints,
             **_sizes("Bytes", **bounds),
             **edit(REFUSED, *moved),

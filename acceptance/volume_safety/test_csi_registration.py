@@ -2,7 +2,7 @@
 
 import pytest
 
-from acceptance.support import CREATE, DELETE, NO_CHANGE, REPLACE, UPDATE
+from acceptance.support import CREATE, NO_CHANGE, REPLACE, UPDATE
 from acceptance.support.witness import unmatched_keys
 from acceptance.volume_safety.support import (
     API_WRITER,
@@ -40,6 +40,8 @@ def test_lifecycle(terraform, nomad, arguments, name):
     live = nomad.get(CSI_PATH, name)
     assert (live["Context"], live["MountOptions"]["FSType"]) == (CONTEXT, "")
     nomad.delete(CSI_PATH, name)
+    volume.plan_fails("needs its context", "node_attach_driver = hostpath")
+    volume.configure(context=CONTEXT)
     volume.verify_gone()
 
 
@@ -60,7 +62,7 @@ def test_lifecycle_of_nomad_volume(terraform, nomad, arguments, name):
 def test_lifecycle_of_nomad_external_volume(terraform, nomad, csi_root, name):
     volume = handle(terraform, EXTERNAL, csi_arguments(name))
     volume.apply(CREATE, capacity_min="1GB", mount_options={"fs_type": "xfs"})
-    volume.apply(UPDATE, capacity_min="2GB")
+    volume.apply(UPDATE, capacity_min="2 GB")
     assert nomad.get(CSI_PATH, name)["Capacity"] == 2 * 10**9
     volume.verify_import(name)
     nomad.delete(f"{CSI_PATH}/delete", name)
@@ -73,8 +75,9 @@ def test_every_replacement_keeps_the_context(terraform, nomad, proxy, csi_root, 
 
     file = plant(csi_root / "volumes" / name)
     write_csi(nomad, name, CSI_PATH, ExternalID=name, Context=CONTEXT)
+    arguments |= {"secrets": {}}
     volume = handle(terraform, REGISTRATION, arguments)
-    volume.plan_fails("already exists", "another external_id", external_id="other")
+    volume.apply_fails(CREATE, "already exists", "another external_id", external_id="other")
     volume.apply(CREATE, external_id=name)
     assert volume.state["context"] == CONTEXT
 
@@ -91,8 +94,9 @@ def test_every_replacement_keeps_the_context(terraform, nomad, proxy, csi_root, 
 
     volume.remove()
     renamed = handle(terraform, REGISTRATION, arguments, "renamed")
-    renamed.configure(volume_id=f"{name}-2", name=f"{name}-2")
-    terraform.apply({volume.address: DELETE, renamed.address: CREATE})
+    renamed.plan_fails("moved", volume_id=f"{name}-2", name=f"{name}-2")
+    terraform.write(f"moved {{\n from = {volume.address}\n to = {renamed.address}\n}}")
+    terraform.apply({})
     assert context(f"{name}-2") == CONTEXT
 
     renamed.plan_fails("namespace does not exist", "create that first", namespace="nowhere")
@@ -105,7 +109,7 @@ def test_every_replacement_keeps_the_context(terraform, nomad, proxy, csi_root, 
 def test_without_deregistering(terraform, nomad, arguments, name):
     volume = handle(terraform, REGISTRATION, arguments)
     volume.apply(CREATE, deregister_on_destroy=False, context={**CONTEXT, "share": "exports"})
-    assert "drops share" in volume.plan(UPDATE, context=CONTEXT).warnings
+    volume.apply(UPDATE, deregister_on_destroy=False, context=CONTEXT)
     volume.plan_fails("- name", "deregister_on_destroy = true", name="other")
     volume.apply(UPDATE, deregister_on_destroy=True)
     volume.plan(REPLACE, name="other")
@@ -114,6 +118,10 @@ def test_without_deregistering(terraform, nomad, arguments, name):
     terraform.try_apply().succeeded()
     terraform.destroy()
     assert nomad.get(CSI_PATH, name)["ExternalID"] == name
+
+    terraform.declare("resource", "nomad_namespace", "refreshed", name=name)
+    terraform.try_apply("-target=nomad_namespace.refreshed").succeeded()
+    volume.apply(CREATE, deregister_on_destroy=False, depends_on=["nomad_namespace.refreshed"])
 
 
 @pytest.mark.parametrize("cli_name", ["tofu"])  # the table of arguments uses Terraform

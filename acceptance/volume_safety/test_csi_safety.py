@@ -4,13 +4,15 @@ from types import SimpleNamespace
 
 import pytest
 
-from acceptance.support import CREATE, DELETE, REPLACE, UPDATE, late
+from acceptance.support import CREATE, REPLACE, UPDATE, late
 from acceptance.volume_safety.support import (
     CSI,
     CSI_PATH,
+    HOST,
     REGISTRATION,
     csi_arguments,
     handle,
+    host_arguments,
     plant_in,
     taint,
     write_csi,
@@ -64,7 +66,7 @@ def test_deletion_protection(terraform, filled, name):
     volume.plan_fails("deletion_protection", deletion_protection=True, **trigger)
     terraform.declare("resource", "terraform_data", "trigger", input=1)
 
-    # Without a refresh, nothing shows a tainted resource's state to the provider until the delete.
+    # Without a refresh, the plan of a tainted resource can only warn, and the delete refuses.
     taint(terraform, volume.address)
     volume.plan_fails("deletion_protection", "terraform untaint", allow_replacement=True)
     volume.apply_fails(REPLACE, "deletion_protection", flags=["-refresh=false"])
@@ -110,7 +112,7 @@ def test_renamed(terraform, filled, name):
     new = handle(terraform, CSI, csi_arguments(name), "new")
     new.plan_fails(*EXISTS)
     # As in a renamed module that also holds the namespace and the plugin.
-    new.plan_fails("`moved` block", namespace=late("default"), plugin_id=late("hostpath"))
+    new.plan_fails("moved", namespace=late("default"), plugin_id=late("hostpath"))
     new.configure()
     terraform.write(f"moved {{\n from = {old.address}\n to = {new.address}\n}}")
     terraform.apply({})
@@ -125,8 +127,9 @@ def test_renamed(terraform, filled, name):
 
     terraform.write("")
     old.remove()
-    new.configure(allow_replacement=True)
-    terraform.apply({old.address: DELETE, new.address: CREATE})
+    new.plan_fails("moved", allow_replacement=True)
+    assert "data will be deleted" in terraform.try_apply(f"-target={old.address}").warnings
+    new.apply(CREATE)
     assert not file.exists()
 
 
@@ -139,15 +142,19 @@ def test_create_before_destroy(terraform, filled, name):
     assert "deposed" not in terraform.instance(volume.address)
 
     # Under another ID and the same name, the plugin would hand out the same storage.
-    volume.apply_fails(
-        REPLACE, "same storage", "terraform state rm", volume_id=f"{name}-2", **first
-    )
-    volume.plan_fails(*EXISTS, **first)
-    terraform.run("state", "rm", volume.address).succeeded()
-    terraform.run("import", volume.address, name).succeeded()
+    edit = {"volume_id": f"{name}-2", "allow_replacement": True, **first}
+    volume.apply_fails(REPLACE, "same storage", **edit)
+    assert "deposed" not in terraform.instance(volume.address)
+
+    taint(terraform, volume.address)
+    volume.apply_fails(REPLACE, *EXISTS, allow_replacement=True, **first)
+    assert "deposed" not in terraform.instance(volume.address)
+    terraform.run("untaint", volume.address).succeeded()
+    volume.configure(**first)
+    terraform.assert_settled()
     assert file.exists()
 
-    volume.apply(REPLACE, volume_id=f"{name}-2", name=f"{name}-2", **first)
+    volume.apply(REPLACE, name=f"{name}-2", **edit)
     assert not file.exists()
 
     # Without create_before_destroy, the ID and the name are free in time.
@@ -163,7 +170,8 @@ def test_unknown_values_never_replace(terraform, nomad, filled, name):
     same |= {"capacity_min": "0", "parameters": {"a": "b"}, "snapshot_id": ""}
     volume.apply(UPDATE, **{key: late(value) for key, value in same.items()})
 
-    volume.apply_fails(UPDATE, "untouched", "volume_id", volume_id=late(f"{name}-2"))
+    edit = {"volume_id": late(f"{name}-2"), "allow_replacement": True}
+    volume.apply_fails(UPDATE, "untouched", "volume_id", **edit)
     assert nomad.get(CSI_PATH, name)["ModifyIndex"] == index
     assert file.exists()
     volume.plan_fails("Plan again, with a refresh", flags=["-refresh=false"])
@@ -174,13 +182,21 @@ def test_a_replacement_whose_new_id_is_taken(terraform, nomad, filled, name):
     volume, file = filled.create()
     write_csi(nomad, f"{name}-2")
     moved = {"volume_id": f"{name}-2", "name": f"{name}-2"}
-    volume.plan_fails("already exists", **moved)
-    # A later call of the plan might destroy the other volume, so only the apply can refuse.
-    run = volume.apply_fails(REPLACE, "is in the way", **moved, allow_replacement=True)
-    assert "The volume already exists" in run.warnings
+    volume.plan_fails("already exists", **moved, allow_replacement=True)
     assert file.exists()
     nomad.delete(f"{CSI_PATH}/delete", f"{name}-2")
     volume.apply(REPLACE)
+
+
+def test_equal_resources_share_a_volume(terraform, nomad, csi_root, name):
+    for label in ("first", "second"):
+        terraform.declare("resource", CSI, label, **csi_arguments(name))
+        terraform.declare("resource", HOST, label, **host_arguments(name, node_id=nomad.node_id))
+    terraform.apply({f"{t}.{label}": CREATE for t in (CSI, HOST) for label in ("first", "second")})
+    assert terraform.state(f"{HOST}.first")["id"] == terraform.state(f"{HOST}.second")["id"]
+    for type_name in (CSI, HOST):
+        terraform.remove("resource", type_name, "second")
+    assert terraform.try_plan().failed().errors.count("another resource manages it") == 2
 
 
 def test_shared_storage_outlives_the_first_delete(terraform, nomad, filled, name):
@@ -189,7 +205,7 @@ def test_shared_storage_outlives_the_first_delete(terraform, nomad, filled, name
     assert "data was kept" in terraform.destroy().warnings
     assert file.exists()
 
-    volume.plan_fails("same storage", f"{name}-twin")
+    volume.apply_fails(CREATE, "same storage", f"{name}-twin")
     volume.plan(CREATE, name=f"{name}-2")
 
 
@@ -198,8 +214,8 @@ def test_switching_to_a_registration_keeps_the_data(terraform, filled, name):
     arguments = csi_arguments(name, external_id=volume.state["external_id"])
     volume.remove()
     registration = handle(terraform, REGISTRATION, arguments)
-    registration.plan_fails("another resource manages it", "terraform state rm")
-    registration.plan_fails(arguments["external_id"], "terraform state rm", volume_id="a", name="a")
+    registration.plan_fails("destroyed")
+    registration.plan_fails("another resource manages it", volume_id="a", name="a")
     registration.configure()
     terraform.write(f"removed {{\n from = {volume.address}\n lifecycle {{ destroy = false }}\n}}")
     terraform.try_apply().succeeded()

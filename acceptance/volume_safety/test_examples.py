@@ -1,5 +1,8 @@
+import re
+
 import pytest
 
+from acceptance.support import CREATE, UPDATE
 from acceptance.volume_safety.support import (
     API_WRITER,
     CSI,
@@ -13,6 +16,22 @@ from acceptance.volume_safety.support import (
     REGISTRATION,
     new_disk,
 )
+from tools import ROOT
+
+
+def test_the_guide(terraform, nomad, name):
+    guide = (ROOT / "docs/guides/volume-safety.md").read_text()
+    protected, moved = re.findall(r"```terraform\n(.*?)```", guide, re.DOTALL)
+    protected = re.sub(r'= "database"', f'= "{name}"', protected)
+    terraform.write(protected)
+    terraform.apply({f"{CSI}.database": CREATE})
+    terraform.try_plan("-destroy").failed("deletion_protection")
+
+    renamed = protected.replace('"database"', '"orders"')
+    terraform.write(renamed + moved)
+    terraform.apply({})
+    terraform.write(renamed.replace("= true", "= false"))
+    terraform.apply({f"{CSI}.orders": UPDATE})
 
 
 @pytest.mark.example(f"resources/{CSI}")

@@ -10,6 +10,7 @@ import pytest
 from acceptance.support import CREATE, DELETE, REPLACE, UPDATE, Expression, late
 from acceptance.support.witness import unmatched_keys
 from acceptance.volume_safety.support import (
+    API_WRITER,
     HOST,
     HOST_PATH,
     HOST_REGISTRATION,
@@ -66,8 +67,9 @@ def test_lifecycle_of_a_registration(terraform, nomad, registration, tmp_path):
 
     volume.remove()
     renamed = registration("renamed")
-    renamed.configure(capability=READER)
-    terraform.apply({volume.address: DELETE, renamed.address: CREATE})
+    renamed.plan_fails("moved", capability=READER)
+    terraform.write(f"moved {{\n from = {volume.address}\n to = {renamed.address}\n}}")
+    terraform.apply({})
     nomad.delete(HOST_PATH, renamed.state["id"])
     renamed.verify_gone()
     assert file.exists()
@@ -90,16 +92,14 @@ def test_tainted_renamed_and_protected(terraform, proxy, name):
     terraform.run("untaint", second.address).succeeded()
     terraform.write("")
     second.remove()
-    first.plan_fails("under one address", "`moved` block")
+    first.plan_fails("one address", "moved")
     terraform.declare("provider", "nomad", address=late(proxy.address))
-    first.plan_fails("under one address")
+    first.plan_fails("one address")
     terraform.remove("provider", "nomad")
-    first.plan_fails("under one address", flags=["-refresh=false"], node_id=late(proxy.node_id))
+    first.plan_fails("one address", flags=["-refresh=false"], node_id=late(proxy.node_id))
     assert file.exists()
 
-    first.configure(allow_replacement=True)
-    terraform.apply({second.address: DELETE, first.address: CREATE})
-    assert not file.exists()
+    first.plan_fails("one address", allow_replacement=True)
 
 
 def test_a_shifted_count(terraform, name):
@@ -129,11 +129,62 @@ def test_a_registered_path_is_not_deleted(terraform, registration, name):
     path = volume.state["host_path"]
     file, successor = plant(Path(path)), registration("this")
     volume.remove()
-    successor.plan_fails(path, "terraform state rm", host_path=path)
+    successor.plan_fails("another resource manages it", "terraform state rm", host_path=path)
     terraform.run("state", "rm", volume.address).succeeded()
     assert terraform.try_apply().succeeded().actions == {successor.address: CREATE}
     terraform.destroy()
     assert file.exists()
+
+
+def test_a_registration_never_deletes_what_a_plugin_made(terraform, nomad, registration, name):
+    body = {"Volume": {"Name": name, "PluginID": "mkdir", "RequestedCapabilities": [API_WRITER]}}
+    made = nomad.put(HOST_PATH, "create", body=body)["Volume"]
+    file, volume = plant(Path(made["HostPath"])), registration("this")
+    volume.configure(host_path=made["HostPath"], allow_replacement=True)
+    terraform.run("import", volume.address, made["ID"]).succeeded()
+    for flag in ("-destroy", f"-replace={volume.address}"):
+        run = terraform.try_apply(flag)
+        assert file.exists()
+        run.failed("terraform state rm", HOST)
+
+    terraform.run("state", "rm", volume.address).succeeded()
+    volume.remove()
+    owner = handle(terraform, HOST, host_arguments(name))
+    owner.configure()
+    terraform.run("import", owner.address, made["ID"]).succeeded()
+    terraform.assert_settled()
+    assert "data will be deleted" in terraform.destroy().warnings
+    assert not file.exists()
+
+
+def test_create_before_destroy_leaves_nothing_deposed(terraform, nomad, name):
+    first = {"lifecycle": {"create_before_destroy": True}, "node_id": nomad.node_id}
+    volume = handle(terraform, HOST, host_arguments(name, **first))
+    volume.apply(CREATE)
+    file = plant(Path(volume.state["host_path"]))
+    volume.apply_fails(REPLACE, "create_before_destroy", flags=[f"-replace={volume.address}"])
+    assert "deposed" not in terraform.instance(volume.address)
+    terraform.assert_settled()
+    assert file.exists()
+
+
+def test_one_list_spares_the_reads_of_many(terraform, nomad, proxy, tmp_path, name):
+    place = {"node_id": nomad.node_id, "host_path": str(tmp_path), "capability": WRITER}
+    names = Expression(f'"{name}-${{count.index}}"')
+    terraform.declare("resource", HOST_REGISTRATION, "each", count=30, name=names, **place)
+    terraform.try_apply().succeeded()
+    edited, gone, *_ = (
+        i["attributes"] for i in terraform.stored()["resources"][0]["instances"][::-1]
+    )
+    volume = nomad.get(HOST_PATH, edited["id"]) | {"Parameters": {"a": "b"}}
+    nomad.put(HOST_PATH, "register", body={"Volume": volume})
+    nomad.delete(HOST_PATH, gone["id"])
+
+    before = len(proxy.seen("GET /v1/volume/host/.*"))
+    actions = terraform.plan("-parallelism=1").actions
+    assert actions == {f"{HOST_REGISTRATION}.each[{i}]": a for i, a in ((29, UPDATE), (28, CREATE))}
+    # Nine before the list is due, the two that it cannot vouch for, and the plan of the update.
+    assert len(proxy.seen("GET /v1/volume/host/.*")) - before <= 12
 
 
 def test_in_use(terraform, nomad, name):

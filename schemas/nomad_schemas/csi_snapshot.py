@@ -24,7 +24,13 @@ class SnapshotTimeouts(Model):
 class CsiSnapshot(Model, identity=("id", "plugin_id")):
     """A snapshot of a CSI volume, from which new volumes can be made.
 
-    Destroying or replacing it deletes the snapshot's data. It outlives its volume.
+    Destroying or replacing it deletes the snapshot's data. It outlives its volume. A new `name`
+    replaces it, which is how snapshots are rotated. Any other edit that needs a new snapshot fails
+    the plan, unless `name` changes too.
+
+    A create fails if the snapshot is not ready in time, and leaves it tainted. Under
+    `create_before_destroy`, `-replace` with the same name takes no new snapshot, since the storage
+    system returns the one that it has.
 
     Only the storage system records snapshots. If the plugin cannot list them, one that was
     deleted outside Terraform goes unnoticed, and an import cannot be checked. The first apply
@@ -48,6 +54,12 @@ class CsiSnapshot(Model, identity=("id", "plugin_id")):
         check=_fit_a_header,
         local=True,
         sensitive=True,
+    )
+    deletion_protection: bool = attr(
+        "Fails every plan that would destroy or replace the snapshot. To lift it, apply `false` "
+        "first.",
+        default=False,
+        local=True,
     )
     plugin_id: str = output("The plugin that manages it.", stable=True)
     external_volume_id: str = output(

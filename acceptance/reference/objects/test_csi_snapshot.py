@@ -8,7 +8,7 @@ import pytest
 from acceptance.reference.objects.volumes import csi_volume
 from acceptance.support import CREATE, REPLACE, UPDATE, late
 from tools import dev_agent
-from tools.fault_proxy import LOSE_REPLY
+from tools.fault_proxy import LOSE_REPLY, Answer
 
 
 @pytest.fixture
@@ -71,12 +71,53 @@ def test_the_data_is_never_lost_by_surprise(terraform, nomad, csi_root, name):
         (data / "mark").touch()
         overlapping = {"create_before_destroy": True}
         snapshot.configure(name=name, volume_id=name, lifecycle=overlapping)
-        assert "stays" in snapshot.apply(REPLACE, f"-replace={snapshot.address}").warnings
-        snapshot.apply_fails(UPDATE, "is of another volume", name=name, volume_id=late("other"))
-        snapshot.plan_fails("Volume not found")  # rather than delete it, and fail to take another
+        snapshot.apply(REPLACE, f"-replace={snapshot.address}")
+        same = {"name": name, "volume_id": name}
+        snapshot.plan_fails("parameters cannot change", "its name", parameters={"a": "b"}, **same)
+        snapshot.apply(UPDATE, parameters=late({}), **same)
+        snapshot.apply_fails(UPDATE, "volume_id cannot change", name=name, volume_id=late("other"))
+        # The alternative is to delete it, and fail to take another.
+        snapshot.plan_fails("Volume not found", name=f"{name}-2", volume_id="other")
+
+        snapshot.apply(UPDATE, deletion_protection=True, **same)
+        terraform.try_plan("-destroy").failed("The snapshot is protected")
+        snapshot.plan_fails("deletion_protection", name=f"{name}-2", volume_id=name)
+        snapshot.apply(UPDATE, **same)
+
+        snapshot.remove()
+        renamed = terraform.resource("nomad_csi_snapshot", "renamed")
+        renamed.plan_fails("moved", name=name, volume_id=late(name))
+        renamed.remove()
     assert (data / "mark").exists()
-    terraform.destroy("-refresh=false")
+    assert "The snapshot's data will be deleted" in terraform.destroy().warnings
     assert not data.exists()
+
+
+def test_snapshots_do_not_take_each_others_names(terraform, nomad, csi_root, name):
+    def declare(*names):
+        for label, each in zip("ab", names, strict=True):
+            arguments = {"volume_id": name, "name": f"{name}-{each}"}
+            terraform.declare("resource", "nomad_csi_snapshot", label, **arguments)
+
+    with csi_volume(nomad, name):
+        declare(1, 2)
+        terraform.try_apply().succeeded()
+        declare(2, 3)
+        terraform.try_plan().failed("moved")
+        declare(3, 2)
+        terraform.apply({"nomad_csi_snapshot.a": REPLACE})
+
+
+def test_a_snapshot_that_is_not_ready_fails_the_apply(terraform, proxy, csi_root, name):
+    terraform.use(proxy)
+    snapshot = terraform.resource("nomad_csi_snapshot", volume_id=name)
+    with csi_volume(proxy, name):
+        pending = json.dumps({"Snapshots": [{"ID": f"{name}-pending", "IsReady": False}]})
+        proxy.inject(Answer(200, pending), "PUT /v1/volumes/snapshot", times=2)
+        snapshot.apply_fails(CREATE, "not ready", name=name, timeouts={"create": "100ms"})
+        assert snapshot.tainted
+        snapshot.apply(REPLACE, name=name)
+        assert snapshot.state["ready"]
 
 
 @pytest.mark.example("resources/nomad_csi_snapshot")
@@ -90,6 +131,7 @@ def test_example(example, nomad, csi_root):
         rotated = file.read_text().replace("before-upgrade", "before-next-upgrade")
         file.write_text(rotated.replace("[snapshot_id]", "[]"))
         terraform.try_apply().failed("untouched", "ignore_changes = [snapshot_id]")
+        terraform.try_apply().failed("untouched", "ignore_changes = [snapshot_id]")  # CI retries
         file.write_text(rotated)
         terraform.assert_settled()
         assert nomad.get("/v1/volume/csi/orders-restored")["CreateIndex"] == restored

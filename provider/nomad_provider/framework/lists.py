@@ -28,6 +28,7 @@ class Listing(NamedTuple):
     namespace: str | None = None
     region: str | None = None
     filter: str | None = None
+    type: str | None = None
     #: Cuts off a list that can be very long. The objects that it then lacks are read.
     per_page: int | None = None
 
@@ -55,6 +56,7 @@ class Lists:
             namespace=listing.namespace,
             region=listing.region,
             filter=listing.filter,
+            type=listing.type,
             per_page=listing.per_page,
         )
         return {entry[listing.key]: entry for entry in next(pages)}

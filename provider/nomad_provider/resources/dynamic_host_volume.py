@@ -1,12 +1,15 @@
 """Host volumes that a plugin creates, and whose data it deletes."""
 
+from typing import Any
+
 from nomad_provider.client import Deadline, Json, NomadError
 from nomad_provider.diagnostics.errors import ProviderError
 from nomad_provider.lifecycle.change import Change
+from nomad_provider.lifecycle.handlers import HoldsData
 from nomad_provider.lifecycle.identity import Identity
 from nomad_provider.resources.volumes import occupants, sizes
 from nomad_provider.resources.volumes.api import Location
-from nomad_provider.resources.volumes.host import HostVolumes, name_on_node
+from nomad_provider.resources.volumes.host import HostVolumes, name_on_node, path_on_node
 from nomad_provider.resources.volumes.host_rules import CreatedHostRules
 from nomad_provider.resources.volumes.occupants import Occupant
 from nomad_schemas.core import from_api, known
@@ -17,7 +20,9 @@ from nomad_schemas.volumes.host import HostVolume
 _SECONDS_TO_FORGET = 20
 
 
-class HostVolumeResource(HostVolumes[HostVolume], name="nomad_dynamic_host_volume"):
+class HostVolumeResource(
+    HostVolumes[HostVolume], HoldsData[HostVolume], name="nomad_dynamic_host_volume"
+):
     endpoint = "/v1/volume/host/create"
     rules = CreatedHostRules()
 
@@ -29,8 +34,17 @@ class HostVolumeResource(HostVolumes[HostVolume], name="nomad_dynamic_host_volum
                 "Missing capacity_max", "Nomad takes capacity_min only with it.", ("capacity_min",)
             )
 
+    def upgrade(self, stored: dict[str, Any], version: int) -> dict[str, Any]:
+        if stored.get("capacity") == "0 B":  # only releases before 4.0 stored that
+            stored = sizes.without_zeros(stored, "capacity", *sizes.BOUNDS)
+        return super().upgrade(stored, version)
+
     def from_document(self, state: HostVolume, volume: Json) -> HostVolume:
-        return from_api(HostVolume, volume, state, capacity=round_size(volume["CapacityBytes"]))
+        size = volume["CapacityBytes"]
+        return from_api(HostVolume, volume, state, capacity=round_size(size) if size else None)
+
+    def data_at_stake(self, state: HostVolume) -> tuple[Identity, ...]:
+        return name_on_node(state), path_on_node(state)
 
     def data_asked_for(self, change: Change[HostVolume]) -> tuple[Identity, ...]:
         wanted = name_on_node(change.for_naming)
@@ -48,12 +62,12 @@ class HostVolumeResource(HostVolumes[HostVolume], name="nomad_dynamic_host_volum
             return []
 
     def add(self, plan: HostVolume, until: Deadline) -> str:
-        patience = Deadline(_SECONDS_TO_FORGET)
+        grace = Deadline(_SECONDS_TO_FORGET)
         while True:
             try:
                 return super().add(plan, until)
             except NomadError as error:
                 name_held = error.says("had existing volume") and not error.says(": 0 nodes had")
-                if not (name_held and patience.remaining):
+                if not (name_held and grace.remaining):
                     raise
             self.nomad.sleep(0.5)

@@ -1,14 +1,13 @@
 """Host volumes that are only registered."""
 
-from nomad_provider.client import Deadline, Json
 from nomad_provider.lifecycle.change import Change
 from nomad_provider.lifecycle.identity import Identity
-from nomad_provider.resources.volumes import claims, occupants
+from nomad_provider.resources.volumes import occupants, refusals
 from nomad_provider.resources.volumes.api import Location, location_of
 from nomad_provider.resources.volumes.host import HostVolumes, path_on_node
 from nomad_provider.resources.volumes.host_rules import RegisteredHostRules
 from nomad_provider.resources.volumes.occupants import Occupant
-from nomad_schemas.core import fields, from_api, known, replace
+from nomad_schemas.core import known
 from nomad_schemas.volumes.host import HostVolumeRegistration as Registration
 
 
@@ -28,12 +27,7 @@ class HostRegistrationResource(
         namesake = next((self.api.find(location_of(v)) for v in on_node), None)
         return occupants.of_host_registration(wanted, namesake)
 
-    def send(self, plan: Registration, live: Json | None, until: Deadline) -> Registration:
-        # Nomad refuses even an identical request for a volume in use, as after a rename.
-        if live and claims.in_use(live) and self._matches(plan, from_api(self.model, live, plan)):
-            return replace(plan, id=live["ID"])
-        return super().send(plan, live, until)
-
-    def _matches(self, plan: Registration, held: Registration) -> bool:
-        arguments = (f for f in fields(self.model).values() if f.role != "output")
-        return all(f.same(getattr(plan, f.name), getattr(held, f.name)) for f in arguments)
+    def check_destroy(self, state: Registration) -> None:
+        super().check_destroy(state)
+        if state.plugin_id:
+            raise refusals.made_by_plugin(self.label(state))

@@ -2,9 +2,9 @@
 
 from typing import Literal
 
-from nomad_schemas.core import UNMAPPED, Model, SetOf, Size, attr, block, matches, output
+from nomad_schemas.core import UNMAPPED, Model, SetOf, attr, block, matches, output
 from nomad_schemas.core.meanings import Namespace
-from nomad_schemas.volumes.base import Volume
+from nomad_schemas.volumes.base import OptionalMap, OptionalText, Volume, VolumeSize
 from nomad_schemas.volumes.csi_blocks import (
     AccessMode,
     AttachmentMode,
@@ -16,7 +16,12 @@ from nomad_schemas.volumes.csi_blocks import (
     TopologyRequest,
 )
 
-_CAPABILITY = "A way in which jobs may use the volume."
+_CAPABILITY = (
+    "A way in which jobs may use the volume. The one in use can be dropped only while the volume "
+    "is unused. The Go provider pinned a registration's first capability in Nomad, so dropping "
+    "that one needs a replacement."
+)
+_CONTEXT = "What the plugin needs to mount the volume. If it is left out, Nomad's value stays."
 _MOUNT_OPTIONS = "How to mount the volume. It can change only while the volume is unused."
 _TOPOLOGY_REQUEST = "Where the volume must be. If it is left out later, Nomad's value stays."
 
@@ -32,7 +37,7 @@ class CsiBase(Volume, identity=("volume_id", "namespace")):
     name: str = attr("The name by which the plugin knows the volume. Nomad cannot change it.")
     namespace: Namespace = attr("The volume's namespace.", default="default", replace=True)
     plugin_id: str = attr("The CSI plugin that serves the volume.", replace=True)
-    parameters: dict[str, str] | None = attr(
+    parameters: OptionalMap | None = attr(
         "Settings for the plugin. Nomad cannot change them, and keeps them if they are left out.",
         default=None,
     )
@@ -68,12 +73,14 @@ class CsiBase(Volume, identity=("volume_id", "namespace")):
 
 
 class Sized(Model):
-    capacity_min: Size | None = attr(
-        "The least size, such as `10GiB`. Raising it grows the volume in place.",
+    capacity_min: VolumeSize | None = attr(
+        "The least size, such as `10GiB`. Raising it grows the volume in place, if the plugin "
+        "can expand volumes. Lowering it leaves the size as it is. If both sizes are left out, "
+        "Nomad's values stay.",
         default=None,
         api="RequestedCapacityMin",
     )
-    capacity_max: Size | None = attr(
+    capacity_max: VolumeSize | None = attr(
         "The greatest size. It cannot go below the present size.",
         default=None,
         api="RequestedCapacityMax",
@@ -115,13 +122,13 @@ class Deprecated(CsiBase):
 
 
 class Created(CsiBase):
-    snapshot_id: str | None = attr(
+    snapshot_id: OptionalText | None = attr(
         "The snapshot to start from. If it is left out later, Nomad's value stays.",
         default=None,
         conflicts=("clone_id",),
         replace=True,
     )
-    clone_id: str | None = attr(
+    clone_id: OptionalText | None = attr(
         "The external ID of the volume to copy. If it is left out later, Nomad's value stays.",
         default=None,
         replace=True,
@@ -131,39 +138,82 @@ class Created(CsiBase):
 
 class Registered(CsiBase):
     external_id: str = attr("The storage system's ID for the volume.", replace=True)
-    context: dict[str, str] | None = attr(
-        "What the plugin needs to mount the volume. If it is left out, Nomad's value stays.",
-        default=None,
-        computed=True,
-    )
+    context: dict[str, str] | None = attr(_CONTEXT, default=None, computed=True)
     deregister_on_destroy: bool = attr(
-        "Whether a destroy removes the volume from Nomad. The data stays either way.",
+        "Whether a destroy removes the volume from Nomad. The data stays either way. If it is "
+        "`false`, only a new `volume_id` or `namespace` can replace the registration, since the "
+        "old one would be in the way.",
         default=True,
         local=True,
     )
     allow_replacement: bool = attr(
-        "Lets a tainted or renamed resource be planned although its ID is registered with other "
-        "settings. No other replacement of a registration needs it.",
+        "Lets the first update after an import or a takeover drop entries from `context`. A "
+        "replacement does not need it, since the data stays.",
         default=False,
         local=True,
     )
 
 
 class CsiVolume(Current, Created):
-    """A volume that a CSI plugin creates. Destroying or replacing it deletes its data."""
+    """A volume that a CSI plugin creates. Destroying or replacing it deletes its data.
+
+    See [keeping volumes safe](../guides/volume-safety.md) for what protects the data.
+
+    | An edit of | Result |
+    |---|---|
+    | Secrets, a larger `capacity_min`, an added `capability` | In place |
+    | `mount_options`, or dropping the `capability` in use | In place, once the volume is unused |
+    | `volume_id`, `namespace`, `name`, `plugin_id`, `parameters` | Needs `allow_replacement` |
+    | `snapshot_id`, `clone_id`, `topology_request` | Needs `allow_replacement` |
+    | A `capacity_max` below the size, or growth that the plugin lacks | Needs `allow_replacement` |
+
+    A create fails if Nomad has a volume with the same ID, or with the same plugin and `name`, which
+    to a plugin is the same storage. A volume that is registered again by hand gets back its context
+    and its configured secrets at the next apply.
+
+    Nomad's own delete erases a claimed volume's data, and only then answers "volume in use". So the
+    provider sends it only when there are no claims. A job can still claim the volume in between, so
+    stop scheduling jobs against a volume before you destroy it.
+
+    If Nomad lists another volume with the same storage, a destroy only deregisters this one. Give
+    the token `csi-list-volume` in each namespace that may share the storage.
+
+    A `moved` block leads here from `nomad_external_volume`, and writes nothing. Drop `type`.
+    """
 
     external_id: str = output("The storage system's ID for the volume.", stable=True)
     context: dict[str, str] = output("What the plugin needs to mount the volume.", stable=True)
 
 
 class CsiVolumeRegistration(Current, Registered):
-    """Makes storage that already exists available to jobs. It never deletes data."""
+    """Makes storage that already exists available to jobs. It never deletes data.
+
+    Secrets, `context`, sizes and capabilities change in place, and so does `mount_options` while
+    the volume is unused. Any other edit replaces the registration, and the new one gets the old
+    one's context. So does growth that the plugin lacks, or a `capacity_max` below the size. If a
+    stopped job still has a claim when the time is up, the volume is deregistered by force.
+
+    If the volume is registered again by hand, the next apply restores its context and configured
+    secrets. If it is only deregistered, and its context is not configured, the plan fails and shows
+    the context.
+
+    To keep a `nomad_csi_volume` and only register it from now on, replace it with this resource and
+    a `removed` block that has `destroy = false`. The registration takes the volume over if its ID,
+    name, plugin and external ID are the same. It writes only if the configuration asks for more.
+
+    A `moved` block leads here from `nomad_volume`, and writes nothing. Drop `type`, and turn a
+    top-level `access_mode` and `attachment_mode` into a `capability` block.
+    """
 
 
 class ExternalVolume(
     Sized, Deprecated, Created, deprecated="Use nomad_csi_volume; a moved block switches to it."
 ):
-    """The earlier form of `nomad_csi_volume`. Destroying or replacing it deletes its data."""
+    """The earlier form of `nomad_csi_volume`. Destroying or replacing it deletes its data.
+
+    It has [the same rules](csi_volume.md). Another spelling of a size plans an update that writes
+    nothing to Nomad, because the Go provider would otherwise replace the volume if you went back.
+    """
 
 
 class LegacyRegistration(
@@ -172,9 +222,13 @@ class LegacyRegistration(
     version=1,
     deprecated="Use nomad_csi_volume_registration; a moved block switches to it.",
 ):
-    """The earlier form of `nomad_csi_volume_registration`. It never deletes data."""
+    """The earlier form of `nomad_csi_volume_registration`. It never deletes data.
+
+    It has [the same rules](csi_volume_registration.md).
+    """
 
     capability: SetOf[Capability] = block(_CAPABILITY, api="RequestedCapabilities")
+    context: OptionalMap | None = attr(_CONTEXT, default=None, computed=True)
     access_mode: AccessMode | None = attr(
         "The access mode of the only capability.",
         default=None,

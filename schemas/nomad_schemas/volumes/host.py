@@ -2,9 +2,9 @@
 
 from typing import Annotated, Any, Literal
 
-from nomad_schemas.core import UNMAPPED, Model, Size, attr, block, matches, output
+from nomad_schemas.core import UNMAPPED, Model, attr, block, matches, output
 from nomad_schemas.core.types import String
-from nomad_schemas.volumes.base import Volume
+from nomad_schemas.volumes.base import Volume, VolumeSize
 
 _UUID = "(?i:[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12})"
 _WHOLE_ID = "be a node's whole ID"
@@ -62,7 +62,20 @@ class HostBase(Volume, identity=("id", "namespace")):
 class HostVolume(HostBase):
     """A volume that a plugin creates on one node. Destroying or replacing it deletes its data.
 
-    It needs Nomad 1.10, and can be changed only while no allocation uses it.
+    It needs Nomad 1.10, and can be changed only while no allocation uses it. See
+    [keeping volumes safe](../guides/volume-safety.md) for what protects the data.
+
+    `name`, `capability`, the sizes and `parameters` change in place. Any other edit needs
+    `allow_replacement`. So do a `capacity_max` below the size, and `parameters` under the `mkdir`
+    plugin, which applies them only to a new directory. A name that another volume has on the node
+    fails the plan.
+
+    Before 2.0, Nomad overlooks the jobs that mount a volume such as `data[0]` with `per_alloc`. The
+    provider finds them among the node's allocations, for which its token needs `read-job`.
+
+    The volume's node deletes it. If Nomad has purged that node, a destroy removes the volume from
+    Nomad and warns that the data may still be on the disk. If the node is only down, or the token
+    may not read nodes, the destroy fails and gives the command that forces it.
     """
 
     plugin_id: str = attr("The host volume plugin, such as the built-in `mkdir`.")
@@ -75,30 +88,33 @@ class HostVolume(HostBase):
     )
     node_pool: str = attr("The pool to choose the node from.", default=None, computed=True)
     constraint: list[Constraint] = block("A condition for choosing the node.", api="Constraints")
-    capacity_min: Size | None = attr(
+    capacity_min: VolumeSize | None = attr(
         "The least size, such as `10GiB`. It needs `capacity_max`.",
         default=None,
         api="RequestedCapacityMinBytes",
     )
-    capacity_max: Size | None = attr(
+    capacity_max: VolumeSize | None = attr(
         "The greatest size. It cannot go below the present size.",
         default=None,
         api="RequestedCapacityMaxBytes",
     )
-    capacity: str = output("The size that the plugin reported, rounded.", api=UNMAPPED)
+    capacity: str | None = output("The size that the plugin reported, rounded.", api=UNMAPPED)
 
 
 class HostVolumeRegistration(HostBase):
     """Makes a path that exists on one node available to jobs. Destroying it leaves the data.
 
-    It needs Nomad 1.10, and can be changed only while no allocation uses it.
+    It needs Nomad 1.10, and can be changed only while no allocation uses it. A new `node_id` or
+    `namespace` replaces it, and other edits are made in place.
+
+    Nomad cannot remove a volume that a plugin created and leave its data. If you import one as this
+    type, destroying or replacing it fails.
     """
 
     host_path: str = attr("Where the volume is on its node.")
-    capacity: Size | None = attr("The size to report.", default=None, api="CapacityBytes")
+    capacity: VolumeSize | None = attr("The size to report.", default=None, api="CapacityBytes")
     allow_replacement: bool = attr(
-        "Needed only to replace an imported volume that a plugin created, which deletes its "
-        "data, or to plan a tainted or renamed resource whose name is taken by another path.",
+        "It has no effect, since a registration is replaced without losing data.",
         default=False,
         local=True,
     )

@@ -1,23 +1,36 @@
 """Volumes as a configuration, a state and Nomad would have them."""
 
+from nomad_provider.diagnostics.errors import ProviderError
 from nomad_provider.lifecycle.change import Change
 from nomad_provider.lifecycle.plan import plan_block
 from nomad_provider.lifecycle.state import with_defaults
 from nomad_provider.resources.volumes.csi_rules import (
     CreatedRules,
+    ExternalRules,
     LegacyRules,
     RegisteredRules,
 )
-from nomad_provider.resources.volumes.decide import Live, decide_create, decide_update
+from nomad_provider.resources.volumes.decide import (
+    LiveVolume,
+    VolumeDecision,
+    decide_create,
+    decide_update,
+)
 from nomad_provider.resources.volumes.host_rules import (
     CreatedHostRules,
     RegisteredHostRules,
 )
 from nomad_schemas.core import blank, fields
-from nomad_schemas.volumes.csi import CsiVolume, CsiVolumeRegistration, LegacyRegistration
+from nomad_schemas.volumes.csi import (
+    CsiVolume,
+    CsiVolumeRegistration,
+    ExternalVolume,
+    LegacyRegistration,
+)
 from nomad_schemas.volumes.csi_blocks import Capability
 from nomad_schemas.volumes.host import HostCapability, HostVolume, HostVolumeRegistration
 
+REFUSE = "refuse"
 GIB = 2**30
 NODE, OTHER_NODE = (f"{digit * 8}-0000-0000-0000-000000000000" for digit in "ab")
 MODE = {"access_mode": "single-node-writer", "attachment_mode": "file-system"}
@@ -30,6 +43,7 @@ _CSI = {"volume_id": "v", "name": "v", "plugin_id": "p", "capability": [WRITER]}
 _HOST = {"name": "v", "capability": [HostCapability(**MODE)]}
 TYPES = {
     CsiVolume: (CreatedRules(), _CSI),
+    ExternalVolume: (ExternalRules(), _CSI),
     CsiVolumeRegistration: (RegisteredRules(), _CSI | {"external_id": "disk"}),
     LegacyRegistration: (LegacyRules(), _CSI | {"external_id": "disk"}),
     HostVolume: (CreatedHostRules(), _HOST | {"plugin_id": "mkdir", "node_id": NODE}),
@@ -68,28 +82,29 @@ def in_nomad(**more):
 
 def edit(model, after, before=(), live=(), *, after_refresh=True, gone=False, **facts):
     """Return the decision on an update, with all of its warnings, and the planned volume."""
-    rules, prior, config = (
-        TYPES[model][0],
-        stored(model, **dict(before)),
-        configured(model, **after),
-    )
+    rules, prior = TYPES[model][0], stored(model, **dict(before))
+    config = configured(model, **after)
     change = Change(prior, config, plan_block(config, prior), after_refresh=after_refresh)
     notices = rules.keep_as_nomad_would(change)
-    decision = decide_update(
-        change, prior, rules, None if gone else Live(in_nomad(**dict(live)), **facts)
-    )
+    volume = None if gone else LiveVolume(in_nomad(**dict(live)), **facts)
+    decision = _decided(decide_update, change, prior, rules, volume)
     return decision._replace(notices=(*notices, *decision.notices)), change.planned
 
 
-def create(model, arguments, occupant=None, predecessor=None, *, protected=False):
+def create(model, arguments, occupant=None, predecessor=None, states=()):
     config = configured(model, **arguments)
     change = Change(
         None, config, plan_block(config, None), predecessor=predecessor, after_refresh=True
     )
-    return decide_create(change, TYPES[model][0], occupant, occupant_protected=protected)
+    return _decided(decide_create, change, TYPES[model][0], occupant, list(states))
+
+
+def _decided(decide, *facts):
+    try:
+        return decide(*facts)
+    except ProviderError as error:
+        return VolumeDecision(REFUSE, notices=(error,))
 
 
 def words(decision):
-    return "\n".join(
-        [str(decision.error or ""), *(f"{c.summary}: {c.detail}" for c in decision.notices)]
-    ).strip()
+    return "\n".join(f"{notice.summary}: {notice.detail}" for notice in decision.notices)

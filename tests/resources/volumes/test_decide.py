@@ -1,12 +1,13 @@
-"""One row for each row of the tables in the guide to volumes."""
+"""One row for each rule on the reference pages of the volume types."""
 
 import pytest
 
-from nomad_provider.resources.volumes.decide import Step
+from nomad_provider.resources.volumes.decide import VolumeStep
 from nomad_provider.resources.volumes.occupants import Occupant
 from nomad_schemas.core import UNKNOWN
 from nomad_schemas.volumes.csi import CsiVolume as Csi
 from nomad_schemas.volumes.csi import CsiVolumeRegistration as Registration
+from nomad_schemas.volumes.csi import ExternalVolume as External
 from nomad_schemas.volumes.csi import LegacyRegistration as Legacy
 from nomad_schemas.volumes.csi_blocks import MountOptions, Topologies, Topology, TopologyRequest
 from nomad_schemas.volumes.host import Constraint
@@ -19,6 +20,7 @@ from tests.resources.volumes.situations import (
     OTHER_NODE,
     PINNED,
     READER,
+    REFUSE,
     WRITER,
     create,
     edit,
@@ -27,16 +29,28 @@ from tests.resources.volumes.situations import (
     words,
 )
 
-LEAVE, UPDATE, REPLACE, REFUSE = Step.LEAVE, Step.UPDATE, Step.REPLACE, Step.REFUSE
+LEAVE, CREATE, UPDATE, REPLACE = VolumeStep
 ALLOW, PROTECT = {"allow_replacement": True}, {"deletion_protection": True}
 STAYS = {"deregister_on_destroy": False}
-LOSS, NOT_IN_PLACE = "data will be deleted", "in place"
+LOSS, NOT_IN_PLACE = "data will be deleted", "set allow_replacement = true"
 RACK = TopologyRequest(required=Topologies(topology=[Topology(segments={"rack": "1"})]))
 HELD_RACK = {"RequestedTopologies": {"Required": [{"Segments": {"rack": "1"}}]}}
 FLAGS = {"MountOptions": {"MountFlags": ["[REDACTED]"]}}
 XFS = {"mount_options": MountOptions(fs_type="xfs")}
 TWO_GIB = {"capacity_min": "2GiB"}
 CANNOT_EXPAND = {"plugin_cannot_expand": lambda: True}
+IMPORTED, NO_SECRETS = {"imported": True}, {"secrets": {}}
+SHARE = {"live": {"Context": {"b": "2"}}}
+SMALL = {"capacity_min": "512MiB", "capacity_max": "1GiB"}
+GROWN = {
+    "before": {"capacity_min": "2GiB", "capacity_max": "4GiB"},
+    "earlier_values": {name: [size] for name, size in SMALL.items()},
+}
+
+
+def drifted(name, earlier, now):
+    return {"before": {name: now}, "earlier_values": {name: [earlier]}}
+
 
 # The type, the new arguments, the rest of the situation, the step, and what the user is told.
 EDITS = [
@@ -58,8 +72,25 @@ EDITS = [
         UPDATE,
         "",
     ),
-    (Csi, XFS, {"imported": True}, UPDATE, "erases any secrets"),
+    (Csi, XFS, IMPORTED, REFUSE, "Put them in secrets_wo, or set secrets = {}"),
+    (Legacy, XFS, IMPORTED, REFUSE, "Put them in secrets, or"),
+    (Csi, XFS | NO_SECRETS, IMPORTED, UPDATE, ""),
+    (Csi, XFS | {"secrets_wo": {}}, IMPORTED, UPDATE, ""),
+    (Csi, {"name": "w"} | ALLOW, IMPORTED, REPLACE, LOSS),
+    (Registration, {"name": "w"}, IMPORTED, REFUSE, "erase any secrets"),
+    (Registration, {"name": "w"}, {"live": FLAGS}, REFUSE, "mount flags"),
+    (Csi, SMALL, GROWN, LEAVE, 'capacity_max = "4GiB"'),
+    (Csi, SMALL | ALLOW, GROWN, LEAVE, "stays as it is"),
+    (Csi, SMALL | XFS, GROWN, UPDATE, "stays as it is"),
+    (Csi, SMALL | {"capacity_max": "1.5GiB"}, GROWN, REFUSE, "at least 2.0 GiB"),
+    (External, SMALL | ALLOW, GROWN, LEAVE, "stays as it is"),
+    (Registration, SMALL, GROWN, LEAVE, "stays as it is"),
+    (Host, SMALL | ALLOW, GROWN, LEAVE, "stays as it is"),
+    (Csi, ALLOW, drifted("name", "v", "by-hand"), LEAVE, 'name = "by-hand"'),
+    (Host, {"node_pool": "a"} | ALLOW, drifted("node_pool", "a", "b"), LEAVE, 'node_pool = "b"'),
+    (Host, {"parameters": {"a": "1"}}, drifted("parameters", {"a": "1"}, {}), UPDATE, ""),
     (Csi, {"capacity_min": "3GiB"}, {"before": TWO_GIB}, UPDATE, ""),
+    (Csi, {"capacity_min": "3GiB"}, {"gone": True}, UPDATE, ""),
     (Csi, {"capacity_min": "2048 MiB"}, {"before": TWO_GIB}, LEAVE, ""),
     (Csi, {"capacity_min": "4.1GB"}, {"before": {"capacity_min": "4099999999 B"}}, LEAVE, ""),
     (Csi, {"capacity_min": "3GiB"}, CANNOT_EXPAND, REFUSE, "cannot expand"),
@@ -73,7 +104,7 @@ EDITS = [
         {"parameters": {}},
         {"before": {"parameters": {"a": "b"}}},
         LEAVE,
-        "cannot clear parameters",
+        "keeps Nomad's parameters",
     ),
     (Csi, {"parameters": {"a": "b"}}, {"live": {"Parameters": {"a": "b"}}}, LEAVE, ""),
     (Csi, {"parameters": {"a": "b"}}, {}, REFUSE, NOT_IN_PLACE),
@@ -81,15 +112,32 @@ EDITS = [
     (Csi, {"name": "w"} | ALLOW, {}, REPLACE, LOSS),
     (Csi, {"name": "w"} | ALLOW | PROTECT, {}, REFUSE, "is protected"),
     (Csi, {"volume_id": "w"}, {"before": PROTECT}, REFUSE, "is protected"),
-    (Csi, {"volume_id": "w"}, {}, REPLACE, LOSS),
-    (Csi, {"namespace": "other"}, {}, REPLACE, LOSS),
-    (Csi, {"plugin_id": "q"}, {}, REPLACE, LOSS),
-    (Csi, {"topology_request": RACK}, {}, REPLACE, LOSS),
+    *(
+        row
+        for model, name, value in (
+            (Csi, "volume_id", "w"),
+            (Csi, "namespace", "other"),
+            (Csi, "plugin_id", "q"),
+            (Csi, "topology_request", RACK),
+            (Csi, "snapshot_id", "s"),
+            (External, "clone_id", "c"),
+            (Host, "node_id", OTHER_NODE),
+        )
+        for row in (
+            (model, {name: value}, {}, REFUSE, NOT_IN_PLACE),
+            (model, {name: value} | ALLOW, {}, REPLACE, LOSS),
+        )
+    ),
     (Csi, {"topology_request": RACK}, {"live": HELD_RACK}, LEAVE, ""),
     (Csi, {}, {"before": {"topology_request": RACK}}, LEAVE, ""),
-    (Csi, {"snapshot_id": "s"}, {}, REPLACE, LOSS),
     (Csi, {"snapshot_id": "s"}, {"after_refresh": False}, REFUSE, "ignore_changes = [snapshot_id]"),
-    (Csi, {"volume_id": "w"}, {"after_refresh": False}, REFUSE, "Plan again, with a refresh"),
+    (
+        Csi,
+        {"volume_id": "w"} | ALLOW,
+        {"after_refresh": False},
+        REFUSE,
+        "Plan again, with a refresh",
+    ),
     (Csi, dict.fromkeys(("volume_id", "name", "snapshot_id"), UNKNOWN), {}, UPDATE, ""),
     (Registration, {"name": "w"}, {}, REPLACE, ""),
     (Registration, {"external_id": "other"}, {}, REPLACE, ""),
@@ -97,7 +145,9 @@ EDITS = [
     (Registration, {"name": "w"}, {"before": STAYS}, REFUSE, "deregister_on_destroy = true"),
     (Registration, {"volume_id": "w"} | STAYS, {}, REPLACE, ""),
     (Registration, {"context": {"a": "1"}}, {}, UPDATE, ""),
-    (Registration, {"context": {"a": "1"}}, {"live": {"Context": {"b": "2"}}}, UPDATE, "drops b"),
+    (Registration, {"context": {"a": "1"}}, SHARE, UPDATE, ""),
+    (Registration, {"context": {"a": "1"}} | NO_SECRETS, SHARE | IMPORTED, REFUSE, "drops b"),
+    (Registration, {"context": {"a": "1"}} | NO_SECRETS | ALLOW, SHARE | IMPORTED, UPDATE, ""),
     (Legacy, {"capability": []} | MODE, {}, LEAVE, ""),
     (
         Legacy,
@@ -125,16 +175,8 @@ EDITS = [
     (Host, {"node_pool": "other"}, {}, REFUSE, NOT_IN_PLACE),
     (Host, {"constraint": [Constraint(attribute="a")]}, {}, REFUSE, NOT_IN_PLACE),
     (Host, {"capacity_max": "1GiB"}, {}, REFUSE, "cannot shrink"),
-    (Host, {"node_id": OTHER_NODE}, {}, REPLACE, LOSS),
     (HostRegistration, {"host_path": "/w"}, {}, UPDATE, ""),
     (HostRegistration, {"namespace": "other"}, {}, REPLACE, ""),
-    (
-        HostRegistration,
-        {"namespace": "other"},
-        {"before": {"plugin_id": "mkdir"}},
-        REFUSE,
-        NOT_IN_PLACE,
-    ),
 ]
 
 
@@ -152,30 +194,62 @@ def test_edits(model, arguments, situation, step, said):
 
 
 def test_what_is_left_out_keeps_its_value():
-    before = TWO_GIB | {"parameters": {"a": "b"}, "clone_id": "c"}
+    before = TWO_GIB | {"parameters": {"a": "b"}}
     _, planned = edit(Csi, {}, before)
     assert {name: getattr(planned, name) for name in before} == before
 
 
-TAKEN, ADOPTABLE = Occupant(in_nomad(), ""), Occupant(in_nomad(), None)
+@pytest.mark.parametrize(
+    ("model", "before", "after"),
+    [
+        (Csi, {"clone_id": "c"}, {"clone_id": None}),
+        (External, {"snapshot_id": "s"}, {"snapshot_id": None}),
+        (External, TWO_GIB, {"capacity_min": None}),
+        (External, TWO_GIB, {"capacity_min": "2048MiB"}),
+    ],
+)
+def test_what_the_go_provider_would_replace_for_follows_the_configuration(model, before, after):
+    decision, planned = edit(model, after, before)
+    assert_decided(decision, LEAVE, "")
+    assert {name: getattr(planned, name) for name in after} == after
+
+
+MODES = {"RequestedCapabilities": [PINNED]}
+TAKEN, ADOPTABLE = Occupant(in_nomad(), ""), Occupant(in_nomad(**MODES), None)
+MOUNTED = Occupant(in_nomad(**CLAIMED, **MODES), None)
+TAINTED = {"occupant": TAKEN, "states": [stored(Csi)]}
 
 
 @pytest.mark.parametrize(
     ("model", "arguments", "situation", "step", "said"),
     [
-        (Csi, {}, {}, Step.CREATE, ""),
-        (Csi, {}, {"predecessor": stored(Csi)}, Step.CREATE, ""),
+        (Csi, {}, {}, CREATE, ""),
+        (Csi, {}, {"predecessor": stored(Csi)}, CREATE, ""),
         (Csi, {}, {"predecessor": stored(Csi, **PROTECT)}, REFUSE, "is protected"),
         (Csi, PROTECT, {"predecessor": stored(Csi)}, REFUSE, "is protected"),
         (Csi, {}, {"occupant": TAKEN}, REFUSE, "terraform import ADDRESS v@default"),
         (Csi, {"allow_replacement": UNKNOWN}, {"occupant": TAKEN}, REFUSE, "already exists"),
-        (Csi, ALLOW, {"occupant": TAKEN}, Step.CREATE, "is in the way"),
-        (Csi, ALLOW, {"occupant": TAKEN, "predecessor": stored(Csi)}, Step.CREATE, "in the way"),
-        (Csi, ALLOW | PROTECT, {"occupant": TAKEN}, REFUSE, "is protected"),
-        (Csi, ALLOW, {"occupant": TAKEN, "protected": True}, REFUSE, "is protected"),
-        (Registration, {}, {"occupant": ADOPTABLE}, Step.ADOPT, "erases any secrets"),
+        (Csi, ALLOW, {"occupant": TAKEN}, REFUSE, "already exists"),
+        (Csi, {}, TAINTED, REFUSE, "terraform untaint"),
+        (Csi, ALLOW, TAINTED, CREATE, "data will be deleted"),
+        (Csi, ALLOW | PROTECT, TAINTED, REFUSE, "is protected"),
+        (Csi, ALLOW, TAINTED | {"states": [stored(Csi, **PROTECT)]}, REFUSE, "is protected"),
+        (Registration, {}, {"occupant": TAKEN}, REFUSE, "already exists"),
+        (Registration, {}, TAINTED, CREATE, ""),
+        (Registration, {}, {"occupant": ADOPTABLE}, LEAVE, ""),
+        (Registration, XFS, {"occupant": ADOPTABLE}, REFUSE, "erase any secrets"),
+        (Registration, XFS, TAINTED | {"occupant": ADOPTABLE}, UPDATE, ""),
+        (Registration, XFS | NO_SECRETS, {"occupant": ADOPTABLE}, UPDATE, ""),
+        (Registration, {"secrets": {"a": "b"}}, {"occupant": ADOPTABLE}, UPDATE, ""),
         (Registration, {}, {"occupant": Occupant(in_nomad(**FLAGS), None)}, REFUSE, "mount flags"),
-        (HostRegistration, {}, {"occupant": Occupant(in_nomad(**CLAIMED), None)}, Step.ADOPT, ""),
+        (HostRegistration, {}, {"occupant": ADOPTABLE}, UPDATE, ""),
+        (
+            HostRegistration,
+            {"capacity": "2GiB"},
+            {"occupant": MOUNTED},
+            LEAVE,
+            "",
+        ),
     ],
 )
 def test_creates(model, arguments, situation, step, said):

@@ -39,7 +39,7 @@ class VolumeApi(NamedTuple):
             raise NotFoundError("The volume does not exist", f"{location.label} is gone.")
         return volume
 
-    def neighbours(self, namespace: str) -> list[Json]:
+    def list_all(self, namespace: str) -> list[Json]:
         """List the volumes of this type, in as many namespaces as the token may see."""
         for scope in filter(known, ("*", namespace)):
             try:

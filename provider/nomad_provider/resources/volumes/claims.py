@@ -47,12 +47,12 @@ def mounts_per_alloc(allocation: Json, name: str) -> bool:
 
 def first_unused(looks: Iterable[Json], until: Deadline, verb: str) -> Json:
     """Return the volume once it is unused. Only holders that are stopping are waited for."""
-    patience = Deadline(min(_SECONDS_TO_BEGIN_STOPPING, until.remaining))
+    grace = Deadline(min(_SECONDS_TO_BEGIN_STOPPING, until.remaining))
     for volume in looks:
         if not in_use(volume):
             return volume
         staying = list(filter(_is_staying, volume.get("Allocations") or ()))
-        if staying and not (patience.remaining and until.remaining):
+        if staying and not (grace.remaining and until.remaining):
             raise ProviderError(
                 "The volume is in use",
                 f'Volume "{volume["ID"]}" cannot be {verb} while {_jobs(staying)} uses it. It is '

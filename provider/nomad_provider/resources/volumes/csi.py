@@ -4,19 +4,20 @@ from typing import Any, TypeVar
 
 from nomad_provider.client import Deadline, Json, NomadError
 from nomad_provider.framework.base import NAMESPACE, Prerequisite
+from nomad_provider.lifecycle.change import Change
 from nomad_provider.lifecycle.handlers import Imports, UpgradesState
 from nomad_provider.lifecycle.identity import Identity, named_by
 from nomad_provider.lifecycle.private import Record
-from nomad_provider.resources.volumes import csi_plugin, sizes
+from nomad_provider.resources.volumes import csi_plugin, drift, sizes
 from nomad_provider.resources.volumes.api import Location
 from nomad_provider.resources.volumes.csi_documents import (
     SET_ONCE,
-    as_held,
+    as_in_nomad,
     flags_of,
     has_flags,
     request_body,
 )
-from nomad_provider.resources.volumes.decide import Live
+from nomad_provider.resources.volumes.decide import LiveVolume
 from nomad_provider.resources.volumes.handler import Volumes
 from nomad_schemas.core import UNKNOWN, blank, fields, from_api, known, replace, replace_named
 from nomad_schemas.core.model import block_model
@@ -28,10 +29,9 @@ _ONLY_WHEN_UNUSED = ("while volume is in use", "existing capability in use")
 _ANY_JOB = Identity("job", (UNKNOWN, UNKNOWN))
 
 
-class Memory(Record):
-    #: Nothing has been written since the import.
-    imported = False
-    sent_flags = False
+class CsiNotes(Record):
+    #: The volume's `ModifyTime` when its destroy was planned.
+    modify_time: int | None = None
 
 
 def storage(external_id: str) -> Identity:
@@ -60,30 +60,33 @@ class CsiVolumes(Volumes[C], Imports[C], UpgradesState):
     # Reading.
 
     def imported(self, stub: C) -> C:
-        self.private.memory(Memory).imported = True
+        self.memory.imported = True
         live = self.fetch(stub)
-        held: C = as_held(self.model, live, mount_options=self._mount_options(live, stub))
+        held: C = as_in_nomad(self.model, live, mount_options=self._mount_options(live, stub))
         return held
 
     def from_document(self, state: C, volume: Json) -> C:
-        """Leave what is set once as it is: drift there would plan the loss of the data."""
         if self.private.is_missing and getattr(state.mount_options, "mount_flags_wo_version", None):
-            self.private.memory(Memory).sent_flags = True
-        held, declared = as_held(self.model, volume), fields(self.model)
-        stored = {name: getattr(state, name) for name in SET_ONCE if name in declared}
-        for name, value in stored.items():
-            if (
-                value
-                and getattr(held, name)
-                and not declared[name].same(value, getattr(held, name))
-            ):
-                self.warn(
-                    f"Nomad holds another value for {name}",
-                    f"{self.label(state)} was made with a different {name}, which cannot be "
-                    "changed in place. Put Nomad's value in the configuration.",
-                )
+            self.memory.sent_flags = True
+        drift.remember_context(self.memory, state, volume["ExternalID"], volume["Context"] or {})
+        values = self._kept_from_state(volume, state)
+        if self.memory.create_index not in (None, volume["CreateIndex"]):
+            # Somebody has registered it again, perhaps without its secrets. Plan to send them.
+            sent = ("secrets", "secrets_wo_version")
+            values |= {name: None for name in sent if getattr(state, name, None)}
         options = self._mount_options(volume, state)
-        return from_api(self.model, volume, state, mount_options=options, **stored)
+        return from_api(self.model, volume, state, mount_options=options, **values)
+
+    def _kept_from_state(self, volume: Json, state: C) -> dict[str, Any]:
+        """Return what is set once, and sizes that are unset. A refresh leaves these as they are."""
+        held, declared = as_in_nomad(self.model, volume), fields(self.model)
+        kept = {name: getattr(state, name) for name in SET_ONCE if name in declared}
+        for name, value in kept.items():
+            if value and (now := getattr(held, name)) and not declared[name].same(value, now):
+                self.warn(*drift.stays_as_it_is({name: now}))
+        if all(getattr(state, name, "") is None for name in sizes.BOUNDS):
+            kept |= dict.fromkeys(sizes.BOUNDS)
+        return kept
 
     def _mount_options(self, live: Json, state: C) -> Any:
         """Nomad shows the file system, and whether there are flags, but not which."""
@@ -96,20 +99,40 @@ class CsiVolumes(Volumes[C], Imports[C], UpgradesState):
             return options
         if options.mount_flags:
             return replace(options, mount_flags=[])
-        if self.private.memory(Memory).sent_flags and "mount_flags_wo_version" in fields(model):
+        if self.memory.sent_flags and "mount_flags_wo_version" in fields(model):
             return replace_named(options, {"mount_flags_wo_version": None})
         return options
 
-    def facts_about(self, volume: Json, planned: C) -> Live:
-        return Live(
+    def facts_about(self, volume: Json, planned: C) -> LiveVolume:
+        return LiveVolume(
             volume,
             plugin_cannot_expand=lambda: csi_plugin.cannot_expand(self.nomad, volume["PluginID"]),
-            imported=self.private.memory(Memory).imported,
         )
 
     def with_same_id(self, wanted: C, leaving: Location | None) -> Json | None:
         there = Location(wanted.home, wanted.volume_id)
         return self.api.find(there) if known(list(there)) and there != leaving else None
+
+    def takeover_mark(self, volume: Json) -> int:
+        """A write moves `ModifyIndex` alone. A claim moves `ModifyTime` too, and hides a write."""
+        notes = self.private.notes_as(CsiNotes)
+        notes.modify_time = notes.modify_time or volume.get("ModifyTime")
+        return volume["ModifyIndex"] if notes.modify_time == volume.get("ModifyTime", "") else 0
+
+    # Planning.
+
+    def plan(self, change: Change[C]) -> None:
+        configured = getattr(change.config, "context", None)
+        if change.prior and self.memory.lacks_context and configured in (None, {}):
+            change.must_write = True
+            if configured is None and "context" in fields(self.model):
+                change.set(context=self.memory.context)
+            self.warn(
+                "The volume has lost its context",
+                f"{self.label(change.prior)} was registered again without it, and may fail to "
+                f"mount. An update restores {', '.join(sorted(self.memory.context or ()))}.",
+            )
+        super().plan(change)
 
     # Applying.
 
@@ -124,11 +147,14 @@ class CsiVolumes(Volumes[C], Imports[C], UpgradesState):
                 raise
             verb = "given other mount_options or lose the capability in use"
             self._put(plan, self.wait_until_unused(plan, until, verb), until)
-        memory = self.private.memory(Memory)
-        memory.imported, memory.sent_flags = False, any(flags_of(plan) or ())
+        self.memory.imported, self.memory.sent_flags = False, any(flags_of(plan) or ())
+        self.memory.context, self.memory.lacks_context = None, False
         return plan
 
     def _put(self, plan: C, live: Json | None, until: Deadline) -> None:
+        if live and drift.is_part_of(live["Context"], self.memory.context):
+            live = live | {"Context": self.memory.context}
+
         def put() -> None:
             self.nomad.put(
                 self.endpoint,

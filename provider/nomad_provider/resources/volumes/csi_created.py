@@ -1,12 +1,12 @@
 """CSI volumes that the plugin creates, and whose data it deletes."""
 
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from nomad_provider.client import Deadline, Json
 from nomad_provider.lifecycle.change import Change
 from nomad_provider.lifecycle.handlers import HoldsData
 from nomad_provider.lifecycle.identity import Identity, named_by
-from nomad_provider.resources.volumes import csi_plugin, occupants
+from nomad_provider.resources.volumes import csi_plugin, occupants, sizes
 from nomad_provider.resources.volumes.api import Location, location_of
 from nomad_provider.resources.volumes.csi import CsiVolumes, storage
 from nomad_provider.resources.volumes.csi_rules import CreatedRules
@@ -20,6 +20,13 @@ class CreatedVolumes(CsiVolumes[C], HoldsData[C]):
     endpoint = "/v1/volume/csi/{}/create"
     rules = CreatedRules()
 
+    def upgrade(self, stored: dict[str, Any], version: int) -> dict[str, Any]:
+        sources = ("snapshot_id", "clone_id")
+        # No configuration can set both, so these zeros are the provider's own.
+        if all(stored.get(name) is not None for name in sources):
+            stored = sizes.without_zeros(stored, *sources, *sizes.BOUNDS)
+        return super().upgrade(stored, version)
+
     def _names(self, volume: C) -> tuple[Identity, ...]:
         return (self.identity(volume), named_by("plugin's volume", volume, "name", "plugin_id"))
 
@@ -30,7 +37,7 @@ class CreatedVolumes(CsiVolumes[C], HoldsData[C]):
 
     def data_at_stake(self, state: C) -> tuple[Identity, ...]:
         # nomad_external_volume does not store it.
-        external_id = getattr(state, "external_id", "") or (self.peek(state) or {}).get(
+        external_id = getattr(state, "external_id", "") or (self.find(state) or {}).get(
             "ExternalID", ""
         )
         return (*self._names(state), storage(external_id))
@@ -39,7 +46,7 @@ class CreatedVolumes(CsiVolumes[C], HoldsData[C]):
         return occupants.of_csi_volume(
             wanted,
             self.with_same_id(wanted, leaving),
-            lambda: [v for v in self.api.neighbours(wanted.home) if location_of(v) != leaving],
+            lambda: [v for v in self.api.list_all(wanted.home) if location_of(v) != leaving],
         )
 
     def remove(self, state: C, until: Deadline) -> None:
@@ -58,7 +65,7 @@ class CreatedVolumes(CsiVolumes[C], HoldsData[C]):
 
     def _sharer(self, live: Json) -> Json | None:
         others = (
-            v for v in self.api.neighbours(live["Namespace"]) if location_of(v) != location_of(live)
+            v for v in self.api.list_all(live["Namespace"]) if location_of(v) != location_of(live)
         )
         ours = (live["PluginID"], live["ExternalID"])
         return next((v for v in others if (v["PluginID"], v["ExternalID"]) == ours), None)

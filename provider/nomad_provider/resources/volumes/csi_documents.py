@@ -39,7 +39,7 @@ def topology_to_api(request: Any) -> Json | None:
     return places or None
 
 
-def as_held(model: type[CsiBase], live: Json, **others: Any) -> Any:
+def as_in_nomad(model: type[CsiBase], live: Json, **others: Any) -> Any:
     """Return all that Nomad shows of a volume."""
     request_model = block_model(fields(model)["topology_request"])
     places = live.get("RequestedTopologies") or {}

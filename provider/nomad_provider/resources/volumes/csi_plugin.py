@@ -8,7 +8,7 @@ from nomad_provider.diagnostics.errors import ProviderError
 #: A plugin whose job the same run submits gets this long to appear.
 _SECONDS_TO_APPEAR = 15
 # A controller that looks healthy may be restarting.
-_PASSING = (
+_TRANSIENT = (
     "no healthy controllers",
     "no CSI plugin named",
     "failed to find instances of controller plugin",
@@ -44,19 +44,19 @@ def when_ready(
     nomad: Nomad, plugin_id: str, until: Deadline, attempt: Callable[[], object]
 ) -> None:
     """Do something that needs the plugin, as soon as the plugin can take it."""
-    patience, last_words = Deadline(_SECONDS_TO_APPEAR), ""
+    grace, last_error = Deadline(_SECONDS_TO_APPEAR), ""
     for _ in nomad.poll(until):
         plugin = _find(nomad, plugin_id)
         if _is_ready(plugin):
             try:
                 attempt()
             except NomadError as error:
-                if not error.says(*_PASSING):
+                if not error.says(*_TRANSIENT):
                     raise
-                last_words = f" Nomad said: {error.text}"
+                last_error = f" Nomad said: {error.text}"
             else:
                 return
-        elif not (_is_coming(plugin) or patience.remaining):
+        elif not (_is_coming(plugin) or grace.remaining):
             raise ProviderError(
                 "The CSI plugin is not running",
                 f'Nomad has no CSI plugin named "{plugin_id}" that can serve the volume, and no '
@@ -66,7 +66,7 @@ def when_ready(
     raise ProviderError(
         "The CSI plugin is not healthy",
         f'Plugin "{plugin_id}" was not ready within {until.seconds:g} s. Check its job, or raise '
-        f"the limit in the timeouts block.{last_words}",
+        f"the limit in the timeouts block.{last_error}",
         ("plugin_id",),
     )
 

@@ -4,9 +4,11 @@ from typing import TypeVar
 
 from nomad_provider.client import Deadline, Json
 from nomad_provider.diagnostics.errors import ProviderError
+from nomad_provider.diagnostics.report import Notice
 from nomad_provider.lifecycle.change import Change
+from nomad_provider.lifecycle.conflicts import TO_DESTROY
 from nomad_provider.lifecycle.identity import Identity
-from nomad_provider.resources.volumes import occupants
+from nomad_provider.resources.volumes import drift, occupants
 from nomad_provider.resources.volumes.api import Location, location_of
 from nomad_provider.resources.volumes.claims import StillClaimedError
 from nomad_provider.resources.volumes.csi import CsiVolumes, storage
@@ -31,6 +33,17 @@ class RegisteredVolumes(CsiVolumes[R]):
     def occupant(self, wanted: R, leaving: Location | None) -> Occupant | None:
         return occupants.of_csi_registration(wanted, self.with_same_id(wanted, leaving))
 
+    def plan(self, change: Change[R]) -> None:
+        """Refuse to register a volume that has gone from Nomad without the context that it had."""
+        super().plan(change)
+        wanted = change.planned
+        is_new = not (change.prior or change.predecessor or change.target)
+        if is_new and change.after_refresh and change.config.context is None:
+            for old in self.peers.stored.get(self.identity(wanted), ()):
+                if isinstance(old, Registered) and old.context and _succeeds(wanted, old):
+                    summary, detail, path = _needs_context(old.context)
+                    raise ProviderError(summary, f"{detail}\n\n{TO_DESTROY}", path)
+
     def update(self, prior: R, plan: R) -> R:
         # Unless it is edited, Nomad's context is sent back: the state's may be out of date.
         return super().update(
@@ -45,16 +58,12 @@ class RegisteredVolumes(CsiVolumes[R]):
             return super().send(replace(plan, context=context), live, until)
         except ProviderError:
             if context:
-                entries = "".join(f"\n  {key} = {value}" for key, value in sorted(context.items()))
-                self.warn(
-                    "The volume needs its context",
-                    f"It could not be registered again. Set context to what it had:{entries}",
-                )
+                self.warn(*_needs_context(context))
             raise
 
     def _inherited_context(self, plan: R) -> dict[str, str]:
         """Return the context of this storage's last registration, which may still stand."""
-        for other in self.api.neighbours(plan.home):
+        for other in self.api.list_all(plan.home):
             same_storage = (other["PluginID"], other["ExternalID"]) == (
                 plan.plugin_id,
                 plan.external_id,
@@ -70,8 +79,21 @@ class RegisteredVolumes(CsiVolumes[R]):
             live = self.wait_until_unused(state, until, "deregistered")
         except StillClaimedError:  # with its plugin or node gone, a claim is never released
             live, stale_claims = self.fetch(state), True
-        self.checkpoint = replace(state, context=live["Context"] or {})  # for its successor
+        context = live["Context"]
+        if drift.is_part_of(context, self.memory.context):
+            context = self.memory.context
+        self.checkpoint = replace(state, context=context or {})  # for its successor
         self.deregister(state, force=stale_claims)
+
+
+def _needs_context(context: dict[str, str]) -> Notice:
+    entries = "".join(f"\n  {key} = {value}" for key, value in sorted(context.items()))
+    return Notice(
+        "The volume needs its context",
+        "Its registration is gone from Nomad, and the plugin may need the context to mount it. "
+        f"Set context to {{}} to do without, or to what it had:{entries}",
+        ("context",),
+    )
 
 
 def _succeeds(new: Registered, old: Registered) -> bool:

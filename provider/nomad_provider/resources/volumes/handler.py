@@ -6,22 +6,24 @@ from typing import ClassVar, Literal
 from nomad_provider.client import Deadline, Json, NomadError, UnreachableError
 from nomad_provider.client.errors import NotBootstrappedError
 from nomad_provider.diagnostics.errors import NotConfiguredError, ProviderError
+from nomad_provider.diagnostics.report import Notice
 from nomad_provider.framework.base import Resource
 from nomad_provider.lifecycle.change import Change
 from nomad_provider.lifecycle.handlers import ChecksDestroy, LeavesObjects
-from nomad_provider.lifecycle.identity import Identity
+from nomad_provider.lifecycle.identity import Identity, Revision
 from nomad_provider.lifecycle.private import Record
-from nomad_provider.resources.volumes import claims, refusals, sizes
+from nomad_provider.resources.volumes import claims, drift, refusals, sizes
 from nomad_provider.resources.volumes.api import Location, VolumeApi, location_of
 from nomad_provider.resources.volumes.decide import (
-    Decision,
-    Live,
-    Rules,
-    Step,
+    LiveVolume,
     V,
+    VolumeDecision,
+    VolumeRules,
+    VolumeStep,
     decide_create,
     decide_update,
 )
+from nomad_provider.resources.volumes.drift import VolumeMemory
 from nomad_provider.resources.volumes.occupants import Occupant
 from nomad_schemas.core import known, replace
 from nomad_schemas.timeouts import seconds_allowed
@@ -38,11 +40,15 @@ class Volumes(Resource[V], ChecksDestroy[V], LeavesObjects[V]):
     import_id = "ID@NAMESPACE"
     takes_over = False
     api_type: ClassVar[Literal["csi", "host"]]
-    rules: Rules[V]
+    rules: VolumeRules[V]
 
     # What differs between the types.
 
-    def facts_about(self, volume: Json, planned: V) -> Live:
+    def takeover_mark(self, volume: Json) -> int:
+        """Return a number that changes when another resource takes the volume over, or else 0."""
+        raise NotImplementedError
+
+    def facts_about(self, volume: Json, planned: V) -> LiveVolume:
         raise NotImplementedError
 
     def occupant(self, wanted: V, leaving: Location | None) -> Occupant | None:
@@ -66,13 +72,32 @@ class Volumes(Resource[V], ChecksDestroy[V], LeavesObjects[V]):
     def api(self) -> VolumeApi:
         return VolumeApi(self.nomad, self.api_type)
 
+    @property
+    def memory(self) -> VolumeMemory:
+        return self.private.memory(VolumeMemory)
+
+    def read(self, state: V) -> V:
+        return self.refreshed(state, self.fetch(state))
+
+    def refreshed(self, state: V, volume: Json) -> V:
+        fresh = self.from_document(state, volume)
+        if state.name:  # an import has no earlier values
+            fresh = drift.remember_values(self.memory, state, fresh, self.rules.lasting_drift)
+        self.memory.create_index = volume["CreateIndex"]
+        return fresh
+
     def fetch(self, state: V) -> Json:
         return self.api.fetch(location_of(state))
 
-    def peek(self, state: V) -> Json | None:
+    def find(self, state: V) -> Json | None:
         with suppress(NotConfiguredError):
             return self.api.find(location_of(state))
         return None
+
+    def revision(self, state: V) -> Revision:
+        volume = self.fetch(state)
+        edit = self.edit_of(state, self.from_document(state, volume))
+        return Revision(volume["CreateIndex"], edit, self.takeover_mark(volume))
 
     def with_users(self, volume: Json) -> Json:
         """Add the allocations that use the volume, where Nomad leaves some out."""
@@ -87,16 +112,14 @@ class Volumes(Resource[V], ChecksDestroy[V], LeavesObjects[V]):
     def plan(self, change: Change[V]) -> None:
         prior = change.prior
         decision = self._plan_update(change, prior) if prior else self._plan_create(change)
-        if decision.error:
-            raise decision.error
         for notice in decision.notices:
             self.warn(*notice)
-        change.must_write = decision.step is not Step.LEAVE
+        change.must_write = decision.step is not VolumeStep.LEAVE
         change.replaced_by = list(decision.replaced_by)
         change.data = self.data_asked_for(change)
         change.accepts_loss = change.config.allow_replacement is True
 
-    def _plan_create(self, change: Change[V]) -> Decision:
+    def _plan_create(self, change: Change[V]) -> VolumeDecision:
         permitted = change.predecessor or change.config.allow_replacement is True
         self.private.notes_as(VolumeNotes).keeps_tainted_data = not permitted
         occupant = self._visible_occupant(change)
@@ -105,10 +128,21 @@ class Volumes(Resource[V], ChecksDestroy[V], LeavesObjects[V]):
             change.target = replace(change.planned, id=volume_id)
         # The plan for a tainted resource is not shown its state.
         stored = self.peers.stored.get(Identity(self.kind, (volume_id, namespace)), [])
-        return decide_create(change, self.rules, occupant, stored)
+        try:
+            return decide_create(change, self.rules, occupant, stored)
+        except ProviderError as refusal:
+            if occupant:  # if this plan destroys it, the lifecycle's error says more
+                self.peers.intend(self.intent("create", replace(change.planned, id=volume_id)))
+            if change.after_refresh or change.predecessor:
+                raise
+            # This may be the create of a create_before_destroy, planned again during apply. An
+            # error would leave the old volume deposed, while one from `create` restores it.
+            notices = () if self.peers.applying else (Notice(refusal.summary, refusal.detail),)
+            return VolumeDecision(VolumeStep.CREATE, notices=notices)
 
     def exists(self, wanted: V) -> bool:
-        return known(wanted.id)  # the plan has found a volume to adopt
+        """The plan has found a volume to take over, which is expected if destroys leave it."""
+        return known(wanted.id) and not self.rules.stays_registered(wanted)
 
     def _visible_occupant(self, change: Change[V]) -> Occupant | None:
         """The cluster may be made by this very run. The create looks again."""
@@ -123,23 +157,30 @@ class Volumes(Resource[V], ChecksDestroy[V], LeavesObjects[V]):
                 raise
             return None
 
-    def _plan_update(self, change: Change[V], prior: V) -> Decision:
+    def _plan_update(self, change: Change[V], prior: V) -> VolumeDecision:
         change.keep("id")
         for notice in self.rules.keep_as_nomad_would(change):
             self.warn(*notice)
         sizes.keep_bytes(change)
-        volume = self.peek(prior) if change.writes else None
+        volume = self.find(prior) if change.writes else None
         live = self.facts_about(volume, change.planned) if volume else None
+        if live:
+            memory = self.memory
+            live = live._replace(imported=memory.imported, earlier_values=memory.earlier_values)
         return decide_update(change, prior, self.rules, live)
 
     # Applying.
 
     def create(self, plan: V) -> V:
-        until = _deadline(plan, "create")
         occupant = self.occupant(plan, None)
-        if occupant is None or occupant.conflict is None:
-            return self.send(plan, occupant.volume if occupant else None, until)
-        raise refusals.exists(location_of(occupant.volume), occupant.conflict)
+        if occupant and self.peers.writers_of(self.intent("create", plan)):
+            return replace(plan, id=occupant.volume["ID"])  # an equal resource has just made it
+        change = Change(None, plan, plan, after_refresh=False)
+        step = decide_create(change, self.rules, occupant, []).step
+        if occupant and step is VolumeStep.LEAVE:
+            self.memory.imported = True
+            return replace(plan, id=occupant.volume["ID"])
+        return self.send(plan, occupant.volume if occupant else None, _deadline(plan, "create"))
 
     def require_namespace(self, namespace: str) -> None:
         """Nomad would have the plugin make the volume first, and then lose track of it."""
@@ -161,7 +202,7 @@ class Volumes(Resource[V], ChecksDestroy[V], LeavesObjects[V]):
         return not self.rules.stays_registered(state)
 
     def delete(self, state: V) -> None:
-        if self.rules.owns_data(state) and self.private.notes_as(VolumeNotes).keeps_tainted_data:
+        if self.rules.owns_data and self.private.notes_as(VolumeNotes).keeps_tainted_data:
             self.fetch(state)  # one that is gone has no data to keep
             raise refusals.tainted(self.label(state))
         self.remove(state, _deadline(state, "delete"))

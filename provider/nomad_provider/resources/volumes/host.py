@@ -6,12 +6,13 @@ from typing import Any, TypeVar
 from nomad_provider.client import Deadline, Json, NomadError
 from nomad_provider.diagnostics.errors import ProviderError
 from nomad_provider.framework.base import NAMESPACE, Prerequisite
-from nomad_provider.lifecycle.handlers import HoldsData, UpgradesState
+from nomad_provider.framework.lists import Listed, Listing
+from nomad_provider.lifecycle.handlers import UpgradesState
 from nomad_provider.lifecycle.identity import Identity, named_by
 from nomad_provider.resources._shared.documents import newer_fields
-from nomad_provider.resources.volumes import claims, sizes
+from nomad_provider.resources.volumes import claims, refusals, sizes
 from nomad_provider.resources.volumes.api import Location, location_of
-from nomad_provider.resources.volumes.decide import Live
+from nomad_provider.resources.volumes.decide import LiveVolume
 from nomad_provider.resources.volumes.handler import Volumes
 from nomad_provider.resources.volumes.host_rules import HostRules
 from nomad_schemas.core import UNKNOWN, known, replace, to_api
@@ -30,32 +31,52 @@ def path_on_node(volume: HostBase) -> Identity:
     return named_by("path", volume, "host_path", "node_id")
 
 
-class HostVolumes(Volumes[H], HoldsData[H], UpgradesState):
+class HostVolumes(Volumes[H], Listed[H], UpgradesState):
     kind = "host volume"
     api_type = "host"
     prerequisites = {"namespace": NAMESPACE, "node_id": Prerequisite("node", "/v1/node/{}")}
     rules: HostRules[H]
     #: The path of the create or register call.
     endpoint: str
+    #: The volumes that had the wanted name when this call last looked.
+    _last_seen: list[Json]
 
     def place(self, volume: H) -> Identity:
         # The state has no node if the volume could not be read back after its create.
         node = volume.node_id if known(volume.node_id) else None
         return Identity(self.kind, (volume.name, (node or "").lower()))
 
-    def data_at_stake(self, state: H) -> tuple[Identity, ...]:
-        return (name_on_node(state), path_on_node(state)) if self.rules.owns_data(state) else ()
+    def names(self, volume: H) -> tuple[Identity, ...]:
+        place = self.place(volume)
+        return (self.identity(volume), place) if place.values[1] else (self.identity(volume),)
+
+    def takeover_mark(self, volume: Json) -> int:
+        return int(volume["ModifyTime"])  # only a write moves it
+
+    def listing(self, state: H) -> Listing:
+        return Listing("/v1/volumes", "ID", namespace=state.home, type="host")
+
+    def vouch(self, state: H, entry: Json) -> Json | None:
+        """The list lacks most fields, but its index shows whether the last read still holds."""
+        last = self.memory.document
+        return last if last and last["ModifyIndex"] == entry["ModifyIndex"] else None
+
+    def read(self, state: H) -> H:
+        volume = self.listed_for_plan(state) or self.fetch(state)
+        self.memory.document = {key: item for key, item in volume.items() if key != "Allocations"}
+        return self.refreshed(state, volume)
 
     def upgrade(self, stored: dict[str, Any], version: int) -> dict[str, Any]:
         return sizes.unrounded(stored, *self.rules.size_names)
 
     def namesakes(self, wanted: H, leaving: Location | None = None) -> list[Json]:
         """List the volumes with this name. It is unique on a node, across namespaces."""
-        found = self.api.neighbours(wanted.home) if known(wanted.name) else []
-        return [v for v in found if v["Name"] == wanted.name and location_of(v) != leaving]
+        found = self.api.list_all(wanted.home) if known(wanted.name) else []
+        self._last_seen = [v for v in found if v["Name"] == wanted.name]
+        return [volume for volume in self._last_seen if location_of(volume) != leaving]
 
-    def facts_about(self, volume: Json, planned: H) -> Live:
-        return Live(volume, namesakes=lambda: self.namesakes(planned, location_of(volume)))
+    def facts_about(self, volume: Json, planned: H) -> LiveVolume:
+        return LiveVolume(volume, namesakes=lambda: self.namesakes(planned, location_of(volume)))
 
     def with_users(self, volume: Json) -> Json:
         """Before 2.0, Nomad overlooks the allocations that mount it with `per_alloc`."""
@@ -77,7 +98,8 @@ class HostVolumes(Volumes[H], HoldsData[H], UpgradesState):
     def send(self, plan: H, live: Json | None, until: Deadline) -> H:
         if live:
             plan = replace(plan, id=live["ID"])
-            self.wait_until_unused(plan, until, "changed")
+            if claims.in_use(self.with_users(live)):
+                self.wait_until_unused(plan, until, "changed")
             body = {
                 "Volume": newer_fields(live, type(plan), _REPORTED) | to_api(plan) | {"ID": plan.id}
             }
@@ -90,7 +112,7 @@ class HostVolumes(Volumes[H], HoldsData[H], UpgradesState):
 
     def add(self, plan: H, until: Deadline) -> str:
         """Make a new volume, and return the ID that Nomad chose."""
-        before = {volume["ID"] for volume in self.namesakes(plan)}
+        before = {volume["ID"] for volume in self._last_seen}  # `create` has just looked
         node = plan.node_id if known(plan.node_id) else ""
 
         def landed() -> Json | None:
@@ -119,7 +141,9 @@ class HostVolumes(Volumes[H], HoldsData[H], UpgradesState):
         self.warn("The volume is not ready yet", f"{self.label(volume)} is in the state. {cause}")
 
     def remove(self, state: H, until: Deadline) -> None:
-        self.wait_until_unused(state, until, "deleted")
+        live = self.wait_until_unused(state, until, "deleted")
+        if live["PluginID"] and not self.rules.owns_data:
+            raise refusals.made_by_plugin(self.label(state))
         try:
             self._delete(state, until)
         except NomadError as error:

@@ -2,33 +2,29 @@
 
 from typing import ClassVar, TypeVar
 
-from nomad_provider.diagnostics.errors import ProviderError
+from nomad_provider.client import Json
 from nomad_provider.diagnostics.report import Notice
 from nomad_provider.lifecycle.change import Change
 from nomad_provider.resources.volumes import claims, refusals, sizes
-from nomad_provider.resources.volumes.decide import Live, Rules
-from nomad_schemas.core import known
+from nomad_provider.resources.volumes.decide import LiveVolume, VolumeRules
+from nomad_schemas.core import fields, from_api, known
 from nomad_schemas.volumes.host import HostBase, HostVolume, HostVolumeRegistration
 
 H = TypeVar("H", bound=HostBase)
 
 
-class HostRules(Rules[H]):
+class HostRules(VolumeRules[H]):
     #: The arguments that are sizes.
     size_names: ClassVar[tuple[str, ...]]
 
-    def keep_as_nomad_would(self, change: Change[H]) -> list[Notice]:
-        sizes.forgive_float_error(change, *self.size_names)
-        return []
-
-    def review(self, change: Change[H], live: Live) -> list[Notice | ProviderError]:
+    def review(self, change: Change[H], live: LiveVolume) -> list[Notice]:
         volume = live.volume
         # When `count` shifts, the last volume would be deleted before the renames failed.
         if change.differs("name") and any(
             v["NodeID"] == volume["NodeID"] for v in live.namesakes()
         ):
-            return [refusals.name_taken(change.planned.name)]
-        if change.prior and claims.in_use(volume):
+            raise refusals.name_taken(change.planned.name)
+        if claims.in_use(volume):
             detail = (
                 f"Nomad refuses every change to a host volume while {claims.holders(volume)} uses "
                 "it. Stop the job first, or the apply will fail."
@@ -41,16 +37,16 @@ class CreatedHostRules(HostRules[HostVolume]):
     size_names = sizes.BOUNDS
     # Nomad ignores new constraints, and under a new plugin it abandons the old one's data.
     fixed = ("namespace", "node_pool", "constraint", "plugin_id")
-
-    def owns_data(self, volume: HostVolume) -> bool:
-        return True
+    owns_data = True
+    # A volume's pool follows its node's.
+    lasting_drift = ("plugin_id", "node_pool", "parameters", *sizes.BOUNDS)
 
     def keep_as_nomad_would(self, change: Change[HostVolume]) -> list[Notice]:
         left_to_nomad = ("node_id", "node_pool", "plugin_id")
         change.keep(*(name for name in left_to_nomad if getattr(change.config, name) == ""))
-        return super().keep_as_nomad_would(change)
+        return []
 
-    def obstacles(self, change: Change[HostVolume], live: Live) -> dict[str, str]:
+    def obstacles(self, change: Change[HostVolume], live: LiveVolume) -> dict[str, str]:
         found = sizes.shrinking(change, live.volume["CapacityBytes"])
         edited = change.differs("parameters") and known(change.planned.parameters)
         if edited and live.volume["PluginID"] == "mkdir":
@@ -62,5 +58,11 @@ class RegisteredHostRules(HostRules[HostVolumeRegistration]):
     size_names = ("capacity",)
     fixed = ("namespace",)
 
-    def owns_data(self, volume: HostVolumeRegistration) -> bool:
-        return bool(volume.plugin_id)  # a plugin deletes what it made, however it was imported
+    def has_all(self, change: Change[HostVolumeRegistration], volume: Json) -> bool:
+        """Nomad refuses even an identical request for a volume in use."""
+        config = change.planned
+        held = from_api(type(config), volume, config)
+        arguments = (f for f in fields(type(config)).values() if f.role != "output")
+        return claims.in_use(volume) and all(
+            f.same(getattr(config, f.name), getattr(held, f.name)) for f in arguments
+        )

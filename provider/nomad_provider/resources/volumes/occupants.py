@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from nomad_provider.client import Json
-from nomad_provider.resources.volumes.csi_documents import as_held
+from nomad_provider.resources.volumes.csi_documents import as_in_nomad
 from nomad_schemas.core import fields, known
 from nomad_schemas.volumes.csi import Created, Registered
 from nomad_schemas.volumes.host import HostVolume, HostVolumeRegistration
@@ -34,7 +34,7 @@ def of_csi_volume(
 def of_csi_registration(wanted: Registered, same_id: Json | None) -> Occupant | None:
     if same_id is None:
         return None
-    held, declared = as_held(type(wanted), same_id), fields(type(wanted))
+    held, declared = as_in_nomad(type(wanted), same_id), fields(type(wanted))
     conflicts = [
         name
         for name in ("plugin_id", "external_id", "name", "parameters", "topology_request")

@@ -3,13 +3,14 @@
 from collections.abc import Sequence
 
 from nomad_provider.diagnostics.errors import ProviderError
+from nomad_provider.diagnostics.report import Notice
 from nomad_provider.lifecycle.conflicts import TO_DESTROY
 from nomad_provider.resources.volumes.api import Location
 
 
-def protected(label: str) -> ProviderError:
+def protected(label: str, noun: str = "volume") -> ProviderError:
     return ProviderError(
-        "The volume is protected",
+        f"The {noun} is protected",
         f"{label} has deletion_protection, so it cannot be destroyed or replaced. To let it go, "
         "first apply deletion_protection = false with no other change to it. If the resource is "
         "tainted, run `terraform untaint` before that; if it was renamed, add a `moved` block.",
@@ -17,29 +18,25 @@ def protected(label: str) -> ProviderError:
     )
 
 
-def _listed(obstacles: dict[str, str]) -> str:
-    return "".join(f"\n  - {name}: {reason}" for name, reason in obstacles.items())
-
-
 def not_in_place(label: str, obstacles: dict[str, str], way_out: str) -> ProviderError:
+    listed = "".join(f"\n  - {name}: {reason}" for name, reason in obstacles.items())
+    keep = "configure the values that Nomad has"
+    if "snapshot_id" in obstacles:
+        keep = "add `lifecycle { ignore_changes = [snapshot_id] }`"
     return ProviderError(
         f"Nomad cannot change {' or '.join(obstacles)} in place",
-        f"{label} would have to be replaced:{_listed(obstacles)}\n\n"
-        f"Undo the change, or {way_out}. {TO_DESTROY}",
+        f"{label} is untouched. It would have to be replaced:{listed}\n\n"
+        f"To keep it, {keep}. {way_out}. {TO_DESTROY}",
         (next(iter(obstacles)),),
     )
 
 
 def unplanned_replacement(label: str, names: Sequence[str]) -> ProviderError:
-    restored = (
-        "\n\nThe next apply will delete its data. If the snapshot was only rotated, first "
-        "add `lifecycle { ignore_changes = [snapshot_id] }` to the volume."
-    )
     return ProviderError(
         "The volume needs a replacement that was not planned",
         f"{label} is untouched. Changing {' and '.join(names)} replaces it, but either the value "
         "was unknown when the plan was made, or the plan was made with -refresh=false. Plan "
-        f"again, with a refresh, to see the replacement.{restored * ('snapshot_id' in names)}",
+        "again, with a refresh, to see the replacement.",
         (names[0],),
     )
 
@@ -48,14 +45,29 @@ def exists(location: Location, conflict: str) -> ProviderError:
     label, import_id = location.label, f"{location.id}@{location.namespace}"
     return ProviderError(
         "The volume already exists",
-        f"{label} is in Nomad already{conflict}. It is untouched.\n"
+        f"{label} is in Nomad already{conflict}, so it cannot be created.\n"
         "  - If the resource is tainted, run `terraform untaint ADDRESS`, or set "
         "allow_replacement = true to delete its data.\n"
-        "  - If it was renamed, add a `moved` block from its old address.\n"
+        "  - If it was renamed, or given another provider block, add a `moved` block. Otherwise "
+        "the destroy of its old address deletes the data.\n"
         f"  - If it is not in the state, import it: `terraform import ADDRESS {import_id}`.\n"
-        "  - If it has create_before_destroy, remove that: both volumes cannot exist at once. "
-        "Should the old one be left deposed, run `terraform state rm ADDRESS` and import it.\n"
+        "  - If it has create_before_destroy, remove that: both volumes cannot exist at once.\n"
         f"{TO_DESTROY}",
+    )
+
+
+def deletion(label: str, cause: str, noun: str = "volume") -> Notice:
+    """The lifecycle warns of a destroy, but Terraform drops that warning for a replacement."""
+    detail = f"{label} will be deleted, with its data, and a new one created, {cause}."
+    return Notice(f"The {noun}'s data will be deleted", detail)
+
+
+def made_by_plugin(label: str) -> ProviderError:
+    return ProviderError(
+        "Nomad would delete the registered volume's data",
+        f"{label} was created by a plugin, so Nomad cannot remove it and leave the data. To keep "
+        "the volume, run `terraform state rm ADDRESS`. To delete it with its data, then import it "
+        "as a nomad_dynamic_host_volume and destroy that.",
     )
 
 

@@ -39,16 +39,14 @@ def keep_bytes(change: Change[Any]) -> None:
 def shrinking(change: Change[Any], capacity: int) -> dict[str, str]:
     """Return the obstacle, if the planned maximum is below the volume's size."""
     if resized(change) and 0 < requested(change.planned, "capacity_max") < capacity:
-        return {"capacity_max": f"the volume has {format_size(capacity)}, and cannot shrink"}
+        reason = f"it must be at least {format_size(capacity)}, since the volume cannot shrink"
+        return {"capacity_max": reason}
     return {}
 
 
-def forgive_float_error(change: Change[Any], *names: str) -> None:
-    """Keep a size that Go parsed from the same text: it makes `4.1GB` one byte too small."""
-    for name in names:
-        wanted = requested(change.config, name)
-        if wanted - requested(change.prior, name) == 1 and "." in getattr(change.config, name):
-            change.keep(name)
+def without_zeros(stored: dict[str, Any], *names: str) -> dict[str, Any]:
+    """Make null what releases before 4.0 stored for "unset". The Go provider takes it for set."""
+    return stored | {name: None for name in names if stored.get(name) in ("", "0 B")}
 
 
 def unrounded(stored: dict[str, Any], *names: str) -> dict[str, Any]:
