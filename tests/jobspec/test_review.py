@@ -45,7 +45,8 @@ def image(name):
 )
 def test_a_difference_has_a_direction(before, after, path, kind):
     assert changes_between(before, after) == [(path, kind)]
-    assert changes_between(after, before) == [(path, kind.replace("added", "removed"))]
+    opposite = " -> ".join(reversed(kind.split(" -> "))).replace("added", "removed")
+    assert changes_between(after, before) == [(path, opposite)]
 
 
 def test_rendered_holds_what_the_jobspec_says_and_no_more():

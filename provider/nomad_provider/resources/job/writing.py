@@ -18,7 +18,7 @@ from nomad_provider.resources.job import (
     outputs,
     refusals,
     run_once,
-    stop,
+    stopping,
 )
 from nomad_provider.resources.job.cache import JobCache
 from nomad_provider.resources.job.decide import TypeChange
@@ -61,7 +61,7 @@ class JobWriter:
         if change is TypeChange.BLOCKED:
             raise refusals.other_kind_running(wanted)
         if change is TypeChange.PURGE:
-            stop.await_end(address, self._until)
+            stopping.await_end(address, self._until)
             address.deregister(purge=True)
         return self.register(wanted, live if change is TypeChange.NONE else None, once_registered)
 
@@ -278,7 +278,7 @@ class JobWriter:
     def _await_stop(self, address: Address, stopped: Json) -> Job:
         if not waits(self._state):
             return self._state
-        stop.await_end(address, self._until)
+        stopping.await_end(address, self._until)
         return self._read_again(address, stopped)
 
     def _read_again(self, address: Address, stored: Json) -> Job:
