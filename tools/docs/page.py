@@ -82,7 +82,12 @@ page_title: {json.dumps(title)}
 description: {json.dumps(summary(model))}
 ---"""
     warning = [f"~> **Deprecated.** {model.deprecation}"] if model.deprecation else []
-    parts = [front_matter, f"# {title}", *warning, _introduction(model), *sections]
+    introduction, heading, rules = _introduction(model).partition("\n\n## ")
+    # The first section is the example, which comes before the docstring's own sections.
+    first = next((i for i, part in enumerate(sections) if i and part.startswith("## ")), 0)
+    own = [f"## {rules}"] if heading else []
+    parts = [front_matter, f"# {title}", *warning, introduction, *sections[:first], *own]
+    parts += sections[first:]
     return "\n\n".join(parts) + "\n"
 
 

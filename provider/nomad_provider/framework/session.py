@@ -30,15 +30,17 @@ class Session:
         self._kept: dict[object, Any] = {}
 
     def configure(self, config: ProviderConfig) -> None:
+        # A plan whose address is unknown must promise no more than the plan during apply.
+        self.waits_for_cluster = config.wait_for_cluster is not None
         if known(config):
             nomad = Nomad(resolve(config, os.environ), self.interruption)
             if auth := config.auth_jwt:
                 nomad.startup.when_up(lambda: log_in(nomad, auth))
-            self.nomad, self.waits_for_cluster = nomad, bool(nomad.startup.seconds)
+            self.nomad = nomad
 
     def for_new_object(self) -> "Session":
         """Return the session in which to plan a create, which does not wait for the cluster."""
-        if not (self.nomad and self.waits_for_cluster) or self.nomad.startup.is_up():
+        if not (self.nomad and self.nomad.startup.seconds) or self.nomad.startup.is_up():
             return self
         without_cluster = copy(self)
         without_cluster.nomad, without_cluster._kept = None, {}
