@@ -4,9 +4,12 @@ import sys
 
 import pytest
 
-from acceptance.adopting.cluster import build
+from acceptance.adopting import reading
+from acceptance.adopting.cluster import SECRET, build, purge
+from acceptance.support.workspace import Workspace
 from tools.bundle import SOURCES
 from tools.dev_agent import Agent, clean_environment
+from tools.programs import program
 
 
 @pytest.fixture(scope="package")
@@ -52,3 +55,32 @@ def export(start_export):
         return error if fails else summary
 
     return run
+
+
+@pytest.fixture
+def namespace(nomad, name):
+    nomad.put("/v1/namespace", body={"Name": name})
+    yield name
+    for job in nomad.get("/v1/jobs", namespace=name):
+        purge(nomad, job["ID"], name)
+    for volume in nomad.get("/v1/volumes", namespace=name, type="host") or ():
+        nomad.delete("/v1/volume/host/{}", volume["ID"], namespace=name)
+
+
+@pytest.fixture
+def adopt(nomad, tmp_path, cli_name, cli_configuration, running_provider):
+    """Return the folder `module` as a workspace, and a function that applies its imports."""
+    terraform = Workspace(tmp_path / "module", program(cli_name), nomad, cli_configuration)
+
+    def apply_imports():
+        if not (terraform.folder / ".terraform").exists():
+            terraform.run("init").succeeded()
+            terraform.attach(running_provider)
+        planned = terraform.planned()
+        assert reading.real_changes(planned) == {}
+        assert SECRET not in terraform.run("show", "-no-color", "saved").succeeded().output
+        terraform.run("apply", "saved").succeeded()
+        (tmp_path / "state").write_text(terraform.run("state", "pull").succeeded().output)
+        return {address for address, change in planned.items() if "importing" in change}
+
+    return terraform, apply_imports

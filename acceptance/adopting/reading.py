@@ -39,3 +39,18 @@ def reference(expression):
 def files(folder, *patterns):
     found = (f for pattern in patterns or ["**/*"] for f in folder.glob(pattern) if f.is_file())
     return {str(file.relative_to(folder)): file.read_bytes().decode() for file in found}
+
+
+def real_changes(planned):
+    """Return the names of the attributes that each resource's change alters, if there are any.
+
+    Terraform plans an update to mark a value as sensitive. That update also stores the text
+    of a job whose source, as the import has found it, no longer gives the job.
+    """
+
+    def altered(change):
+        before, after = change["before"] or {}, change["after"] or {}
+        names = {name for name in before | after if before.get(name) != after.get(name)}
+        return names - {"jobspec", "json", "hcl2", "timeouts"} if "timeouts" in names else names
+
+    return {address: names for address, change in planned.items() if (names := altered(change))}

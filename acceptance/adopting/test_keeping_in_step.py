@@ -5,45 +5,15 @@ import json
 import pytest
 
 from acceptance.adopting import reading
-from acceptance.adopting.cluster import SECRET, VARIABLE, purge
+from acceptance.adopting.cluster import SECRET, VARIABLE
 from acceptance.support import UPDATE
 from acceptance.support.jobspecs import idle
-from acceptance.support.workspace import Workspace
 from tools.dev_agent import Agent
 from tools.fault_proxy import Answer
-from tools.programs import program
 
 VOLUME = 'volume "v" {\ntype = "host"\nsource = "%s"\n}'
 CAPABILITIES = [{"AccessMode": "single-node-writer", "AttachmentMode": "file-system"}]
 SCHEDULER = "/v1/operator/scheduler/configuration"
-
-
-@pytest.fixture
-def namespace(nomad, name):
-    nomad.put("/v1/namespace", body={"Name": name})
-    yield name
-    for job in nomad.get("/v1/jobs", namespace=name):
-        purge(nomad, job["ID"], name)
-    for volume in nomad.get("/v1/volumes", namespace=name, type="host") or ():
-        nomad.delete("/v1/volume/host/{}", volume["ID"], namespace=name)
-
-
-@pytest.fixture
-def adopt(nomad, tmp_path, cli_name, cli_configuration, running_provider):
-    """Return the folder `module` as a workspace, and a function that applies its imports."""
-    terraform = Workspace(tmp_path / "module", program(cli_name), nomad, cli_configuration)
-
-    def apply_imports():
-        if not (terraform.folder / ".terraform").exists():
-            terraform.run("init").succeeded()
-            terraform.attach(running_provider)
-        planned = terraform.planned()
-        assert {a: c["actions"] for a, c in planned.items() if c["actions"] != ["no-op"]} == {}
-        terraform.run("apply", "saved").succeeded()
-        (tmp_path / "state").write_text(terraform.run("state", "pull").succeeded().output)
-        return {address for address, change in planned.items() if "importing" in change}
-
-    return terraform, apply_imports
 
 
 @pytest.mark.both_clis
@@ -86,6 +56,7 @@ def test_jobs_that_were_added_by_hand_are_found_and_adopted(
     assert f"nomad_job  scaled@{namespace}" in shown
     assert "3 not managed, 3 managed" in shown
 
+    assert "--append needs --state" in export(nomad, "module", "--append", *narrow, status=1)
     append = ("module", "--append", "--state=state", *narrow)
     proxy.inject(Answer(500, "disk on fire"), "GET /v1/job/stateful")
     assert "disk on fire" in export(proxy, *append, status=1)
@@ -119,13 +90,22 @@ def test_a_check_says_what_it_could_not_see(nomad, namespace, proxy, export):
     token = nomad.new_token(f'namespace "{namespace}" {{ capabilities = ["list-jobs"] }}')
     result = json.loads(export(nomad, "--check", "--json", "--include=typo-*", token=token))
     assert (result["unmanaged"], result["unmatched_patterns"]) == ([], ["typo-*"])
-    assert "ACL binding rules" in result["not_checked"][0]
+    assert "ACL binding rules" in result["not_checked"][-2]
     assert "hides from this token" in result["not_checked"][-1]
-    assert json.loads(export(nomad, "--check", "--json", "--include=typo-*"))["not_checked"] == []
+    narrow = ("--check", "--json", "--type=job", "--namespace", namespace)
+    assert json.loads(export(nomad, *narrow))["not_checked"] == []
     for blind in ("--type=acl_binding_rule", "--namespace=default"):
         assert "may not list" in export(nomad, "--check", blind, token=token, status=1)
     proxy.inject(Answer(405, ""), "GET /v1/jobs")
     assert "Cannot check jobs" in export(proxy, "--check", status=1)
+
+
+def test_a_check_names_the_variables_and_tokens_that_it_does_not_count(cluster, export):
+    accessor = cluster.get("/v1/acl/token/self")["AccessorID"]
+    lines = json.loads(export(cluster, "--check", "--json", status=3))["not_checked"]
+    for words in ("(nomad/jobs/web@team)", accessor, "dynamic node metadata"):
+        assert any(words in line for line in lines)
+    assert not any("built into Nomad" in line or "Enterprise" in line for line in lines)
 
 
 @pytest.mark.slow

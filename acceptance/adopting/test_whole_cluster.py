@@ -1,7 +1,6 @@
 """Exporting everything, and adopting the result."""
 
 import json
-import stat
 
 import pytest
 
@@ -28,17 +27,18 @@ def test_the_module_only_imports(
 ):
     before, folder = indexes(cluster), tmp_path / "module"
     export(cluster, "module", "--source=hashicorp/nomad", "--with-variables")
-    assert stat.S_IMODE((folder / "nomad_variables.tf").stat().st_mode) == 0o600
-    assert [name for name, body in reading.files(folder).items() if SECRET in body] == [
-        "nomad_variables.tf"
-    ]
+    holders = [name for name, body in reading.files(folder).items() if SECRET in body]
+    assert holders == ["private/team_nomad_jobs_web.items.json"]
     terraform = Workspace(folder, program(cli_name), cluster, cli_configuration)
     terraform.run("fmt", "-check", "-diff", "-recursive").succeeded()
     terraform.run("init").succeeded()
     terraform.attach(running_provider)
 
     planned = terraform.planned()
-    assert {a: c["actions"] for a, c in planned.items() if c["actions"] != ["no-op"]} == {}
+    assert reading.real_changes(planned) == {}
+    marked = {f"nomad_job.{name}" for name in ("flagged", "fragile", "filed", "scaled")}
+    marked.add("nomad_job.csi-hostpath")
+    assert {address for address, c in planned.items() if c["actions"] != ["no-op"]} == marked
     imported = {address: change["importing"]["id"] for address, change in planned.items()}
     assert imported == reading.imports(folder / "imports.tf")
     terraform.run("apply", "saved").succeeded()
@@ -80,13 +80,13 @@ def test_what_is_written_and_what_is_left_out(cluster, export, tmp_path):
         "1 variable: secret",
         "1 ACL token: secret",
         "quotas, Sentinel policies: this needs Nomad Enterprise",
-        "as Nomad holds them",
+        "Read jobs/ before you commit it",
         "the job: nomad_job.fragile.",
         "the counts that run now: nomad_job.scaled.",
         "1 scheduler configuration: has Nomad's defaults",
         "CSI snapshots, node drains: not looked for",
         "uncomment `deletion_protection = true`",
-        "nomad_acl_auth_method.sso needs its oidc_client_secret",
+        "oidc_client_secret, which Nomad does not return: nomad_acl_auth_method.sso",
         "cd deep/module\n  terraform init\n  terraform plan",
     ):
         assert line in summary
@@ -99,12 +99,12 @@ def test_what_is_written_and_what_is_left_out(cluster, export, tmp_path):
 def check_jobs(files, resources):
     assert files["jobs/web.nomad.hcl"] == files["jobs/team_web.nomad.hcl"] == WEB
     assert arguments(resources["nomad_job.web"]) == {"jobspec"}
-    assert text(resources["nomad_job.flagged"]["hcl2"][0]["vars"]["value"]) == FLAG
-    (var_file,) = resources["nomad_job.filed"]["hcl2"][0]["var_files"]
-    assert reference(var_file) == 'file("${path.module}/jobs/filed.vars.hcl")'
-    assert files["jobs/filed.vars.hcl"] == VAR_FILE
+    assert json.loads(files["private/flagged.flags.json"]) == {"value": FLAG}
+    var_files = reference(resources["nomad_job.filed"]["hcl2"][0]["var_files"])
+    assert var_files == 'sensitive([file("${path.module}/private/filed.1.vars.hcl")])'
+    assert files["private/filed.1.vars.hcl"] == VAR_FILE
     assert "count = 3" in files["jobs/scaled.nomad.hcl"]
-    assert text(resources["nomad_job.scaled"]["hcl2"][0]["vars"]["value"]) == "x"
+    assert json.loads(files["private/scaled.flags.json"]) == {"value": "x"}
     posted = json.loads(files["jobs/posted.nomad.json"])
     assert list(posted) == ["ID", "Priority", "TaskGroups"]
     group = posted["TaskGroups"][0]

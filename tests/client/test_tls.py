@@ -75,7 +75,6 @@ def test_otherwise_the_hosts_authorities_are(monkeypatch):
     assert context(skip_verify=True).verify_mode == ssl.CERT_NONE
 
 
-@pytest.mark.xfail(reason="only links that are named after a hash are read")
 def test_ssl_cert_dir_may_hold_certificates_under_any_name(monkeypatch, tmp_path):
     (tmp_path / "ca/README").write_text("No certificate.")
     (tmp_path / "ca/broken.crt").write_text(CERTIFICATE[:100])

@@ -123,6 +123,9 @@ def test_other_sources_of_trust(secure, authority, stranger, files, tmp_path, mo
         patch.setenv("SSL_CERT_FILE", str(authority.cert))
         assert reaches()
     monkeypatch.delenv("SSL_CERT_FILE", raising=False)
+    with monkeypatch.context() as patch:
+        patch.setenv("SSL_CERT_DIR", str(tmp_path))
+        assert reaches()
     with pytest.raises(ProviderError, match="not trusted"):
         reaches()
     # A distribution that keeps its bundle elsewhere than Debian does.

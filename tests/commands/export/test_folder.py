@@ -140,3 +140,26 @@ def test_a_signal_leaves_all_or_nothing(tmp_path, number, inherited, left):
     done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=False)
     assert ("KeyboardInterrupt" in done.stderr) == (not left)
     assert sorted(path.name for path in tmp_path.rglob("*")) == left
+
+
+def test_secret_values_get_a_folder_of_their_own(tmp_path):
+    assert read_existing(folder_with(tmp_path, {"Private/mine": ""})).private == "private_2"
+
+
+@pytest.mark.parametrize(
+    ("text", "may_manage"),
+    [
+        ('resource "nomad_job" "a" {}', True),
+        ('module "a" {}', True),
+        ('resource "nomad_job" "a" {}\nimport {\nto = nomad_job.a\nid = "a"\n}', False),
+        ('resource "aws_instance" "a" {}', False),
+    ],
+)
+def test_whether_only_a_state_can_tell_what_a_folder_manages(tmp_path, text, may_manage):
+    assert read_existing(folder_with(tmp_path, {"a.tf": text})).may_manage_objects == may_manage
+
+
+def test_a_file_in_another_encoding_is_named(tmp_path):
+    (tmp_path / "a.tf").write_text('provider "nomad" {}', encoding="utf-16")
+    with pytest.raises(ProviderError, match=r"a\.tf uses: .*UTF-16"):
+        read_existing(tmp_path)

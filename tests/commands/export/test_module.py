@@ -26,7 +26,6 @@ from nomad_schemas.core.model import block_model
 from nomad_schemas.job import Job
 from nomad_schemas.namespace import Namespace
 from nomad_schemas.variable import Variable
-from nomad_schemas.volumes.csi import CsiVolumeRegistration
 from nomad_schemas.volumes.host import HostVolume
 
 JOBSPEC = 'job "web" {\r\n}\r\n'
@@ -46,7 +45,7 @@ def draft(kind, name, state, namespace="", **details):
 def job(**hcl2):
     block = blank(block_model(fields(Job)["hcl2"]), **hcl2)
     state = blank(Job, jobspec=JOBSPEC, task_groups=[], hcl2=block)
-    add_special_cases(None, found := draft("job", "web", state, "default"), state)
+    add_special_cases(None, found := draft("job", "web", state, "default"), state, "private")
     return found
 
 
@@ -59,7 +58,7 @@ def test_a_resource_refers_to_what_it_needs_and_is_imported():
     scope = blank(JobAcl, namespace="team")
     policy = blank(AclPolicy, name="dev", rules_hcl="node {\r\n}", description="", job_acl=scope)
     found = files(
-        draft("acl_policy", "dev", policy, ignored=["description"]),
+        draft("acl_policy", "dev", policy),
         draft("namespace", "team", blank(Namespace, id="team", name="team", create_index=7)),
     )
     assert list(found) == ["imports.tf", "providers.tf", "acl_policies.tf", "namespaces.tf"]
@@ -70,17 +69,17 @@ def test_a_resource_refers_to_what_it_needs_and_is_imported():
     assert found["acl_policies.tf"].text.split("\n\n") == [
         'resource "nomad_acl_policy" "dev" {\n  name = "dev"',
         "  rules_hcl = <<-EOT\n    node {\n    }\n  EOT",
-        "  job_acl {\n    namespace = nomad_namespace.team.name\n  }",
-        "  lifecycle {\n    ignore_changes = [description]\n  }\n}\n",
+        "  job_acl {\n    namespace = nomad_namespace.team.name\n  }\n}\n",
     ]
 
 
 def test_a_jobspec_and_its_variable_files_are_written_byte_for_byte():
     found = files(job(var_files=["a = 1", '{"b": 2}']))
-    assert {path: file.text for path, file in found.items() if path.startswith("jobs/")} == {
+    assert {path: file.text for path, file in found.items() if "/" in path} == {
+        "private/.gitignore": "*\n!.gitignore\n",
         "jobs/web.nomad.hcl": JOBSPEC,
-        "jobs/web.1.vars.hcl": "a = 1",
-        "jobs/web.2.vars.json": '{"b": 2}',
+        "private/web.1.vars.hcl": "a = 1",
+        "private/web.2.vars.json": '{"b": 2}',
     }
     assert 'jobspec = file("${path.module}/jobs/web.nomad.hcl")' in found["jobs.tf"].text
 
@@ -93,7 +92,7 @@ def test_a_job_with_secret_variables_is_left_out():
 def test_a_job_depends_on_each_volume_that_it_mounts_per_allocation():
     state, web = from_api(HostVolume, {"Name": "data[0]", "Namespace": "default"}), job()
     volume = Draft(entry("dynamic_host_volume", "data[0]", "default"), "d", configuration_of(state))
-    add_special_cases(None, volume, state)
+    add_special_cases(None, volume, state, "private")
     web.needs.add(("host", "default", "data"))
     found = files(web, volume)
     assert "depends_on = [nomad_dynamic_host_volume.d]" in found["jobs.tf"].text
@@ -107,9 +106,13 @@ def test_an_incomplete_resource_and_its_import_are_comments():
         assert '"team"' in found[name].text
 
 
-def test_only_the_file_of_variables_is_secret():
-    found = files(job(), draft("variable", "db", blank(Variable, path="db", items={"a": "b"})))
-    assert [path for path, file in found.items() if file.secret] == ["nomad_variables.tf"]
+def test_only_the_values_of_variables_are_secret():
+    state = blank(Variable, path="db", items={"a": "hunter2"})
+    add_special_cases(None, variable := draft("variable", "db", state), state, "private")
+    found = files(job(), job(vars={"a": "hunter2"}), variable)
+    secret = [path for path, file in found.items() if file.secret]
+    assert secret == ["private/web.flags.json", "private/db.items.json"]
+    assert secret == [path for path, file in found.items() if "hunter2" in file.text]
 
 
 def test_jobs_get_a_file_for_each_namespace_if_there_are_several():
@@ -181,16 +184,16 @@ def test_the_summary_of_an_empty_cluster():
     assert not {"Left out:", "Before you keep it:"} & set(lines)
 
 
-def test_the_summary_counts_what_is_left_out_and_names_no_secret():
+def test_the_summary_counts_what_is_left_out():
     skipped = {
         ("nomad_job", "stopped"): [entry("job", name, "a") for name in "\x1bbcdefg"],
-        ("nomad_variable", "secret"): [entry("variable", "hunter2", "a")],
+        ("nomad_variable", "secret"): [entry("variable", "db", "a")],
     }
     unlisted = [Unlisted("", what, "forbidden") for what in ("quotas", "node pools")]
     lines = summary_of(skipped=skipped, unlisted=unlisted, saw_everything=False)
     assert lines[lines.index("Left out:") + 1 :][:4] == [
         r"7 jobs: stopped (\u001b@a, b@a, c@a, d@a, e@a and 2 more)",
-        "1 variable: secret",
+        "1 variable: secret (db@a)",
         "quotas, node pools: forbidden",
         "whatever Nomad hides from this token, which is not a management token",
     ]
@@ -201,19 +204,9 @@ def test_the_summary_counts_what_is_left_out_and_names_no_secret():
     [
         (draft("acl_policy", "a", blank(AclPolicy)), "1 ACL policy in acl_policies.tf"),
         (draft("acl_policy", "a", blank(AclPolicy), flaw="Why."), "is commented out"),
-        (draft("job", "a", blank(Job)), "Look before you commit"),
-        (draft("job", "a", blank(Job), outgrew_source=True), "does not give the job: nomad_job.a"),
-        (draft("variable", "a", blank(Variable)), "nomad_variables.tf holds secrets"),
-        (draft("dynamic_host_volume", "a", blank(HostVolume)), "deletion_protection"),
-        (
-            draft(
-                "csi_volume_registration",
-                "a",
-                blank(CsiVolumeRegistration),
-                missing_secrets=["key"],
-            ),
-            "nomad_csi_volume_registration.a needs its key",
-        ),
+        (job(), "Read jobs/ before you commit it"),
+        (job(vars={"a": "b"}), "private/ holds values that may be secret"),
+        (draft("job", "a", blank(Job), advice=["Look at this"]), "Look at this: nomad_job.a."),
     ],
 )
 def test_the_summary_says_what_to_look_at(written, words):

@@ -49,7 +49,7 @@ def as_json(inventory: Inventory) -> str:
     ]
     result = {
         "unmanaged": unmanaged,
-        "not_checked": summary.not_seen(inventory),
+        "not_checked": summary.not_checked(inventory),
         "unmatched_patterns": inventory.unmatched_patterns,
     }
     return json.dumps(result, indent=2)

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass, field
 
+from nomad_provider.commands.export.existing import JOBSPECS
+from nomad_provider.commands.export.folder import File
 from nomad_provider.commands.export.hcl import Verbatim
 from nomad_provider.diagnostics.errors import Path
 from nomad_provider.listing import Entry
@@ -19,23 +21,17 @@ class Draft:
     #: The arguments to write. The others are null.
     config: Model
     #: What is written in place of an argument's value.
-    expressions: dict[Path, Verbatim | list[Verbatim]] = field(default_factory=dict)
-    #: The files that those expressions read, by their path in the module.
-    files: dict[str, str] = field(default_factory=dict)
+    expressions: dict[Path, Verbatim] = field(default_factory=dict)
+    #: The files that those expressions read.
+    files: list[File] = field(default_factory=list)
     #: Comments for the end of a block, by its path.
     comments: dict[Path, list[str]] = field(default_factory=dict)
     #: What it needs beyond what its arguments name, and what it offers to others.
     needs: set[Offer] = field(default_factory=set)
     offers: set[Offer] = field(default_factory=set)
     depends_on: list[str] = field(default_factory=list)
-    #: For `ignore_changes`.
-    ignored: list[str] = field(default_factory=list)
-    #: The secrets that Nomad has, or may have, and does not return.
-    missing_secrets: list[str] = field(default_factory=list)
-    #: Nomad's source of this job no longer gives the job.
-    outgrew_source: bool = False
-    #: The job's source was given the counts that it has in Nomad.
-    was_scaled: bool = False
+    #: Sentences for the summary, which names the resources that each is about.
+    advice: list[str] = field(default_factory=list)
     #: Why the provider would refuse it as it is. It is then written as a comment.
     flaw: str = ""
 
@@ -45,3 +41,9 @@ class Draft:
 
     def comment(self, *lines: str, within: Path = ()) -> None:
         self.comments.setdefault(within, []).extend(lines)
+
+    def add_file(self, folder: str, suffix: str, text: str) -> str:
+        """Return the expression that reads the file. Only a jobspec's folder is not secret."""
+        path = f"{folder}/{self.name}.{suffix}"
+        self.files.append(File(path, text, secret=folder != JOBSPECS))
+        return f'file("${{path.module}}/{path}")'

@@ -2,7 +2,9 @@
 
 import json
 import re
+from collections.abc import Collection
 from dataclasses import dataclass, field
+from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -22,7 +24,10 @@ class Existing:
     #: OpenTofu skips `a.tf` if there is an `a.tofu`.
     file_stems: set[str] = field(default_factory=set)
     jobspec_stems: set[str] = field(default_factory=set)
+    #: A name that is free for the folder of secret values.
+    private: str = "private"
     has_configuration: bool = False
+    has_modules: bool = False
     has_terraform_block: bool = False
     #: It requires or configures the provider, or has a resource or data source of it.
     uses_nomad: bool = False
@@ -33,8 +38,15 @@ class Existing:
     #: The address that each `import` block leads to, by its type and its ID as written.
     imports: dict[tuple[str, str], str] = field(default_factory=dict)
 
+    @property
+    def may_manage_objects(self) -> bool:
+        """Tell whether it may manage more than its `import` blocks show."""
+        others = self.resources - set(self.imports.values())
+        return self.has_modules or any(address.startswith("nomad_") for address in others)
+
     def add_block(self, block_type: str, first: str = "", second: str = "", *_: str) -> None:
         self.has_terraform_block |= block_type == "terraform"
+        self.has_modules |= block_type == "module"
         if block_type in ("provider", "resource", "data", "ephemeral"):
             self.uses_nomad |= first.partition("_")[0] == "nomad"
         if block_type == "resource" and second:
@@ -43,10 +55,16 @@ class Existing:
 
 def read_existing(folder: Path) -> Existing:
     existing = Existing(_stems(folder), _stems(folder / JOBSPECS))
+    existing.private = free_name(existing.private, {p.name.casefold() for p in folder.iterdir()})
     for file in sorted(folder.iterdir()):
         if re.fullmatch(_CONFIGURATION, file.name) and file.is_file():
             _read_file(existing, file)
     return existing
+
+
+def free_name(name: str, taken: Collection[str]) -> str:
+    names = (f"{name}_{number}" if number > 1 else name for number in count(1))
+    return next(each for each in names if each not in taken)
 
 
 def _stems(folder: Path) -> set[str]:

@@ -1,5 +1,6 @@
 """Writing HCL as `terraform fmt` lays it out. Text that is passed in never becomes syntax."""
 
+import json
 import re
 from collections.abc import Iterable, Iterator
 from itertools import groupby
@@ -7,7 +8,7 @@ from typing import NamedTuple
 
 _INDENT = "  "
 _WIDTH = 100
-_ESCAPES = {'"': '\\"', "\\": "\\\\", "\n": "\\n", "\r": "\\r", "\t": "\\t"}
+_ESCAPES = str.maketrans({'"': '\\"', "\\": "\\\\", "\n": "\\n", "\r": "\\r", "\t": "\\t"})
 _END = "EOT"
 
 
@@ -42,8 +43,12 @@ def commented_out(item: Item) -> Comment:
     return Comment(list(_body([item], "")))
 
 
+def as_json(value: object) -> str:
+    return json.dumps(value, indent=2, ensure_ascii=False, sort_keys=True) + "\n"
+
+
 def quoted(text: str) -> str:
-    text = "".join(_ESCAPES.get(c) or _visible(c) for c in text)
+    text = printable(text.translate(_ESCAPES))
     text = re.sub(r"([$%]+)(\{?)", _with_one_sign_before_a_brace, text)
     return f'"{_without_templates(text)}"'
 
@@ -56,11 +61,7 @@ def _with_one_sign_before_a_brace(match: re.Match[str]) -> str:
 
 def printable(text: str) -> str:
     """Make text fit for one line of a comment or a terminal."""
-    return "".join(map(_visible, text))
-
-
-def _visible(character: str) -> str:
-    return character if character.isprintable() else _by_number(character)
+    return "".join(c if c.isprintable() else _by_number(c) for c in text)
 
 
 def _by_number(character: str) -> str:

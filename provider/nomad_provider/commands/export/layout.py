@@ -2,11 +2,10 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from itertools import count
 from typing import NamedTuple
 
 from nomad_provider.commands.export.draft import Draft
-from nomad_provider.commands.export.existing import Existing
+from nomad_provider.commands.export.existing import Existing, free_name
 from nomad_provider.commands.export.scope import JOB, NOUNS, VARIABLE
 
 
@@ -15,6 +14,8 @@ class Layout(NamedTuple):
     #: The names of these two files. One is empty if the folder does not need it.
     imports: str
     providers: str
+    #: The folder of secret values. Empty if there are none.
+    private: str
 
     @property
     def drafts(self) -> list[Draft]:
@@ -23,8 +24,7 @@ class Layout(NamedTuple):
 
 def layout_of(drafts: Sequence[Draft], existing: Existing) -> Layout:
     def free(stem: str) -> str:
-        stems = (f"{stem}_{number}" if number > 1 else stem for number in count(1))
-        return next(each for each in stems if each not in existing.file_stems) + ".tf"
+        return free_name(stem, existing.file_stems) + ".tf"
 
     is_new = not existing.has_configuration
     namespaces = {draft.entry.namespace for draft in drafts if draft.entry.type_name == JOB}
@@ -38,6 +38,7 @@ def layout_of(drafts: Sequence[Draft], existing: Existing) -> Layout:
         dict(resources),
         imports=free("imports") if drafts or is_new else "",
         providers=free("providers") if lacks_provider and (drafts or is_new) else "",
+        private=existing.private if any(f.secret for d in drafts for f in d.files) else "",
     )
 
 

@@ -14,7 +14,6 @@ from nomad_provider.commands.export.hcl import (
     WrittenBlock,
 )
 from nomad_provider.commands.export.layout import Layout
-from nomad_provider.commands.export.scope import VARIABLE
 from nomad_provider.diagnostics.errors import Path
 from nomad_provider.install.names import LOCAL_SOURCE
 from nomad_schemas.core import Field, Model, fields
@@ -32,11 +31,13 @@ def files_of(layout: Layout, source: str) -> Iterator[File]:
         yield File(layout.imports, hcl.document([advice, *imports]))
     if layout.providers:
         yield File(layout.providers, hcl.document(_requirements(source)))
+    if layout.private:
+        yield File(f"{layout.private}/.gitignore", "*\n!.gitignore\n")
     for draft in layout.drafts:
-        yield from (File(path, text) for path, text in draft.files.items())
+        yield from draft.files
     for name, drafts in layout.resources.items():
         resources = (_unless_flawed(draft, _resource(draft)) for draft in drafts)
-        yield File(name, hcl.document(resources), secret=drafts[0].entry.type_name == VARIABLE)
+        yield File(name, hcl.document(resources))
 
 
 def _requirements(source: str) -> list[Item]:
@@ -71,9 +72,6 @@ def _import(draft: Draft) -> WrittenBlock:
 
 def _resource(draft: Draft) -> WrittenBlock:
     body = _body(draft, draft.config, ())
-    if draft.ignored:
-        ignored = WrittenAttribute("ignore_changes", list(map(Verbatim, draft.ignored)))
-        body.append(WrittenBlock("lifecycle", [ignored]))
     if draft.depends_on:
         body.append(WrittenAttribute("depends_on", list(map(Verbatim, draft.depends_on))))
     return WrittenBlock(f'resource "{draft.entry.type_name}" "{draft.name}"', body)

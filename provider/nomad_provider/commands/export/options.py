@@ -6,7 +6,7 @@ from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Callable
 from pathlib import Path
 
-from nomad_provider.commands.export.scope import KINDS
+from nomad_provider.commands.export.scope import KINDS, kind_of
 from nomad_provider.commands.export.states import STANDARD_INPUT
 from nomad_provider.install.names import LOCAL_SOURCE
 from nomad_schemas.core.meanings import namespace_name
@@ -43,7 +43,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     repeatable("--exclude", "GLOB", "no objects whose name matches, such as 'scratch-*'")
     switch(
         "--with-variables",
-        "also write Nomad's variables, with their secrets, to a file that only you can read",
+        "also write Nomad's variables, with their secrets, to files that Git ignores",
     )
     parser.add_argument(
         "--source",
@@ -85,8 +85,7 @@ def _namespaces(text: str) -> list[str]:
 
 
 def _kinds(text: str) -> list[str]:
-    words = [word.strip().lower().replace("-", "_") for word in text.split(",")]
-    kinds = [word.removeprefix("nomad_").removesuffix("_registration") for word in words]
+    kinds = [kind_of(word.strip().lower().replace("-", "_")) for word in text.split(",")]
     if unknown := [kind for kind in kinds if kind not in KINDS]:
         raise ArgumentTypeError(f"{unknown[0]!r} is not one of {', '.join(KINDS)}")
     return kinds

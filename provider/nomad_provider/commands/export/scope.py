@@ -46,7 +46,7 @@ class Scope(NamedTuple):
     with_variables: bool
     include: Sequence[str] = ()
     exclude: Sequence[str] = ()
-    #: Spare the requests that serve only to say what is left out.
+    #: Do not ask every node, only to say what is left out.
     lists_only: bool = False
 
     @property
@@ -59,7 +59,7 @@ class Scope(NamedTuple):
             return kind_of(type_name) in self.kinds or with_them
         if self.namespaces:
             return is_namespaced(type_name) or type_name == "nomad_namespace"
-        return not (self.lists_only and type_name in (NODE_META, TOKEN))
+        return not (self.lists_only and type_name == NODE_META)
 
     def covers(self, entry: Entry) -> bool:
         is_namespace = entry.type_name == "nomad_namespace"

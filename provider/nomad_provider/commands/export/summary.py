@@ -6,16 +6,12 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TextIO
 
-from nomad_provider.commands.export.draft import Draft
 from nomad_provider.commands.export.existing import JOBSPECS, Existing
 from nomad_provider.commands.export.hcl import printable
 from nomad_provider.commands.export.inventory import Inventory, Unlisted
 from nomad_provider.commands.export.layout import Layout
-from nomad_provider.commands.export.scope import JOB, NEVER_EXPORTED, NOUNS, TOKEN, VARIABLE
+from nomad_provider.commands.export.scope import NEVER_EXPORTED, NOUNS
 from nomad_provider.host import host
-from nomad_provider.listing import Entry
-from nomad_schemas.volumes.base import Volume
-from nomad_schemas.volumes.csi import CsiBase
 
 _MOST_NAMED = 5
 _LINE_WIDTH = 60
@@ -48,7 +44,8 @@ def text(inventory: Inventory, layout: Layout, existing: Existing, folder: Path)
     if not layout.imports:
         return paragraphs(sections, "There is nothing to add, so no file was written.")
     commands = [host.command_line("cd", str(folder)), "terraform init", "terraform plan"]
-    last = f"The plan should show only imports. Apply it, then delete {layout.imports}."
+    marks = ", and updates that mark values as sensitive" if layout.private else ""
+    last = f"The plan should show only imports{marks}. Apply it, then delete {layout.imports}."
     return paragraphs(sections | {"Next, with terraform or tofu:": commands}, last)
 
 
@@ -66,25 +63,26 @@ def unmatched_patterns(inventory: Inventory) -> dict[str, list[str]]:
 
 
 def left_out(inventory: Inventory) -> list[str]:
-    lines = []
-    for (type_name, reason), entries in inventory.skipped.items():
-        names = [entry.import_id for entry in entries if _is_worth_naming(entry)]
-        named = f" ({_some(names)})" if names else ""
-        lines.append(f"{_count(len(entries), type_name)}: {reason}{named}")
-    scope = inventory.scope
+    absent = (each for each in inventory.unlisted if not each.may_exist)
+    return [*_skipped(inventory, nomads_own=True), *_by_reason(absent), *not_checked(inventory)]
+
+
+def not_checked(inventory: Inventory) -> list[str]:
+    """Say what people may have made, although an export does not write it."""
+    lines, scope = list(_skipped(inventory, nomads_own=False)), inventory.scope
     if not (scope.kinds or scope.namespaces):
         unsought = [noun for name, noun in NOUNS.items() if name not in scope.types]
         lines.append(f"{', '.join([*unsought, *NEVER_EXPORTED.values()])}: not looked for")
-    absent = (each for each in inventory.unlisted if not each.may_exist)
-    return lines + _by_reason(absent) + not_seen(inventory)
-
-
-def not_seen(inventory: Inventory) -> list[str]:
-    """Say what the cluster may have, unknown to us."""
-    lines = _by_reason(each for each in inventory.unlisted if each.may_exist)
+    lines += _by_reason(each for each in inventory.unlisted if each.may_exist)
     if not inventory.saw_everything:
         lines.append("whatever Nomad hides from this token, which is not a management token")
     return lines
+
+
+def _skipped(inventory: Inventory, *, nomads_own: bool) -> Iterator[str]:
+    for (type_name, reason), entries in inventory.skipped.items():
+        if names := [entry.import_id for entry in entries if entry.made_by_nomad == nomads_own]:
+            yield f"{_count(len(names), type_name)}: {reason} ({_some(names)})"
 
 
 def _by_reason(unlisted: Iterable[Unlisted]) -> list[str]:
@@ -114,11 +112,6 @@ def _written(layout: Layout) -> list[str]:
     ]
 
 
-def _is_worth_naming(entry: Entry) -> bool:
-    is_child = entry.type_name == JOB and entry.made_by_nomad
-    return not is_child and entry.type_name not in (TOKEN, VARIABLE)
-
-
 def _advice_on_folder(inventory: Inventory, layout: Layout, existing: Existing) -> Iterator[str]:
     if layout.imports and not (layout.providers or existing.uses_nomad):
         yield "Add the provider `nomad` to required_providers in the folder's terraform block."
@@ -130,27 +123,15 @@ def _advice_on_folder(inventory: Inventory, layout: Layout, existing: Existing) 
 
 
 def _advice(layout: Layout) -> Iterator[str]:
-    drafts = layout.drafts
-    if any(draft.entry.type_name == JOB for draft in drafts):
-        yield f"Jobspecs and their variables are written as Nomad holds them, in {JOBSPECS}/."
-        yield "  If a secret was put in one, it is there now. Look before you commit them."
-    if scaled := [draft.address for draft in drafts if draft.was_scaled]:
-        yield f"Scaled in Nomad, so the jobspec has the counts that run now: {_some(scaled)}."
-    if outgrown := [draft.address for draft in drafts if draft.outgrew_source]:
-        yield f"Written as JSON, since Nomad's source does not give the job: {_some(outgrown)}."
-    for file, (first, *_) in layout.resources.items():
-        if first.entry.type_name == VARIABLE:
-            yield f"{file} holds secrets, and so will the state. Do not commit either."
-    if any(isinstance(draft.config, Volume) for draft in drafts):
-        yield "After the first apply, uncomment `deletion_protection = true` in each volume."
-    if any(isinstance(draft.config, CsiBase) for draft in drafts):
-        yield "CSI volumes are written as registrations, whose destroy keeps the data."
-        yield "  Nomad does not return their secrets: fill in any that they have."
-    yield from filter(None, map(_what_it_lacks, drafts))
-
-
-def _what_it_lacks(draft: Draft) -> str:
-    if draft.flaw:
-        return f"{draft.address} is commented out until you complete it: {draft.flaw}"
-    missing = " and ".join(draft.missing_secrets)
-    return missing and f"{draft.address} needs its {missing}, which Nomad does not return."
+    if any(not file.secret for draft in layout.drafts for file in draft.files):
+        yield f"Read {JOBSPECS}/ before you commit it. Somebody may have typed a secret into a job."
+    if layout.private:
+        yield f"{layout.private}/ holds values that may be secret, so Git ignores it."
+        yield "  Give it to your pipeline in another way. The state will hold these values too."
+    addresses = defaultdict(list)
+    for draft in layout.drafts:
+        for advice in draft.advice:
+            addresses[advice].append(draft.address)
+        if draft.flaw:
+            yield f"{draft.address} is commented out until you complete it: {draft.flaw}"
+    yield from (f"{advice}: {_some(names)}." for advice, names in addresses.items())

@@ -93,7 +93,7 @@ class Survey:
         handler = catalog.find(Resource, entry.type_name)(self._session, Report(), Private())
         state: Model = import_object(handler, entry.import_id)
         draft = Draft(entry, name, configuration_of(state))
-        add_special_cases(self._nomad, draft, state)
+        add_special_cases(self._nomad, draft, state, self._existing.private)
         with handler.report as report:
             validate(draft.config, report)
             if not report.failed:

@@ -1,0 +1,87 @@
+"""A job's files. Git gets what its author wrote as the jobspec, and no value from elsewhere."""
+
+from nomad_provider.client import Nomad, NomadError
+from nomad_provider.commands.export.draft import Draft
+from nomad_provider.commands.export.existing import JOBSPECS
+from nomad_provider.commands.export.hcl import Verbatim, as_json
+from nomad_provider.diagnostics.errors import ProviderError
+from nomad_provider.generation.configuration import configuration_of
+from nomad_provider.jobspec.files.calls import may_call
+from nomad_provider.jobspec.source import VAR_FILES, VARS
+from nomad_provider.resources.job import generating
+from nomad_schemas.core import replace
+from nomad_schemas.job import Hcl2, Job, JobTimeouts
+
+#: Nomad's defaults for `job_tracked_versions` and `job_max_source_size`.
+_VERSIONS_KEPT, _LONGEST_SOURCE = 6, 1_000_000
+
+
+def add_job(nomad: Nomad, draft: Draft, job: Job, private: str) -> Job:
+    """Return the job with the jobspec that is written."""
+    hcl2 = job.hcl2 or Hcl2()
+    if hcl2.vars_wo_version is not None:
+        raise ProviderError("run with write-only variables, whose values are secret")
+    # A server URL-decodes the stored `-var` values at every read, so the next gives others.
+    is_fragile = any("%" in value or "+" in value for value in (hcl2.vars or {}).values())
+    if is_rewritten := is_fragile or not generating.matches_source(job):
+        job = _with_jobspec_that_runs(nomad, draft, job, may_keep_text=not is_fragile)
+    holds_values = job.json and (job.hcl2 or _may_have_lost_values(nomad, job))
+    if is_rewritten:
+        job = replace(job, hcl2=job.hcl2 and replace(hcl2, allow_fs=False))
+        draft.config = configuration_of(job)
+        if holds_values or job.hcl2:
+            # An update that only marks values as sensitive would plan the imported text, and
+            # the new one during apply. With a real change, both plans have the new one.
+            draft.config = replace(draft.config, timeouts=JobTimeouts())
+            draft.comment("The first apply needs this block.", within=("timeouts",))
+
+    jobspec = _add_text(draft, private if holds_values else JOBSPECS, "nomad", job.jobspec)
+    draft.expressions["jobspec",] = Verbatim(f"sensitive({jobspec})" if holds_values else jobspec)
+    # A JSON job needs no variables. Empty ones keep the plan from showing those of the import.
+    if hcl2.vars:
+        flags = "{}"
+        if not job.json:
+            flags = f"jsondecode({draft.add_file(private, 'flags.json', as_json(hcl2.vars))})"
+        draft.expressions[VARS] = Verbatim(f"sensitive({flags})")
+    if hcl2.var_files:
+        texts = enumerate([] if job.json else hcl2.var_files, 1)
+        files = (_add_text(draft, private, f"{number}.vars", text) for number, text in texts)
+        draft.expressions[VAR_FILES] = Verbatim(f"sensitive([{', '.join(files)}])")
+
+    draft.needs.add(("nomad_node_pool", draft.entry.stub.get("NodePool", "")))
+    volumes = (volume for group in job.task_groups for volume in group.volumes)
+    draft.needs.update((v.type or "host", draft.entry.namespace, v.source) for v in volumes)
+    return job
+
+
+def _with_jobspec_that_runs(nomad: Nomad, draft: Draft, job: Job, *, may_keep_text: bool) -> Job:
+    live = nomad.get("/v1/job/{}", job.id, namespace=job.namespace or "default")
+    if may_keep_text and (scaled := generating.with_live_counts(nomad, job, live)):
+        draft.advice.append(advice := "Scaled in Nomad, so the jobspec has the counts that run now")
+        draft.comment(f"{advice}. To go on scaling by hand, add:", "preserve_counts = true")
+        return scaled
+    draft.advice.append(advice := "Written as JSON, since Nomad's source does not give the job")
+    draft.comment(f"{advice}.")
+    return generating.as_json(nomad, job, live)
+
+
+def _may_have_lost_values(nomad: Nomad, job: Job) -> bool:
+    """Tell whether a job in JSON was made from variables or files, as before an edit by API."""
+    newest = int(job.version or 0)
+    for version in range(max(0, newest + 1 - _VERSIONS_KEPT), newest):
+        try:
+            kept = nomad.find(
+                "/v1/job/{}/submission", job.id, namespace=job.namespace, version=version
+            )
+        except NomadError as error:
+            if not error.says("invalid URL escape"):  # which it says of a variable with a "%"
+                raise
+            return True
+        if kept and (kept["VariableFlags"] or kept["Variables"] or may_call(kept["Source"])):
+            return True
+    return len(job.jobspec) > _LONGEST_SOURCE
+
+
+def _add_text(draft: Draft, folder: str, kind: str, text: str) -> str:
+    syntax = "json" if text.lstrip("\ufeff \t\r\n").startswith("{") else "hcl"
+    return draft.add_file(folder, f"{kind}.{syntax}", text)
