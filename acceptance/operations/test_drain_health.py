@@ -75,8 +75,12 @@ def test_a_drain_onto_a_bad_node_is_cancelled(terraform, cluster, tmp_path, prov
         assert not kept["DesiredTransition"]["Migrate"]
         assert is_eligible(cluster, node)
 
-    cluster.delete("/v1/job/web")
+    (tmp_path / f"broken-{other}").unlink()
+    if provider == "consul":
+        (sick,) = (a for a in cluster.live_allocations("web") if a["NodeID"] == other)
+        cluster.cli("alloc", "stop", "-detach", sick["ID"])
     terraform.apply({drain.address: DELETE})
+    assert jobs_on(cluster, node) == set()
 
 
 def test_only_what_this_drain_moved_counts(terraform, cluster, tmp_path):

@@ -21,7 +21,8 @@ def lack_of_room(nomad: Nomad, node_id: str, staying: list[Json]) -> list[str]:
     lines: list[str] = []
     rivals: dict[tuple[str, ...], list[tuple[Address, Json]]] = defaultdict(list)
     for address, groups in counts.items():
-        if (job := address.find()) and not job["Stop"]:
+        job = address.find()
+        if job and not job["Stop"] and any(groups[g["Name"]] for g in job["TaskGroups"]):
             found = _unplaced(address, kept_off(job, node_id), set(groups))
             lines += (f'Job "{address.id}": {line}' for line in found)
             rivals[job["NodePool"], *sorted(job["Datacenters"])].append((address, job))
