@@ -1,5 +1,6 @@
 """What `terraform state`, `taint` and `untaint` do, without the time that a command takes."""
 
+import base64
 import json
 
 
@@ -10,6 +11,12 @@ def instances(state, prefix):
         for instance in resource["instances"] if block.startswith(prefix) else ():
             index = f"[{json.dumps(instance['index_key'])}]" if "index_key" in instance else ""
             yield block + index, instance
+
+
+def swapped_out(instance):
+    """Return the attributes of the old object that an update has yet to destroy, if any."""
+    private = json.loads(base64.b64decode(instance.get("private", "")) or "null") or {}
+    return private.get("nomad_python", {}).get("deposed", [None])[0]
 
 
 def is_aliased(state, address):

@@ -268,17 +268,23 @@ class Walker:
         self.tally["outcomes judged"] += 1
 
     def _holders(self, section, stored, seen_by_name):
-        return [
-            Holder(
+        kind, held, instances = section.kind, [], section.instances()
+        for address, instance in state.instances(stored, section.prefix):
+            holder = Holder(
                 section.moves.get(address, address),
-                section.kind.held_name(instance["attributes"], seen_by_name),
-                section.kind.held_version(instance["attributes"]),
+                kind.held_name(instance["attributes"], seen_by_name),
+                kind.held_version(instance["attributes"]),
                 tainted=instance.get("status") == "tainted",
                 deposed="deposed" in instance,
                 aliased=state.is_aliased(stored, address),
             )
-            for address, instance in state.instances(stored, section.prefix)
-        ]
+            held.append(holder)
+            if old := state.swapped_out(instance):
+                holder = holder._replace(name=kind.held_name(old, seen_by_name))
+                if holder.name != instances.get(holder.address, (None, None))[1]:
+                    holder = holder._replace(address=f"{address} (swapped out)", deposed=True)
+                held.append(holder)
+        return held
 
     def _outcome(self, section, command, runs, stored, at_plan, after):
         instances, wanted = copy.deepcopy(section.instances()), section.wanted()
