@@ -65,6 +65,18 @@ def two_provider_blocks(outcome, name):
     )
 
 
+@_excuses(rules.data_is_kept)
+def data_renamed_onto_another_block(outcome, name):
+    """A block that has refreshed nothing cannot tell a plan from an apply, and so only warns."""
+    return two_provider_blocks(outcome, name) and "will be deleted" in outcome.warnings
+
+
+@_excuses(nothing_is_refused_without_a_reason)
+def lock_after_the_plan(outcome, _):
+    """In Nomad, a variable's lock that came and went looks like another block's takeover."""
+    return outcome.kind.type_name == "nomad_variable" and outcome.used_after_plan
+
+
 @_excuses(rules.a_rename_fails_the_plan, rules.a_delete_removes_what_its_plan_saw)
 def tainted_resource(outcome, name):
     """Terraform does not show the provider the delete of a tainted resource in the plan."""

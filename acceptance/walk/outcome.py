@@ -86,6 +86,7 @@ class Outcome:
     doomed: bool
     #: Nomad has collected its garbage since this step's first apply began.
     collected: bool
+    used_after_plan: bool
     #: The objects that a job needed all through the command.
     in_use: set
     #: The arguments of other types that the plan does not know.

@@ -29,13 +29,14 @@ def _it_is_in_the_way_of_a_create(outcome, name):
     if name not in outcome.before or not (is_created or (is_anew and outcome.creates_first)):
         return False
     if outcome.kind.type_name == "nomad_job":
-        return outcome.changes_type(name)
+        return outcome.changes_type(name) or (outcome.kind.runs_once and is_anew)
     return outcome.kind.exclusive or outcome.differs(name)
 
 
 def _its_data_would_be_lost(outcome, name):
     is_edited = outcome.blocks(outcome.holders(name)) and name not in outcome.wanted
-    is_replaced = outcome.is_tainted(name) or (is_edited and not outcome.kind.renames_in_place)
+    is_allowed = outcome.kind.renames_in_place or outcome.kind.rotates
+    is_replaced = outcome.is_tainted(name) or (is_edited and not is_allowed)
     blocks = outcome.blocks(outcome.holders(name))
     return outcome.kind.owns_data and is_replaced and not all(b.allow_replacement for b in blocks)
 

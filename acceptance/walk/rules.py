@@ -61,7 +61,9 @@ def data_is_kept(outcome):
         if seen.data is None or seen.data in remaining:
             continue
         holders = outcome.holders(name)
-        is_removed = name not in outcome.wanted and not outcome.blocks(holders)
+        is_removed = name not in outcome.wanted and (
+            outcome.kind.rotates or not outcome.blocks(holders)
+        )
         is_deposed = any(holder.deposed for holder in outcome.held if holder.name == name)
         is_asked = outcome.is_replaced(name) or outcome.allows_replacement(name)
         if not any(outcome.plans(address, DELETE, REPLACE) for address in holders):

@@ -316,6 +316,8 @@ class Walker:
             killed=command.killed,
             doomed=bool(section.failing) or any(each.missing_pool for each in wanted.values()),
             collected=self._collected,
+            used_after_plan=len(runs) > 1
+            and any(edit[:2] == (section.key, "use") for edit in self._after_plan),
             in_use=command.in_use & set(section.names),
             unknown_elsewhere=frozenset(
                 name for other in others for block in other.now.blocks for name in block.unknown

@@ -172,7 +172,7 @@ class Snapshots(Kind):
     type_name, written, varying = "nomad_csi_snapshot", "/v1/volumes/snapshot", ()
     edits = ("add", "remove", "change_name", "swap_names", "move", "replace", *RENAMES)
     modifiers, edits_after_plan = ("create_before_destroy",), ()
-    exclusive = owns_data = True
+    exclusive = owns_data = rotates = True
     can_be_read = False
     source = "source-of-the-walk"
 
