@@ -30,7 +30,9 @@ class Cluster(ExitStack):
         return self.enter_context(second_client(self.agent, node_pool=WORK_POOL, name="work"))
 
     def kill_work_node(self):
+        """Return the allocations that it had."""
         kill_client(self.agent, self.work_node)
+        return self.agent.get("/v1/node/{}/allocations", self.work_node)
 
     def replace_work_node(self):
         """Nomad takes the old node's allocations for lost, and starts them on the new one."""

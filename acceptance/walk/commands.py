@@ -130,8 +130,7 @@ class Command:
         with self._tasks_waiting(), self._tasks_waiting(TENANT_GATE):
             process, is_waiting = self._start_until_a_task_waits()
             if is_waiting:
-                self.cluster.kill_work_node()
-                mark_killed_runs(self.terraform.folder)
+                mark_killed_runs(self.terraform.folder, self.cluster.kill_work_node())
         if is_waiting:
             self.disturbed = {key for key, each in self.sections.items() if each.kind.runs_tasks}
             self.cluster.replace_work_node()

@@ -11,7 +11,11 @@ EXCUSES = {}
 
 
 def _excuses(*excused):
-    return lambda excuse: EXCUSES.setdefault(excuse, excused)
+    def enter(excuse):
+        EXCUSES[excuse] = excused
+        return excuse
+
+    return enter
 
 
 def excuse_for(rule, outcome, name):

@@ -48,7 +48,9 @@ def objects_are_as_configured(outcome):
 def what_is_still_named_stays(outcome):
     """Nothing is deleted or stopped, even for a moment, unless the user asks for a new one."""
     for name in outcome.before.keys() & outcome.wanted.keys():
-        is_tainted = outcome.is_tainted(name) and outcome.kind.type_name != "nomad_job"
+        # A job that its own create has tainted is registered again, and not stopped first.
+        is_job = outcome.kind.type_name == "nomad_job"
+        is_tainted = outcome.is_tainted(name) and (name in outcome.asked_anew or not is_job)
         is_asked = is_tainted or outcome.is_replaced(name) or outcome.changes_type(name)
         if not (is_asked or outcome.survives(outcome.before[name])):
             yield name, "was deleted or stopped, although the configuration names it"
@@ -61,9 +63,8 @@ def data_is_kept(outcome):
         if seen.data is None or seen.data in remaining:
             continue
         holders = outcome.holders(name)
-        is_removed = name not in outcome.wanted and (
-            outcome.kind.rotates or not outcome.blocks(holders)
-        )
+        is_edited = outcome.blocks(holders) and not outcome.kind.rotates
+        is_removed = name not in outcome.wanted and not is_edited
         is_deposed = any(holder.deposed for holder in outcome.held if holder.name == name)
         is_asked = outcome.is_replaced(name) or outcome.allows_replacement(name)
         if not any(outcome.plans(address, DELETE, REPLACE) for address in holders):

@@ -15,11 +15,13 @@ _IN_WORK_POOL = f'node_pool = "{WORK_POOL}"'
 
 
 def logging_script(folder, name, version, gate=GATE):
+    if_killed = "[ -e $NOMAD_ALLOC_ID.killed ] && exit 1"
     return (
-        f"cd {folder}; "
+        f"cd {folder}; {if_killed}; "
         f"if rm {name}-{version}.fail; then echo start -{version} >> {name}.log; exit 1; fi; "
         f"echo start {version} >> {name}.log; "
-        f"while [ -e {gate} ]; do sleep 0.2; done; echo done {version} >> {name}.log"
+        f"while [ -e {gate} ]; do sleep 0.2; done; {if_killed}; "
+        f"echo done {version} >> {name}.log"
     )
 
 
@@ -32,8 +34,10 @@ def prestart(script):
     )
 
 
-def mark_killed_runs(folder):
-    """Work that was killed with its node may start again."""
+def mark_killed_runs(folder, allocations):
+    """Work that died with its node may start again. A task that was just starting has to end."""
+    for allocation in allocations:
+        (folder / f"{allocation['ID']}.killed").touch()
     for log in folder.glob("*.log"):
         if log.read_text().split()[-2:-1] == ["start"]:
             log.write_text(f"{log.read_text()}start 0\n")
