@@ -70,9 +70,22 @@ def two_provider_blocks(outcome, name):
 
 
 @_excuses(rules.data_is_kept)
-def data_renamed_onto_another_block(outcome, name):
-    """A block that has refreshed nothing cannot tell a plan from an apply, and so only warns."""
-    return two_provider_blocks(outcome, name) and "will be deleted" in outcome.warnings
+def snapshot_renamed_onto_another_block(outcome, name):
+    """Nothing in Nomad shows the other block that the snapshot exists."""
+    return not outcome.kind.can_be_read and two_provider_blocks(outcome, name)
+
+
+@_excuses(rules.nothing_is_left_deposed)
+def volume_meets_itself(outcome, name):
+    """That call looks like a rename onto another provider block, which has to fail its plan."""
+    is_anew = outcome.is_replaced(name) and not outcome.allows_replacement(name)
+    return outcome.kind.owns_data and is_anew
+
+
+@_excuses(rules.a_replacement_does_the_work_again)
+def migration_meets_itself(outcome, name):
+    """Under create_before_destroy, its create looks like the one that follows a killed apply."""
+    return outcome.creates_first and f'"{name}" was not run again' in outcome.warnings
 
 
 @_excuses(nothing_is_refused_without_a_reason)

@@ -29,7 +29,7 @@ def _it_is_in_the_way_of_a_create(outcome, name):
     if name not in outcome.before or not (is_created or (is_anew and outcome.creates_first)):
         return False
     if outcome.kind.type_name == "nomad_job":
-        return outcome.changes_type(name) or (outcome.kind.runs_once and is_anew)
+        return outcome.changes_type(name)
     return outcome.kind.exclusive or outcome.differs(name)
 
 
