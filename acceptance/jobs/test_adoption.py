@@ -10,6 +10,8 @@ from acceptance.support.jobspecs import env, idle, jobspec
 from tools import ROOT
 
 STATES = sorted((ROOT / "tests/compat/states").glob("*_nomad_job_options.json"))
+DEFAULTS = {"detach": True, "deregister_on_destroy": True, "deregister_on_id_change": True}
+DEFAULTS |= {"purge_on_destroy": None, "policy_override": None, "read_allocation_ids": False}
 VARIABLE = {"top": 'variable "value" {}', "task": env("${var.value}")}
 SCALED = {"group": "scaling {\nmin = 0\nmax = 9\n}", "job": 'datacenters = ["none"]'}
 
@@ -69,10 +71,11 @@ def test_the_go_providers_states_plan_nothing(jobs, terraform, nomad):
         stored = seed(terraform, key, jobs.id(key), path)
         variables = next((block["vars"] for block in stored["hcl2"]), {})
         nomad.run_job(stored["jobspec"], **variables)
-    assert jobs.plan("-refresh=false").warnings == ""
+    # Until a refresh, Terraform plans to mark `meta` and `rtarget` as sensitive.
+    for change in terraform.planned("-refresh=false").values():
+        assert change["before"] == change["after"]
     assert jobs.plan().warnings == ""
     terraform.declare("provider", "nomad", render_jobs=True)
-    assert jobs.plan("-refresh=false").warnings == ""
     assert jobs.apply().warnings == ""
     assert {jobs.live(key)["Version"] for key in keys} == {0}
     jobs.edit(keys[0])
@@ -83,7 +86,8 @@ def test_go_state_that_no_longer_tells_the_whole_story(jobs, terraform, nomad):
     def adopt(key, stored_text, live_text, *, current=False):
         nomad.run_job(live_text)
         index = str(jobs.live(key)["JobModifyIndex"]) if current else "1"
-        seed(terraform, key, jobs.id(key), STATES[0], jobspec=stored_text, modify_index=index)
+        stored = {"jobspec": stored_text, "modify_index": index, "hcl2": [], "timeouts": None}
+        seed(terraform, key, jobs.id(key), STATES[0], **stored, **DEFAULTS)
         (terraform.folder / f"{key}.tf").unlink()
         jobs.declare(key, stored_text)
 

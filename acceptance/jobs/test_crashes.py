@@ -154,7 +154,8 @@ def test_a_replacement_that_was_asked_for_runs_it_again(jobs, terraform, nomad, 
         migrations.exit(key, "one")
     jobs.create()
     replace = [f"-replace=nomad_job.{key}" for key in options]
-    terraform.try_apply(*replace).failed('-created_first" cannot be run again', "nomad job stop")
+    # That create is the same call as the one after a kill.
+    assert '-created_first" was not run again' in terraform.try_apply(*replace).succeeded().warnings
     assert [len(migrations.runs(key)) for key in options] == [2, 2, 1]
     nomad.cli("job", "stop", "-detach", jobs.id("created_first"))
     for key in ("plain", "kept"):

@@ -133,23 +133,13 @@ class JobWriter:
         if run_once.has_failed(address, live):
             run_once.require_evidence(address, live)
             return False
-        if not prior:
-            self._check_takeover_of_run(address, live)
+        if not prior:  # this may also be a replacement under create_before_destroy
+            self._handler.warn(
+                f'Job "{address.id}" was not run again',
+                "Nomad is running the same job, or has completed it. To run it once more, stop "
+                "it with `nomad job stop`, and then apply with -replace.",
+            )
         return True
-
-    def _check_takeover_of_run(self, address: Address, live: Json) -> None:
-        """Under create_before_destroy, the create of a replacement meets the old run."""
-        advice = "To run it once more, stop it with `nomad job stop`, and then replace it."
-        for old in self._handler.peers.stored.get(
-            self._handler.identity(_named(self._plan, address, 0)), ()
-        ):
-            if old.modify_index == str(live["JobModifyIndex"]) and not decide.create_has_failed(
-                old
-            ):
-                detail = f"This run belongs to a resource that is still in the state. {advice}"
-                raise ProviderError(f'Job "{address.id}" cannot be run again', detail)
-        detail = f"Nomad is running the same job, or has completed it. {advice}"
-        self._handler.warn(f'Job "{address.id}" was not run again', detail)
 
     def _is_same_run(self, address: Address, wanted: Wanted, live: Json) -> bool:
         def differing(other: Json) -> set[str]:
