@@ -85,18 +85,23 @@ def test_a_failed_update_stays_visible_and_is_retried(jobs, terraform, nomad, pr
 @pytest.mark.slow
 def test_the_same_jobspec_is_deployed_once_its_database_is_back(jobs, terraform, proxy, tmp_path):
     """Nomad makes no deployment while the failed allocation waits for its reschedule delay."""
-    delays = {"updated": "1h", "created": "1h", "patient": "25s"}
+    delays = {"updated": "1h", "created": "1h", "patient": "25s", "never": None}
     script = f"test -e {tmp_path}/ready && exec sleep 3600"
     jobs.declare("updated", jobspec(jobs.id("updated")), detach=False)
     jobs.create()
     for key, delay in delays.items():
         later = f'restart {{\nattempts = 0\n}}\nreschedule {{\ndelay = "{delay}"\n}}'
-        text = jobspec(jobs.id(key), script=script, group=f"{later}\n{IMPATIENT}")
+        text = jobspec(
+            jobs.id(key), script=script, group=f"{later if delay else NO_RETRIES}\n{IMPATIENT}"
+        )
         jobs.declare(key, text, detach=False, timeouts={"create": "60s", "update": "60s"})
     terraform.try_apply().failed("exit code 1")
     (tmp_path / "ready").touch()
     proxy.inject(Answer(403, "Permission denied"), "PUT .*patient/evaluate", times=ALWAYS)
     terraform.use(proxy)
+    errors = errors_by_job(terraform.try_apply().failed("stop the job and apply again"), jobs)
+    assert [key for key in delays if errors[key]] == ["never"]
+    proxy.delete("/v1/job/{}", jobs.id("never"))
     terraform.try_apply().succeeded()
     for key in delays:
         assert jobs.state(key)["deployment_status"] == "successful"

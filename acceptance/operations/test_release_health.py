@@ -62,6 +62,16 @@ def test_a_system_job_is_judged_on_every_node_without_a_deployment(terraform, cl
     assert answers(cluster, "web") == ["three", "three"]
 
 
+def test_a_system_job_that_no_longer_fits_on_a_node_fails(terraform, cluster):
+    cluster.run_job(jobspec("large", memory=40_000))
+    await_healthy(cluster, "large", 1)
+    parts = {"type": "system", "group": update_for("one", "max_parallel = 2")}
+    job = terraform.resource("nomad_job", detach=False, timeouts={"update": "15s"})
+    job.apply(CREATE, jobspec=jobspec("agent", **parts))
+    job.apply_fails(UPDATE, "memory is exhausted", jobspec=jobspec("agent", memory=40_000, **parts))
+    job.apply(UPDATE, jobspec=jobspec("agent", memory=32, **parts))
+
+
 def test_a_crash_is_a_failure_whatever_the_deployment_says(terraform, cluster, tmp_path):
     """Nomad makes no deployment for the first job, and calls the second's successful."""
     crash = jobspec("crash", script="exit 7", update="max_parallel = 0", group=NO_RETRIES)

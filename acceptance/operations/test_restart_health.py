@@ -219,11 +219,24 @@ def test_a_restart_waits_for_a_deployment(terraform, cluster, tmp_path):
     assert len(answers(cluster, "web")) == 1
 
 
+def test_a_replacement_may_take_the_room_of_the_one_that_it_replaces(terraform, cluster):
+    cluster.run_job(jobspec("web", count=2, memory=40_000, update="canary = 1"))
+    await_healthy(cluster, "web", 2)
+    actions.invoke(terraform, RESTART, job_id="web", reschedule=True).succeeded()
+    assert len(cluster.seen("PUT .*/stop")) == 2
+
+
 def test_a_replacement_that_cannot_be_placed_ends_the_restart(terraform, cluster):
     node = cluster.nodes[1]
     cluster.run_job(jobspec("web", count=2, group=on_node(node)))
     await_healthy(cluster, "web", 2)
     cluster.cli("node", "eligibility", "-disable", node)
+    run = actions.invoke(terraform, RESTART, job_id="web", reschedule=True)
+    run.failed("Nothing was restarted", "cannot be placed")
+    assert len(running(cluster, "web")) == 2
+    actions.invoke(terraform, RESTART, job_id="web", reschedule=False).succeeded()
+
+    cluster.inject(Answer(403, "Permission denied"), "PUT .*/plan")
     run = actions.invoke(terraform, RESTART, job_id="web", reschedule=True)
     run.failed("not placed again", "cannot be placed", "1 of 2 allocations were left alone")
     assert len(running(cluster, "web")) == 1

@@ -1,4 +1,4 @@
-"""The rules that the guide gives for each operation are enough for it."""
+"""The rules that each operation's page gives are enough for it."""
 
 import json
 import re
@@ -13,13 +13,24 @@ from tools.dev_agent import wait_for
 PERIODIC = 'periodic {\ncron = "0 3 1 1 *"\n}'
 
 
-def rules_in_guide():
-    table = (ROOT / "docs/guides/operations.md").read_text().partition("## What the token needs")[2]
-    for type_name, cell in re.findall(r"^\| `(\w+)` \| (.*) \|$", table, re.MULTILINE):
-        quoted = re.findall("`([^`]+)`", cell.partition(". ")[0])
-        capabilities = json.dumps([each for each in quoted if "{" not in each])
-        blocks = [each for each in quoted if "{" in each]
-        yield type_name, "\n".join([f'namespace "*" {{ capabilities = {capabilities} }}', *blocks])
+PAGES = (
+    "actions/job_dispatch",
+    "actions/job_periodic_force",
+    "actions/job_restart",
+    "actions/job_promote",
+    "resources/node_drain",
+)
+
+
+def documented_rules():
+    for page in PAGES:
+        text = (ROOT / f"docs/{page}.md").read_text()
+        # The first sentence, or a section of that name up to its aside on older versions.
+        found = re.search(r"The token needs [^.]*|## What the token needs[^(]*", text)[0]
+        capabilities = json.dumps(re.findall(r"`([a-z]+-[a-z]+)`", found))
+        blocks = re.findall(r"`(\w+ \{.*?\})`", found)
+        rules = [f'namespace "*" {{ capabilities = {capabilities} }}', *blocks]
+        yield f"nomad_{page.partition('/')[2]}", "\n".join(rules)
 
 
 @pytest.mark.usefixtures("needs_actions")
@@ -43,7 +54,7 @@ def test_each_action_works_with_its_rules_in_another_namespace(terraform, cluste
     cluster.run_job(jobspec("promote", job=where, update="canary = 1", task=env("new")))
 
     addresses = []
-    for type_name, rules in rules_in_guide():
+    for type_name, rules in documented_rules():
         block = {"provider": {"nomad": {"alias": type_name, "secret_id": cluster.new_token(rules)}}}
         terraform.write(json.dumps(block), f"{type_name}.tf.json")
         job = {"job_id": type_name.removeprefix("nomad_job_"), "namespace": "apps"}

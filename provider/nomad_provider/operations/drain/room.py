@@ -7,7 +7,7 @@ from nomad_provider.operations.address import Address
 from nomad_provider.operations.health import causes
 
 # A dry run stops at the canaries, or at the first batch, of a rolling update.
-_ALL_AT_ONCE = {"MaxParallel": 0, "Canary": 0, "AutoPromote": False}
+ALL_AT_ONCE = {"MaxParallel": 0, "Canary": 0, "AutoPromote": False}
 _TASK_SIZE = ("Name", "Driver", "Resources", "Lifecycle", "Constraints")
 _TOGETHER = "terraform-drain-dry-run"
 
@@ -38,7 +38,7 @@ def lack_of_room(nomad: Nomad, node_id: str, staying: list[Json]) -> list[str]:
 def kept_off(job: Json, node_id: str) -> Json:
     """Return a version of the job that has to leave the node, and changes nothing else."""
     elsewhere = {"LTarget": "${node.unique.id}", "Operand": "!=", "RTarget": node_id}
-    groups = [{**g, "Update": (g["Update"] or {}) | _ALL_AT_ONCE} for g in job["TaskGroups"]]
+    groups = [{**g, "Update": (g["Update"] or {}) | ALL_AT_ONCE} for g in job["TaskGroups"]]
     return {**job, "Constraints": [*(job["Constraints"] or ()), elsewhere], "TaskGroups": groups}
 
 

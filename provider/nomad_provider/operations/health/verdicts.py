@@ -65,7 +65,7 @@ def is_live(allocation: Json) -> bool:
     return allocation["ClientStatus"] in ("pending", "running")
 
 
-def _has_more_to_try(evaluations: list[Json]) -> bool:
+def has_more_to_try(evaluations: list[Json]) -> bool:
     return any(evaluation["Status"] in ("blocked", "pending") for evaluation in evaluations)
 
 
@@ -178,7 +178,7 @@ def of_start(job: Json, ours: list[Json], evaluations: list[Json]) -> Verdict:
     ):
         return SUCCEEDED
     complaint = "did not start" if ours else UNPLACED
-    goes_on = any(map(is_live, ours)) or _has_more_to_try(evaluations)
+    goes_on = any(map(is_live, ours)) or has_more_to_try(evaluations)
     return waiting(complaint) if goes_on else failed(complaint)
 
 
@@ -191,7 +191,7 @@ def of_completion(
     """
     if any(map(is_live, ours)):
         return waiting("did not complete")
-    goes_on = _has_more_to_try(evaluations)
+    goes_on = has_more_to_try(evaluations)
     # A sysbatch job has no count to reach, and may still be placed on further nodes.
     if _is_all_done(job, ours) and not (goes_on and job["Type"] == "sysbatch"):
         return SUCCEEDED

@@ -93,9 +93,9 @@ class AllocationWait:
         if verdict.outcome not in (Outcome.FAILED, Outcome.WAITING):
             return
         ours = self.allocations() if concerning is None else concerning
-        lines = [*self.unplaced(), *causes.of_endings(ours)]
+        lines = [*self.unplaced(), *self._stuck_failures(), *causes.of_endings(ours)]
         if not lines and verdict.complaint == verdicts.UNPLACED:
-            lines = [self._why_nothing_was_tried()]
+            lines = ["No eligible node in its datacenters and node pool meets its constraints."]
         if deployment := self.deployment:
             lines.append(causes.of_deployment(deployment))
         lines += self.health.explain(ours)
@@ -106,13 +106,19 @@ class AllocationWait:
         detail = "\n".join(lines) or f"Nomad keeps no record of a cause. {status} shows the job."
         raise ProviderError(f'Job "{self.address.id}" {verdict.complaint}{limit}', detail)
 
-    def _why_nothing_was_tried(self) -> str:
-        if replacements.unreplaced_failures(self.address.get("/allocations")):
-            return (
-                "Nomad has not replaced the failed allocations of an earlier version. It does so "
-                "when their reschedule block allows, or when the tasks change."
-            )
-        return "No eligible node in its datacenters and node pool meets its constraints."
+    def older_failures(self) -> list[Json]:
+        """Return the failed allocations of earlier versions that still hold a service's places."""
+        if self.job["Type"] != "service" or not self.job["Version"]:
+            return []
+        failed = replacements.unreplaced_failures(self.address.get("/allocations"))
+        return [a for a in failed if a["JobVersion"] < self.job["Version"]]
+
+    def _stuck_failures(self) -> list[str]:
+        text = (
+            "Nomad has not replaced the failed allocations of an earlier version. If their "
+            "reschedule block forbids that, change the tasks, or stop the job and apply again."
+        )
+        return [text] if self.older_failures() else []
 
 
 def settled(looks: Iterable[Verdict]) -> Verdict:

@@ -172,19 +172,22 @@ class DeploymentWait(AllocationWait):
             elif outcome is Outcome.WAITING:
                 verdict = verdicts.waiting("was not healthy")
             else:
-                verdict = (
-                    verdicts.waiting("was not placed in full")
-                    if self._lacks(current)
-                    else SUCCEEDED
-                )
+                verdict = self._judge_count(current)
             if verdict is SUCCEEDED:
                 self._warn_of_unseen_checks(current)
             yield verdict
 
-    def _lacks(self, current: list[Json]) -> bool:
-        """Tell whether allocations are missing. An autoscaler may have lowered a count."""
-        short = replacements.short_groups
-        return bool(short(self.job, current) and short(self.address.get(), current))
+    def _judge_count(self, current: list[Json]) -> Verdict:
+        if not replacements.short_groups(self.job, current):
+            return SUCCEEDED
+        job = self.address.get()  # an autoscaler may have lowered a count
+        if not replacements.short_groups(job, current):
+            return SUCCEEDED
+        # In this order, a placement between the two reads is not missed.
+        goes_on = verdicts.has_more_to_try(self.address.get("/evaluations"))
+        now, _ = replacements.current_and_outdated(self.job, self.address.get("/allocations"))
+        is_open = goes_on or len(now) != len(current)
+        return Verdict(Outcome.WAITING if is_open else Outcome.FAILED, "was not placed in full")
 
     def _roll_on(self, outdated: list[Json], *, is_healthy: bool) -> Verdict:
         """Bring a system job's version to the nodes that still run an older one.

@@ -5,7 +5,7 @@ from contextlib import suppress
 from nomad_provider.client import Deadline, Json, NomadError
 from nomad_provider.diagnostics.report import Notice
 from nomad_provider.operations.address import Address
-from nomad_provider.operations.health import replacements, verdicts
+from nomad_provider.operations.health import verdicts
 from nomad_provider.operations.health.causes import quoted
 from nomad_provider.operations.health.verdicts import PROMOTABLE, SUCCEEDED, Verdict
 from nomad_provider.operations.waits.deployment import DeploymentWait
@@ -45,13 +45,9 @@ class JobWait:
 
     def _skip_reschedule_delay(self) -> None:
         """A new version would wait up to an hour for the delay that an older one has earned."""
-        job, address = self._job, self._release.address
-        if job["Type"] != "service" or job["Stop"] or not job["Version"]:
-            return
-        failed = replacements.unreplaced_failures(address.get("/allocations"))
-        if any(allocation["JobVersion"] < job["Version"] for allocation in failed):
-            with suppress(NomadError):  # the token may not evaluate, and then the delay is waited
-                address.evaluate(replace_failed=True)
+        if not self._job["Stop"] and self._release.older_failures():
+            with suppress(NomadError):  # a token that may not do this waits for the delay
+                self._release.address.evaluate(replace_failed=True)
 
     def _await(self) -> Verdict:
         release, run_once = self._release, self._arguments.run_once
