@@ -99,9 +99,9 @@ def test_the_same_jobspec_is_deployed_once_its_database_is_back(jobs, terraform,
     (tmp_path / "ready").touch()
     proxy.inject(Answer(403, "Permission denied"), "PUT .*patient/evaluate", times=ALWAYS)
     terraform.use(proxy)
-    errors = errors_by_job(terraform.try_apply().failed("stop the job and apply again"), jobs)
+    errors = errors_by_job(terraform.try_apply().failed("nomad job stop -purge"), jobs)
     assert [key for key in delays if errors[key]] == ["never"]
-    proxy.delete("/v1/job/{}", jobs.id("never"))
+    proxy.purge_job(jobs.id("never"))
     terraform.try_apply().succeeded()
     for key in delays:
         assert jobs.state(key)["deployment_status"] == "successful"

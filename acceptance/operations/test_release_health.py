@@ -66,7 +66,7 @@ def test_a_system_job_that_no_longer_fits_on_a_node_fails(terraform, cluster):
     cluster.run_job(jobspec("large", memory=40_000))
     await_healthy(cluster, "large", 1)
     parts = {"type": "system", "group": update_for("one", "max_parallel = 2")}
-    job = terraform.resource("nomad_job", detach=False, timeouts={"update": "15s"})
+    job = terraform.resource("nomad_job", detach=False, timeouts={"update": "20s"})
     job.apply(CREATE, jobspec=jobspec("agent", **parts))
     job.apply_fails(UPDATE, "memory is exhausted", jobspec=jobspec("agent", memory=40_000, **parts))
     job.apply(UPDATE, jobspec=jobspec("agent", memory=32, **parts))

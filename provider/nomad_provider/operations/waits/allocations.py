@@ -116,7 +116,8 @@ class AllocationWait:
     def _stuck_failures(self) -> list[str]:
         text = (
             "Nomad has not replaced the failed allocations of an earlier version. If their "
-            "reschedule block forbids that, change the tasks, or stop the job and apply again."
+            "reschedule block forbids that, change the tasks, or run `nomad job stop -purge` and "
+            "apply again."
         )
         return [text] if self.older_failures() else []
 

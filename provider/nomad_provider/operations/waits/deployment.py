@@ -15,6 +15,7 @@ from nomad_provider.operations.waits.progress import Progress, ProgressDeadline
 
 _DEPLOYMENT, _PROMOTE = "/v1/deployment/{}", "/v1/deployment/promote/{}"
 _SECONDS_BETWEEN_CHECKS, _LONGEST_BLOCK = 2, 20
+_IN_PART = "was not placed in full"
 _SICK_CANARIES = "has canaries that are no longer healthy"
 
 
@@ -41,7 +42,7 @@ class DeploymentWait(AllocationWait):
         """Call it after `await_scheduler`. Without `promote`, healthy canaries are PROMOTABLE."""
         first = self.deployment
         self._first_index = first["ModifyIndex"] if first else self.job["JobModifyIndex"]
-        if not first and (verdict := self._await_placement()) is not SUCCEEDED:
+        if not first and (verdict := self.await_start()) is not SUCCEEDED:
             return verdict
         if self.deployment:
             verdict = self._await_deployment(self.deployment["ID"])
@@ -49,21 +50,18 @@ class DeploymentWait(AllocationWait):
                 return verdict
             # A system job's deployment succeeds even if no node took it.
             is_placed = any(g["PlacedAllocs"] for g in verdicts.groups_of(self.deployment).values())
-            if not is_placed and (verdict := self._await_placement()) is not SUCCEEDED:
+            if not is_placed and (verdict := self.await_start()) is not SUCCEEDED:
                 return verdict
         if judge.is_batch(self.job):
+            if lines := self.unplaced():
+                self.warnings.append(
+                    Notice(f"{self._name} was placed only in part", "\n".join(lines))
+                )
             return SUCCEEDED
         if not self.deployment and (skipped := verdicts.needing_a_deployment(self.job)):
             detail = f"So Nomad has ignored {' and '.join(skipped)} in its update block."
             self.warnings.append(Notice(f"{self._name} was released without a deployment", detail))
         return settled(self._health_looks())
-
-    def _await_placement(self) -> Verdict:
-        verdict = self.await_start()
-        # A service goes on to wait for its whole count.
-        if verdict is SUCCEEDED and self.job["Type"] != "service" and (lines := self.unplaced()):
-            self.warnings.append(Notice(f"{self._name} was placed only in part", "\n".join(lines)))
-        return verdict
 
     def _reach(self, step: Hashable) -> None:
         if isinstance(self.until, ProgressDeadline):
@@ -178,6 +176,12 @@ class DeploymentWait(AllocationWait):
             yield verdict
 
     def _judge_count(self, current: list[Json]) -> Verdict:
+        if self.job["Type"] == "system":
+            # Nomad stops the old version on a node that is too full, and calls that a success.
+            evaluations = verdicts.own_evaluations(self.job, self.address.get("/evaluations"))
+            return (
+                verdicts.waiting(_IN_PART) if replacements.without_room(evaluations) else SUCCEEDED
+            )
         if not replacements.short_groups(self.job, current):
             return SUCCEEDED
         job = self.address.get()  # an autoscaler may have lowered a count
@@ -187,7 +191,7 @@ class DeploymentWait(AllocationWait):
         goes_on = verdicts.has_more_to_try(self.address.get("/evaluations"))
         now, _ = replacements.current_and_outdated(self.job, self.address.get("/allocations"))
         is_open = goes_on or len(now) != len(current)
-        return Verdict(Outcome.WAITING if is_open else Outcome.FAILED, "was not placed in full")
+        return Verdict(Outcome.WAITING if is_open else Outcome.FAILED, _IN_PART)
 
     def _roll_on(self, outdated: list[Json], *, is_healthy: bool) -> Verdict:
         """Bring a system job's version to the nodes that still run an older one.
