@@ -137,5 +137,5 @@ def test_a_secret_is_remembered_for_as_long_as_nomad_has_one(prior):
     hidden, lost = with_secret(secret="redacted"), with_secret(secret="")
     assert secrets.restore(hidden, prior) == prior
     assert secrets.restore(lost, prior) == with_secret()
-    assert secrets.unmanaged(hidden, prior) == []
-    assert secrets.unmanaged(hidden, with_secret()) == ["config.oidc_client_secret"]
+    assert secrets.unmanaged(to_api(hidden), prior) == []
+    assert secrets.unmanaged(to_api(hidden), with_secret()) == ["config.oidc_client_secret"]

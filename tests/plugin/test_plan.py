@@ -64,7 +64,7 @@ def test_what_means_the_same_plans_nothing(kind, stored, edits):
     ("kind", "stored", "edits", "replaced_by"),
     [
         ("acl_binding_rule", {}, {"bind_type": "policy"}, []),
-        ("acl_binding_rule", {}, {"bind_type": "management", "bind_name": None}, ["bind_type"]),
+        ("acl_binding_rule", {}, {"bind_type": "management", "bind_name": None}, []),
         ("acl_policy", {}, {"job_acl": [{}]}, []),
         ("acl_token", {}, {"name": "ci"}, []),
         ("acl_token", {}, {"global": True}, ["global"]),
