@@ -173,7 +173,7 @@ def test_a_task_log_is_read_as_text_and_a_login_page_is_not(client, proxy, name)
 
     def log(stream):
         path = "/v1/client/fs/logs/{}"
-        return client.get_text(path, allocation["ID"], task="app", type=stream, plain=True)
+        return client.get(path, allocation["ID"], task="app", type=stream, plain=True)
 
     wait_for(lambda: proxy.get("/v1/job/{}", name)["Status"] == "dead", "the task to end")
     assert (log("stdout"), log("stderr")) == ("<p>\n", "")

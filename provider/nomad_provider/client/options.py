@@ -29,19 +29,14 @@ class Query(TypedDict, total=False):
     idempotency_token: str | None
     # Jobs, allocations and evaluations
     all: bool | None
-    diffs: bool | None
-    eval_priority: int | None
     job: str | None
     meta: bool | None
-    no_shutdown_delay: bool | None
     purge: bool | None
-    related: bool | None
     reschedule: bool | None
     status: str | None
     task_states: bool | None
     version: int | None
     # A task's logs and files
-    limit: int | None
     offset: int | None
     origin: str | None
     path: str | None

@@ -35,7 +35,7 @@ def command(address: Address, task: TroubledTask) -> str:
 def tail(address: Address, task: TroubledTask) -> str:
     subject = f'stderr of task "{task.name}" (allocation {task.allocation["ID"][:8]})'
     try:
-        text = address.nomad.get_text(
+        text: str = address.nomad.get(
             "/v1/client/fs/logs/{}",
             task.allocation["ID"],
             task=task.name,

@@ -28,13 +28,8 @@ def require_enterprise(
             ) from None
 
 
-def require_version(
-    nomad: Nomad, version: str, what: str, path: Path, *, backported: bool = False
-) -> None:
-    """An older Nomad would drop a field that it does not know, and report success.
-
-    backported: Enterprise also has it in older releases, so their numbers say nothing.
-    """
+def require_version(nomad: Nomad, version: str, what: str, path: Path) -> None:
+    """An older Nomad would drop a field that it does not know, and report success."""
     try:
         gossip = nomad.get_once("/v1/agent/members")
     except RequestError:
@@ -43,7 +38,7 @@ def require_version(
     for server in gossip["Members"]:
         build = server["Tags"]["build"]
         serves = server["Status"] == "alive" and server["Tags"]["region"] == region
-        if serves and not (backported and "+ent" in build) and _numbers(build) < _numbers(version):
+        if serves and _numbers(build) < _numbers(version):
             raise ProviderError(
                 "This needs a newer Nomad",
                 f"{what} needs Nomad {version} or later, and {server['Name']} runs {build}.",
