@@ -255,7 +255,7 @@ def test_a_timeout_under_create_before_destroy(terraform, cluster, backup, name,
         DISPATCH,
         job_id=name,
         meta={"who": "one"},
-        payload=until(tmp_path / "go"),
+        payload_wo=until(tmp_path / "go"),
         lifecycle={"create_before_destroy": True},
     )
     cluster.inject(Answer(403, "Permission denied"), "PUT .*/dispatch")

@@ -141,6 +141,9 @@ def test_work_with_nowhere_to_go_fails_the_drain_before_anything_stops(terraform
     assert {a["ID"] for a in cluster.live_allocations("big")} == before
     assert (is_eligible(cluster, node), cluster.seen("PUT .*/drain")[:-1]) == (True, [])
 
+    renamed = terraform.resource(DRAIN, "renamed", node_id=node, on="destroy")
+    renamed.plan_fails("would be destroyed and created again")
+    renamed.remove()
     cluster.delete("/v1/job/big")
     terraform.apply({drain.address: DELETE})
 

@@ -8,6 +8,7 @@ The state records that a run took place, so nothing that happens to the child la
 child of a job that is also periodic is no run. It is a schedule, which lives on in Nomad.
 """
 
+import base64
 from contextlib import suppress
 from functools import partial
 from typing import Literal
@@ -217,7 +218,9 @@ class JobDispatches(Resource[DispatchedJob], name="nomad_job_dispatch"):
 
         Its create came first, looked just like the create after a kill, and followed this child.
         """
-        again = self._follow(self._dispatch(state, state), state, "unfinished")
+        payload = base64.b64decode(self._child(state).get()["Payload"] or "").decode()
+        self.report.conceal(wanted := replace(state, payload_wo=payload))  # no state holds that
+        again = self._follow(self._dispatch(wanted, state), state, "unfinished")
         self._retire(again)
         self.warn(
             f'Job "{state.job_id}" was dispatched again, as the last step of its replacement',
