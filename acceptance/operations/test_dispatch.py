@@ -72,13 +72,13 @@ def test_what_cannot_work_fails_the_plan_at_its_argument(terraform, cluster, bac
         actions.declare(terraform, FORCE, "d", job_id="service"),
         actions.declare(terraform, "nomad_job_restart", "e", job_id="service", tasks=["typo"]),
     )
-    terraform.try_plan().failed(
+    run = terraform.try_plan().failed(
         f'Invalid meta: Job "{name}" requires "who"',
         f'Invalid meta: Job "{name}" does not permit "what"',
-        'Nomad has no job "missing"',
         'Invalid job_id: Job "service" has no periodic block',
         'Invalid tasks: Job "service" has no "typo"',
     )
+    assert 'Nomad has no job "missing"' in run.warnings  # another provider block may create it
 
 
 @pytest.mark.usefixtures("needs_actions")

@@ -47,6 +47,7 @@ def test_an_unknown_argument_dispatches_only_if_it_has_changed(
     terraform.try_apply().succeeded()
 
     job.configure(hcl2={"vars": {"tag": late("2")}})
+    other.configure(meta={"who": late("one")})
     terraform.apply({job.address: UPDATE, other.address: UPDATE})
     assert sorted(backup.runs()) == ["id", "one"]
 

@@ -65,7 +65,8 @@ class DispatchedJob(Dispatch, identity=("id", "namespace")):
     """Dispatches a parameterized job once, and waits until the child job has completed.
 
     What depends on the resource is applied only if the child did its work, which is judged as for a
-    job's `run_once`. A destroy leaves the child as it is.
+    job's `run_once`. A destroy leaves the child as it is. Have `job_id` refer to the `nomad_job`,
+    so that Terraform applies the job first.
 
     ## When it dispatches again
 

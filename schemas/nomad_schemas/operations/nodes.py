@@ -8,9 +8,9 @@ from nomad_schemas.operations.limits import positive
 class Drain(Model):
     """Drains a node, and waits until it is empty and its work is healthy on other nodes.
 
-    The node stays ineligible for new work. In OpenTofu, or to drain a node before its machine is
-    destroyed, use [the resource of the same name](../resources/node_drain.md). Its page also says
-    how a drain goes, and what the token needs.
+    The node stays ineligible for new work. OpenTofu has no actions, and Terraform 1.14 and 1.15 run
+    none on destroy. There, use [the resource of the same name](../resources/node_drain.md).
+    Its page also says how a drain goes, and what the token needs.
     """
 
     node_id: str | None = attr(
@@ -102,9 +102,12 @@ class NodeDrain(Drain, identity=("node_id", "on")):
 
     ## Replacing machines
 
-    The drain has to be replaced with its machine. Set `create_before_destroy` on both, so that the
-    old node is drained only after the new one has joined. For this, each machine needs a node name
-    of its own. With the same name, the apply fails and the old machine stays.
+    The drain has to be replaced with its machine. That happens by itself if `node_name` or
+    `node_id` changes with the machine. Otherwise, add `replace_triggered_by`.
+
+    Set `create_before_destroy` on both, so that the old node is drained only after the new one has
+    joined. For this, each machine needs a node name of its own. With the same name, the apply fails
+    and the old machine stays.
     [Building a cluster](../guides/cluster.md) has a complete example.
 
     ## What the token needs
