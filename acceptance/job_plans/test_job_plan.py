@@ -104,9 +104,10 @@ def check(jobs, terraform, agent, cases):
     run, results = dry_runs(terraform)
     assert {key: counts(results[key]) for key in cases} == {k: c[2] for k, c in cases.items()}
     for key, (_, _, expected) in cases.items():
-        told = run.warnings.split(f'job "{jobs.id(key)}" will do')[1].split("What applying")[0]
-        said = {name for name, n in expected.items() if f"{n} {WORDS[name]}" in told}
-        assert said == set(expected) or "purged" in told, told
+        if expected.keys() & {"restart", "stop", "canaries"}:
+            told = run.warnings.split(f'ob "{jobs.id(key)}":')[1].split('ob "')[0]
+            said = {name for name, n in expected.items() if f"{n} {WORDS[name]}" in told}
+            assert said == set(expected) or "purged" in told, told
         assert bool(results[key]["groups"]["main"]["unplaced_reason"]) == ("unplaced" in expected)
         assert not {"hush", "plan9"} & set(json.dumps(results[key]["groups"]).split('"'))
     terraform.try_apply("saved").succeeded()

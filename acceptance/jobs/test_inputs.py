@@ -5,9 +5,17 @@ import json
 import pytest
 
 from acceptance.support import CREATE, REPLACE, UPDATE, Expression, late
-from acceptance.support.jobspecs import env, idle
+from acceptance.support.jobspecs import env, idle, jobspec
+from tools.dev_agent import wait_for
 
 VARIABLES = 'variable "text" {\ntype = string\n}\nvariable "zones" {\ntype = list(string)\n}'
+CLAIM = """
+volume "data" {
+  type            = "csi"
+  source          = "SOURCE"
+  access_mode     = "single-node-writer"
+  attachment_mode = "file-system"
+}"""
 AWKWARD = 'a "quote", a \\, ${braces} and a\nnew line'
 
 
@@ -145,3 +153,21 @@ def test_jobs_share_a_variable_file(jobs, terraform, nomad):
     assert (stored["Variables"].strip(), stored["VariableFlags"] or {}) == ('web = "one"', {})
     declare('web = "one"\ndb = "changed"')
     jobs.plan(db=UPDATE)
+
+
+@pytest.mark.slow
+def test_a_job_is_not_registered_before_its_csi_volume(jobs, terraform, proxy, csi_root, name):
+    terraform.use(proxy)
+    jobs.declare("web", jobspec(jobs.id("web"), group=CLAIM.replace("SOURCE", name)))
+    terraform.try_apply().failed(f'has no CSI volume "{name}"', "depends_on")
+    assert proxy.seen("PUT /v1/jobs") == []
+
+    proxy.requests.clear()
+    applying = terraform.start("apply", "-json", "-auto-approve")
+    wait_for(lambda: len(proxy.seen(f"GET /v1/volume/csi/{name}")) > 1, "the provider to wait")
+    modes = {"AccessMode": "single-node-writer", "AttachmentMode": "file-system"}
+    volume = {"ID": name, "Name": name, "PluginID": "hostpath", "RequestedCapabilities": [modes]}
+    proxy.put("/v1/volume/csi/{}/create", name, body={"Volumes": [volume]})
+    terraform.finish(applying).succeeded()
+    wait_for(lambda: jobs.allocations("web"), "the job to be placed")
+    terraform.assert_settled()

@@ -89,3 +89,32 @@ def test_an_ignored_jobspec_keeps_the_pipelines_text(jobs, terraform, nomad):
         jobs.change(key, lifecycle={})
     jobs.apply(api=UPDATE, text=UPDATE)
     assert (values(jobs)["api"], values(jobs)["text"]) == ("v1 large none", "v1 huge none")
+
+
+@pytest.mark.slow
+def test_releases_of_jobs_with_other_kinds_of_variables(jobs, terraform, nomad):
+    defaults = 'variable "tag" {\ndefault = "v1"\n}'
+    bare = idle(jobs.id("bare"), top=defaults, task=env("${var.tag}"))
+    jobs.declare("bare", bare, lifecycle={"ignore_changes": HCL2})
+    secret = {"vars": OURS, "vars_wo": {"build": "hush"}}
+    jobs.declare("secret", text(jobs.id("secret")), hcl2=secret, lifecycle={"ignore_changes": TAG})
+    declare(jobs, "stale", TAG)
+    jobs.create()
+    for tag in ("v2", "v3"):
+        nomad.run_job(bare, tag=tag)
+        nomad.run_job(text(jobs.id("secret")), tag=tag, size="small", build="hush")
+        nomad.run_job(text(jobs.id("stale")), tag=tag, size="small")
+        jobs.apply()
+    assert "hush" not in json.dumps(terraform.stored())
+
+    # For a version without a source, Nomad shows that of the first, whose tag is v1.
+    job = jobs.live("stale") | {"Version": 0, "Meta": {"edited": "outside"}}
+    nomad.put("/v1/jobs", body={"Job": job})
+    jobs.change("secret", hcl2=secret | {"vars": OURS | {"size": "large"}})
+    jobs.change("bare", jobspec=bare.replace("${var.tag}", "${var.tag} edited"))
+    jobs.apply(bare=UPDATE, secret=UPDATE, stale=UPDATE)
+    assert values(jobs) == {
+        "bare": "v3 edited",
+        "secret": "v3 large hush",
+        "stale": "v3 small none",
+    }

@@ -103,6 +103,7 @@ def test_one_of_two_resources_for_a_job_turns_out_to_have_a_new_id(terraform, no
     before = allocations(nomad, name)
 
     declare(terraform, "leaving", late(jobspec(f"{name}-new")))
+    terraform.try_apply().failed("has turned out to be another job")
     run = terraform.try_apply()
     assert_undisturbed(nomad, name, before)
     run.failed(STILL_MANAGED, "terraform state rm")
@@ -153,8 +154,7 @@ def test_a_known_jobspec_needs_a_missing_pool(terraform, nomad, name):
     job, elsewhere = terraform.resource("nomad_job"), idle(f"{name}-2", job=f'node_pool = "{name}"')
     job.configure(jobspec=idle(name))
     terraform.try_apply().succeeded()
-    job.apply_fails(UPDATE, "node pool", jobspec=elsewhere)
-    job.plan_fails("node pool", "depend on the resource", flags=[f"-replace={job.address}"])
+    job.plan_fails("node pool", "depend on the resource", jobspec=elsewhere)
     assert not nomad.get(JOB, name)["Stop"]
 
     terraform.declare("resource", "nomad_node_pool", "it", name=name)

@@ -169,7 +169,8 @@ def test_an_update_to_a_new_id_that_cannot_stop_the_old_job(terraform, proxy, na
     job, new = terraform.resource("nomad_job"), f"{name}-new"
     job.apply(CREATE, jobspec=idle(name))
     proxy.inject(DENIED, "DELETE /v1/job/.*")
-    job.apply_fails(UPDATE, "Permission denied", jobspec=late(idle(new)))
+    job.apply_fails(UPDATE, "turned out to be another job", jobspec=late(idle(new)))
+    job.apply_fails(UPDATE, "Permission denied", flags=["-refresh=false"])
     assert (job.state["id"], proxy.get(JOB, name)["Stop"]) == (new, False)
 
     if then == "apply":

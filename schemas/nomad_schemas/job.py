@@ -42,17 +42,49 @@ class Hcl2(Hcl2Inputs):
 
 
 class JobTimeouts(Model):
-    create: Duration | None = attr("Limit of the wait for a new job: 5m if unset.", default=None)
-    update: Duration | None = attr("Limit of the wait for a change: 5m if unset.", default=None)
-    delete: Duration | None = attr("Limit of the wait for tasks to end: 5m if unset.", default=None)
+    create: Duration | None = attr(
+        "Limit of the wait for a new job. If unset, a release is followed for as long as its "
+        "`update` block allows, and a `run_once` job for 5m.",
+        default=None,
+    )
+    update: Duration | None = attr("Like `create`, for a change.", default=None)
+    delete: Duration | None = attr(
+        "Limit of the wait for tasks to end: 5m if unset. After that, the destroy fails.",
+        default=None,
+    )
 
 
 class Job(JobOutputs, identity=("id", "namespace")):
     """A job, given as an HCL or JSON jobspec.
 
-    An edit is made in place. A new ID, namespace or region replaces the job, and so does a change
-    of type, or to or from `periodic` or `parameterized`. Changes made outside Terraform are
-    undone. The [guide to jobs](../guides/jobs.md) explains drift, plans and waits.
+    The [guide to jobs](../guides/jobs.md) explains waits, migrations and drift.
+
+    An edit to the job, to a variable or to a file that the job reads is made in place. An argument
+    that only steers the provider, such as `detach`, registers nothing. A jobspec that calls
+    `uuidv4()` or `bcrypt()` is deployed by every apply, unless it is stopped or has `run_once`.
+
+    A new ID, namespace or region replaces the job. So does a change of type, or to or from
+    `periodic` or `parameterized`: Nomad cannot make it, so the old job is purged with its history.
+
+    What Nomad would refuse fails the plan. A missing namespace or node pool is only a warning,
+    unless a replacement would stop the old job first.
+
+    While the jobspec or a variable is unknown, and with `-refresh=false`, the plan takes the job to
+    keep its ID and namespace. If it does not, the apply fails having changed nothing, and the next
+    one replaces the job. A change of type then shows as an update, which stops the old job only
+    once Nomad has accepted the new one.
+
+    A new resource takes over a job that has the same ID and kind. A job of another kind is purged
+    if it is stopped or has finished. Otherwise the apply fails, so a change of type cannot use
+    `create_before_destroy`. To make Nomad store an identical job again, for a takeover or a retry,
+    the provider repeats its last datacenter, which changes nothing else.
+
+    Nomad does not start a job when its CSI volume appears later. So the apply waits 15 seconds for
+    a missing one, and then fails without registering the job.
+
+    An update plans an autoscaled or preserved `count` as it was last seen. `task_groups` is unknown
+    until the apply if the job has `vars_wo`, is multiregion, calls `uuidv4()`, or reads a file
+    anywhere but in a `template`, `env`, `config` or `artifact` block.
     """
 
     id: str = output("The job's ID.")
@@ -94,7 +126,8 @@ class Job(JobOutputs, identity=("id", "namespace")):
     )
     stopped: bool | None = attr(
         "True keeps the job stopped, even once Nomad has collected it, and beats `rerun_if_dead`. "
-        "False starts it whenever it has been stopped. If unset, a stopped job is left alone.",
+        "False starts it whenever it has been stopped. If unset, a stopped job stays so until its "
+        "jobspec changes or Nomad collects it.",
         default=None,
         local=True,
         conflicts=("run_once",),
@@ -143,19 +176,22 @@ class Job(JobOutputs, identity=("id", "namespace")):
         "The last deployment that was waited for. Empty if the job had none.", api=UNMAPPED
     )
     deployment_status: str | None = output(
-        "Its status when the wait ended, or `unfinished` if a `run_once` job's create failed.",
+        "Its status when the wait ended. For a `run_once` job it is empty after a success, and "
+        "otherwise `failed` or `unfinished`.",
         api=UNMAPPED,
     )
     file_digests: dict[str, str] | None = output(
-        "A digest of each file that the jobspec read when it was registered. It makes the apply "
-        "of a saved plan fail if a file has changed since.",
+        "A digest of each file that the jobspec read when it was registered. For a text of up to "
+        "1,024 characters, each guess at it costs 100,000 rounds of PBKDF2.",
         api=UNMAPPED,
     )
     modify_index: str = output("Raft index of the job's last change.", api="JobModifyIndex")
     name: str = output("Same as `id`.", api="ID")
     rendered: str | None = output(
         "The job as JSON, under Nomad's key names, without empty or server-made fields. Null "
-        "unless the provider block sets `render_jobs`, and with `hcl2.vars_wo`.",
+        "unless the provider block sets `render_jobs`, and while the job may hold `hcl2.vars_wo`. "
+        "It lacks what is preserved, and never has an autoscaler's count. It is unknown until the "
+        "apply if the jobspec reads files or calls `uuidv4()`.",
         api=UNMAPPED,
     )
 

@@ -30,8 +30,14 @@ class JobPlan(Model):
     """Shows what registering a job would do, from Nomad's dry run.
 
     It registers nothing, and its results hold none of the job's values. Conditions and policy
-    tools can read them, as [Testing and CI](../guides/testing.md) shows. The token needs
+    tools can read them, as [Reviewing job plans](../guides/job-plans.md) shows. The token needs
     `read-job`, `parse-job`, and `plan-job` or `submit-job`.
+
+    It knows nothing of a `nomad_job`. So a stopped job is an `update` of the field `Stop`, a new ID
+    is a `create`, and an unchanged job is `none` even if its resource is replaced.
+
+    The counts are all zero for a periodic or parameterized job. A batch job that runs again counts
+    in `start`, and a system job that moves to another node in `restart`.
     """
 
     id: str = output("The job's ID.")

@@ -1,5 +1,7 @@
 """What Nomad adds to a job as it stores it is no edit. The additions are those of its job hooks."""
 
+from types import SimpleNamespace
+
 import pytest
 
 from nomad_provider.jobspec.comparing.compare import differences
@@ -211,3 +213,15 @@ def test_counts_and_resources_can_be_left_to_an_autoscaler():
     assert edits(wanted, stored, ignore_counts=["other"]) == [count, cpu]
     assert edits(wanted, stored, ignore_counts=["g"]) == [cpu]
     assert edits(wanted, stored, ignore_resources=True) == [count]
+
+
+def test_a_region_stores_a_multiregion_job_with_its_own_values():
+    east = {"Name": "east", "Count": 3, "Datacenters": ["e1"], "Meta": {"zone": "e"}}
+    regions = {"Regions": [{"Name": "west", "Count": 2}, east]}
+    wanted = job(group={"Count": 0}, Multiregion=regions, Meta={"team": "a"})
+    own = {"Multiregion": regions, "Datacenters": ["e1"], "Meta": {"team": "a", "zone": "e"}}
+    stored = job(group={"Count": 3}, **own) | {"Region": "east"}
+    client = SimpleNamespace(settings=SimpleNamespace(config=SimpleNamespace(region=None)))
+    assert differences(client, wanted, stored) == []
+    scaled = job(group={"Count": 2}, **own) | {"Region": "east"}
+    assert differences(client, wanted, scaled) == ['group "g" > Count']

@@ -4,6 +4,7 @@ from nomad_provider.client import Json
 from nomad_provider.diagnostics.errors import NotFoundError
 from nomad_provider.jobspec.comparing.compare import same_job
 from nomad_provider.jobspec.files.calls import may_call
+from nomad_provider.jobspec.hcl.impure import impure_functions
 from nomad_provider.jobspec.stored.submission import stored_source
 from nomad_provider.operations.address import Address
 from nomad_provider.resources.job import job_fields, marker, outputs, their_release
@@ -112,7 +113,8 @@ def _adopt(cache: JobCache, live: Json, state: Job, record: JobRecord) -> None:
     A jobspec in HCL1, which nothing can parse, is taken to be the job's.
     """
     stored = _parse(cache, state)
-    differs = stored and not live["Stop"] and record.differences(cache.nomad, stored, live, state)
+    can_compare = stored and not (live["Stop"] or impure_functions(stored.source))
+    differs = stored and can_compare and record.differences(cache.nomad, stored, live, state)
     record.after_adoption(live, state, stored, drifted=bool(differs))
 
 
