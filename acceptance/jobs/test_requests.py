@@ -16,9 +16,9 @@ def test_the_requests_of_each_command(jobs, terraform, proxy):
         return Counter(f"{r.method} {r.path}".replace(jobs.id("web"), "ID") for r in proxy.requests)
 
     terraform.use(proxy)
-    # The plan and the apply are two processes, and each parses twice, side by side.
-    assert requests("one") == {PARSE: 4, VALIDATE: 2, DRY_RUN: 2, READ: 3, WRITE: 1}
+    # The plan and the apply are two processes, and each parses.
+    assert requests("one") == {PARSE: 2, VALIDATE: 2, DRY_RUN: 2, READ: 3, WRITE: 1}
     assert requests("one") == {READ: 1}
-    update = {PARSE: 4, VALIDATE: 2, DRY_RUN: 1, READ: 3, WRITE: 1}
+    update = {PARSE: 2, VALIDATE: 2, DRY_RUN: 1, READ: 3, WRITE: 1}
     assert requests("two") == update | {f"{READ}/allocations": 1}
     assert requests("two", "-destroy") == {READ: 3, "DELETE /v1/job/ID": 1}

@@ -53,15 +53,15 @@ def test_only_the_canonical_job_has_defaults(parsed):
         ('task "alone" {}', "count = 0"),
         ("namespace = null", ""),
         ('namespace = lower("DEFAULT")', ""),
-        ("", "count = null"),
-        ("", "count = 2 - 1"),
+        ("", "count = null\nscaling { max = 5 }"),
+        ("", "count = 2 - 1\nscaling { max = 5 }"),
         ("", "scaling {\nmin = null\nmax = 5\n}"),
         ('dynamic "group" {\nfor_each = [1]\nlabels = ["d"]\ncontent { count = 1 }\n}', ""),
     ],
 )
 def test_what_is_left_out_stays_unset(proxy, plain, in_job, in_group):
     def unset_matters(job):
-        groups = [(g["Count"], (g["Scaling"] or {}).get("Min")) for g in job["TaskGroups"]]
+        groups = [(g["Count"], g["Scaling"]["Min"]) for g in job["TaskGroups"] if g["Scaling"]]
         return job["Namespace"], job["Priority"], groups
 
     text = f'job "j" {{\n{in_job}\ngroup "g" {{\n{in_group}\n}}\n}}'
@@ -73,7 +73,7 @@ def test_what_is_left_out_stays_unset(proxy, plain, in_job, in_group):
 def test_a_parser_asks_again_only_for_a_changed_file(proxy, tmp_path):
     parser, file = Parser(connect(proxy)), tmp_path / "file"
     source = Source('variable "v" { default = "" }\n' + JOB % f'${{file("{file}")}}${{var.v}}\n')
-    for content, value, requests in [("a", "1", 2), ("a", "1", 2), ("b", "1", 4), ("b", "2", 6)]:
+    for content, value, requests in [("a", "1", 1), ("a", "1", 1), ("b", "1", 2), ("b", "2", 3)]:
         file.write_text(content)
         job = parser.parse(source._replace(allow_fs=True, variables={"v": value})).job
         assert (template_of(job), len(proxy.seen(PARSE))) == (f"{content}{value}\n", requests)
@@ -82,7 +82,7 @@ def test_a_parser_asks_again_only_for_a_changed_file(proxy, tmp_path):
         assert (
             parser.parse(Source(json.dumps({"ID": name}), is_json=True)).canonical["Name"] == name
         )
-    assert len(proxy.seen(PARSE)) == 6 + 2
+    assert len(proxy.seen(PARSE)) == 3 + 2
 
 
 @pytest.mark.parametrize("is_json", [False, True])
@@ -117,9 +117,7 @@ def test_a_panic_is_told_after_a_few_tries_and_is_no_outage(proxy):
     panics = 'job "j" {\ntask "t" {\nkill_timeout = "${local.typo}s"\n}\n}'
     with pytest.raises(ProviderError, match="Invalid jobspec"):
         Parser(client).parse(Source(panics))
-    assert (
-        sum(json.loads(request.body)["JobHCL"] == panics for request in proxy.seen(PARSE)) == 2 * 4
-    )
+    assert sum(json.loads(request.body)["JobHCL"] == panics for request in proxy.seen(PARSE)) == 4
     proxy.inject(RESET, PARSE)
     assert Parser(client).parse(Source(JOB % "")).job["ID"] == "j"
 

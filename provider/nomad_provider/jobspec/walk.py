@@ -20,10 +20,12 @@ def blocks(block: Json, name: str = "Job") -> Iterator[tuple[str, Json]]:
     """Yield a block and all those within it, each with the name of the field that holds it."""
     yield name, block
     for key, value in block.items():
+        if type(value) not in (dict, list) or key in FREE_FORM:
+            continue
         if key in KEYED_BLOCKS and isinstance(value, dict):
             value = list(value.values())
         for item in value if isinstance(value, list) else [value]:
-            if isinstance(item, dict) and key not in FREE_FORM:
+            if isinstance(item, dict):
                 yield from blocks(item, key)
 
 

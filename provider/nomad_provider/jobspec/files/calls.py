@@ -39,7 +39,7 @@ class CallSite(NamedTuple):
 
 def may_call(text: str) -> bool:
     """Rule out most jobspecs without scanning them."""
-    return re.search(rf"\b(?:{'|'.join(FUNCTIONS)})\s*[(#/]", text) is not None
+    return any(name in text and re.search(rf"\b{name}\s*[(#/]", text) for name in FUNCTIONS)
 
 
 def calls_outside_task_texts(body: Body) -> bool:

@@ -105,7 +105,7 @@ def _fill(block: Json, empty: Json, filled: Json) -> None:
         elif isinstance(before, dict | list):
             continue  # a block that is there only if it is asked for
         elif value is None or value == before:
-            block[key] = copied(after)
+            block[key] = copied(after) if isinstance(after, dict | list) else after
 
 
 def _default(block: Json, **values: Any) -> None:

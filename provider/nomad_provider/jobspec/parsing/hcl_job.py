@@ -7,6 +7,7 @@ from nomad_provider.diagnostics.errors import ProviderError
 from nomad_provider.jobspec.files.calls import may_call
 from nomad_provider.jobspec.files.emulation import Emulation
 from nomad_provider.jobspec.hcl.expressions import expressions_in
+from nomad_provider.jobspec.hcl.heredocs import without_long_heredocs
 from nomad_provider.jobspec.hcl.syntax import Body, MalformedError, is_json, outline
 from nomad_provider.jobspec.parsing import json_job, variables
 from nomad_provider.jobspec.parsing.parser_api import CrashError, RejectedError, located, parse_hcl
@@ -23,18 +24,18 @@ class HclJob:
         self._nomad, self._source = nomad, source
         self._assignments: dict[str, Assignment] = {}
         self.files = Emulation(source, Body((), ()))
-        #: None if the scanner cannot read the jobspec.
+        #: None unless the jobspec is in native syntax, and has values or file calls.
         self.body: Body | None = None
-        self._odd_character = ""
         try:
             self._prepare()
         except RejectedError as error:
             raise self._explain(error) from None
+        self._jobspec = without_long_heredocs(self.files.jobspec())  # once, for every parse
 
     def parse(self, *, canonicalize: bool) -> Json:
         try:
             try:
-                return self._parse(self.files.jobspec(), canonicalize=canonicalize)
+                return self._parse(self._jobspec, canonicalize=canonicalize)
             except CrashError:
                 raise_hidden_error(self._parse, self.files.text, expressions_in, self.files.edits)
                 raise
@@ -47,18 +48,17 @@ class HclJob:
         if json_job.is_job(text):
             raise invalid("It is a job in the API's JSON format. Set json = true.")
         has_values = bool(source.variables or source.secret_variables or source.var_files)
+        if not has_values and not may_call(text):
+            return
         try:
             self.body = None if is_json(text) else outline(text)
-            declared = variables.declared(text) if has_values else {}
+            declared = variables.declared(text)
         except MalformedError as error:
-            self._odd_character = odd_character(text, error.offset)
-            if not has_values and not may_call(text):
-                return
             self._parse(text)
             raise invalid(f"{located(text, error.offset)}: This is nested too deeply.") from None
         if not self.body and may_call(text.partition("${")[2]):
             raise invalid("File functions work in HCL's native syntax, not in its JSON form.")
-        if self.body and not self.body.blocks_of("job") and (has_values or may_call(text)):
+        if self.body and not self.body.blocks_of("job"):
             raise invalid("It has no job block.")
         self._assignments = variables.assignments(self._nomad, source, declared)
         if self.body:
@@ -77,7 +77,10 @@ class HclJob:
         )
         if "Invalid expression" in detail and re.search(r"<<-?\w+[ \t]+\n", self._source.text):
             detail += "\n\nA heredoc's opening marker must end its line, with no space after it."
-        if "Invalid character" in detail and self._odd_character:
-            detail += f"\n\n{self._odd_character}"
+        if "Invalid character" in detail:
+            try:
+                outline(self._source.text)
+            except MalformedError as malformed:
+                detail += f" {odd_character(self._source.text, malformed.offset)}"
         line = error.variables_line
         return invalid(detail, variables.origin(self._assignments, line)[1] if line else JOBSPEC)

@@ -1,7 +1,6 @@
 """A source to a job."""
 
 import json
-from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
 from nomad_provider.client import Json, Nomad
@@ -10,15 +9,14 @@ from nomad_provider.jobspec.files.functions import FileCall
 from nomad_provider.jobspec.files.record import FileDigests, files_changed
 from nomad_provider.jobspec.parsing import json_job
 from nomad_provider.jobspec.parsing.defaults import Defaults, fetch_defaults, with_defaults
-from nomad_provider.jobspec.parsing.hcl_job import HclJob
 from nomad_provider.jobspec.source import Source, check_size, clean
 from nomad_provider.jobspec.walk import copied
 from nomad_provider.support.recent import Recent
 
 
 class Parsed(NamedTuple):
-    #: What to register, fields unknown to this provider included. `Namespace`, `Priority` and each
-    #: group's `Count` and `Scaling.Min` are null if left out. Other defaults may be filled in.
+    #: What to register, fields unknown to this provider included. `Namespace`, `Priority`, and the
+    #: `Count` and `Min` of a group with `Scaling` are null if left out. Others may be filled in.
     job: Json
     #: What to compare: the job with all of Nomad's defaults filled in.
     canonical: Json
@@ -64,12 +62,14 @@ class Parser:
         return Parsed(job, with_defaults(job, self.defaults(job.get("Type") or "service")), [])
 
     def _from_hcl(self, source: Source) -> Parsed:
+        from nomad_provider.jobspec.parsing.hcl_job import HclJob  # an unchanged job is not parsed
+
         check_size(*source.texts)
         hcl = HclJob(self.nomad, source._replace(text=clean(source.text)))
-        with ThreadPoolExecutor(1) as beside:  # so that the two requests take the time of one
-            plain = beside.submit(hcl.parse, canonicalize=False)
-            canonical = hcl.parse(canonicalize=True)
-        job = _with_left_out_unset(canonical, plain.result())
+        may_set = any(word in source.text for word in ("namespace", "priority", "scaling"))
+        plain = self.nomad.meanwhile(lambda: hcl.parse(canonicalize=False)) if may_set else None
+        canonical = hcl.parse(canonicalize=True)
+        job = _with_left_out_unset(canonical, plain.result() if plain else {})
         files = hcl.files.record()
         is_shaped = bool(files and hcl.body and calls_outside_task_texts(hcl.body))
         return Parsed(job, canonical, files, hcl.files.short_reads(), is_shaped)
@@ -82,8 +82,8 @@ def _with_left_out_unset(canonical: Json, plain: Json) -> Json:
     """
     job = copied(canonical)
     job.update({key: None for key in ("Namespace", "Priority") if plain.get(key) is None})
-    for group, own in zip(job["TaskGroups"] or (), plain["TaskGroups"] or (), strict=False):
-        if own["Count"] is None:
+    for group, own in zip(job["TaskGroups"] or (), plain.get("TaskGroups") or (), strict=False):
+        if group["Scaling"] and own["Count"] is None:
             group["Count"] = None
         if group["Scaling"] and (own["Scaling"] or {}).get("Min") is None:
             group["Scaling"]["Min"] = None

@@ -31,6 +31,8 @@ class Declaration(NamedTuple):
 
 def declared(text: str) -> dict[str, Declaration]:
     """Return a jobspec's variables."""
+    if "variable" not in text:  # much quicker than scanning it
+        return {}
     if is_json(text):
         return _declared_in_json(text)
     declarations: dict[str, Declaration] = {}

@@ -3,9 +3,7 @@
 from nomad_provider.client import Json, Nomad
 from nomad_provider.diagnostics.report import Report
 from nomad_provider.generation.text import BYTE_ORDER_MARK, is_damaged
-from nomad_provider.jobspec.hcl.counts import with_counts
 from nomad_provider.jobspec.parsing.parse import Parser
-from nomad_provider.jobspec.stored.readable import readable_json
 from nomad_provider.operations.address import Address
 from nomad_provider.resources.job import job_fields, marker
 from nomad_provider.resources.job.cache import JobCache
@@ -38,17 +36,17 @@ def matches_source(job: Job) -> bool:
 
 
 def as_json(nomad: Nomad, job: Job, live: Json) -> Job:
+    from nomad_provider.jobspec.stored.readable import readable_json  # no plan needs it
+
     return replace(job, jobspec=readable_json(Parser(nomad), live), json=True)
 
 
 def with_live_counts(nomad: Nomad, job: Job, live: Json) -> Job | None:
     """Write the live counts into the author's text. Return None unless that gives the live job."""
-    cache = JobCache(nomad)
-    if (
-        job.json
-        or (job.hcl2 and job.hcl2.allow_fs)
-        or not (written := cache.parse_stored(source_of(job), job.namespace))
-    ):
+    from nomad_provider.jobspec.hcl.counts import with_counts  # no plan needs it
+
+    cache, source = JobCache(nomad), source_of(job)
+    if job.json or source.allow_fs or not (written := cache.parse_stored(source, job.namespace)):
         return None
     # An autoscaler's count is no difference, and the written one may be its lower limit.
     before, autoscaled = job_fields.counts(written.canonical), job_fields.autoscaled(live)
