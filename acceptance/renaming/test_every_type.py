@@ -141,6 +141,8 @@ def test_replacement(resources, order):
 @pytest.mark.both_clis
 @pytest.mark.parametrize("types", [EXCLUSIVE])
 def test_a_replacement_with_no_room_leaves_nothing_deposed(resources, terraform, types):
+    for type_name in OWNING_DATA:  # test_volumes.py has the case without it
+        resources.arguments[type_name]["allow_replacement"] = True
     resources.create(lifecycle=CREATE_FIRST)
     before, files = resources.states(), resources.plant_files()
     resources.try_replace().failed("create_before_destroy")

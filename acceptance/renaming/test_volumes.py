@@ -81,6 +81,56 @@ def test_a_rename_writes_nothing(terraform, nomad, proxy, csi_root, tmp_path, na
     assert len(proxy.seen("(PUT|DELETE) .*")) == writes
 
 
+@pytest.fixture
+def owner(terraform, nomad, name):
+    """Return a function that declares a volume with data, of a type, under a label."""
+
+    def declare(type_name, label, **more):
+        place = {"node_id": nomad.node_id} if type_name == HOST else {}
+        terraform.declare(
+            "resource", type_name, label, **ARGUMENTS[type_name](name, **place, **more)
+        )
+
+    return declare
+
+
+def test_a_rename_onto_a_provider_block_without_state(terraform, owner, folder_of, name):
+    terraform.declare("provider", "nomad", alias="same_cluster")
+    for type_name in ARGUMENTS:
+        owner(type_name, "old")
+    terraform.try_apply().succeeded()
+    files = [plant(folder_of(type_name, name)) for type_name in ARGUMENTS]
+    for type_name in ARGUMENTS:
+        terraform.remove("resource", type_name, "old")
+        owner(type_name, "new", provider="nomad.same_cluster")
+    run = terraform.try_apply()
+    assert [file.exists() for file in files] == [True, True]
+    assert run.failed("`moved`").errors.count("The volume already exists") == len(ARGUMENTS)
+
+    move(terraform, {f"{type_name}.old": f"{type_name}.new" for type_name in ARGUMENTS})
+    terraform.apply({})
+
+
+@pytest.mark.parametrize("type_name", ARGUMENTS)
+def test_replacing_under_create_before_destroy(terraform, owner, folder_of, type_name, name):
+    address, first = f"{type_name}.it", {"create_before_destroy": True}
+    owner(type_name, "it", lifecycle=first, allow_replacement=True)
+    terraform.try_apply().succeeded()
+    file, volume_id = plant(folder_of(type_name, name)), terraform.state(address)["id"]
+    terraform.try_apply(f"-replace={address}").failed("create_before_destroy")
+    assert "deposed" not in terraform.instance(address)
+    terraform.assert_settled()
+
+    # Without the permission, the call looks like a rename from another provider block.
+    owner(type_name, "it", lifecycle=first)
+    terraform.try_apply(f"-replace={address}").failed("deposed", "terraform state rm")
+    terraform.try_apply().failed()  # a retry in CI
+    terraform.run("state", "rm", address).succeeded()
+    terraform.run("import", address, volume_id).succeeded()
+    terraform.assert_settled()
+    assert file.exists()
+
+
 def test_another_blocks_takeover_stops_the_delete(terraform, nomad, csi_root, tmp_path, name):
     """The other provider block is like another state, which writes between plan and apply."""
     place = {"node_id": nomad.node_id, "host_path": str(tmp_path), "capability": WRITER}

@@ -113,7 +113,7 @@ def test_what_only_this_volume_cannot_do(terraform, nomad, proxy, csi_root, name
     volume.configure()
     terraform.run("import", volume.address, name).succeeded()
     volume.plan_fails("- capability", "others can be added", capability=READER)
-    run = volume.apply(UPDATE, capability=[READER, WRITER], capacity_min="1kB")
+    run = volume.apply(UPDATE, capability=[READER, WRITER], capacity_min="1kB", secrets={})
     assert "will not shrink" in run.warnings
     assert nomad.get(CSI_PATH, name)["RequestedCapacityMin"] == 1000
 

@@ -34,8 +34,7 @@ def test_what_is_left_out_stays(terraform, nomad, csi_root, namespace, name):
         RequestedTopologies={"Required": [{"Segments": {"rack": "R1"}}]},
     )
     volume = handle(terraform, CSI, csi_arguments(name, namespace=namespace))
-    advice = f"terraform import ADDRESS {name}@{namespace}"
-    assert advice in volume.apply_fails(CREATE, advice).warnings
+    volume.plan_fails(f"terraform import ADDRESS {name}@{namespace}")
     terraform.run("import", volume.address, f"{name}@{namespace}").succeeded()
     volume.plan(NO_CHANGE, topology_request=rack("R1"), clone_id=original["CloneID"])
 

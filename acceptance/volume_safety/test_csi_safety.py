@@ -205,7 +205,7 @@ def test_shared_storage_outlives_the_first_delete(terraform, nomad, filled, name
     assert "data was kept" in terraform.destroy().warnings
     assert file.exists()
 
-    volume.apply_fails(CREATE, "same storage", f"{name}-twin")
+    volume.plan_fails("same storage", f"{name}-twin")
     volume.plan(CREATE, name=f"{name}-2")
 
 

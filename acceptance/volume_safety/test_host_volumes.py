@@ -157,17 +157,6 @@ def test_a_registration_never_deletes_what_a_plugin_made(terraform, nomad, regis
     assert not file.exists()
 
 
-def test_create_before_destroy_leaves_nothing_deposed(terraform, nomad, name):
-    first = {"lifecycle": {"create_before_destroy": True}, "node_id": nomad.node_id}
-    volume = handle(terraform, HOST, host_arguments(name, **first))
-    volume.apply(CREATE)
-    file = plant(Path(volume.state["host_path"]))
-    volume.apply_fails(REPLACE, "create_before_destroy", flags=[f"-replace={volume.address}"])
-    assert "deposed" not in terraform.instance(volume.address)
-    terraform.assert_settled()
-    assert file.exists()
-
-
 def test_one_list_spares_the_reads_of_many(terraform, nomad, proxy, tmp_path, name):
     place = {"node_id": nomad.node_id, "host_path": str(tmp_path), "capability": WRITER}
     names = Expression(f'"{name}-${{count.index}}"')

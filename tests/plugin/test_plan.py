@@ -101,7 +101,7 @@ def test_a_variable_whose_new_path_is_seen_only_at_apply_is_not_deleted_first():
         ("node_pool", None, {"name": "all"}, "A built-in node pool cannot be changed"),
         ("variable", None, {"items": None}, "Missing items"),
         ("variable", {}, {"items": None, "path": "app/cache"}, "Missing items"),
-        ("csi_snapshot", {}, {"volume_id": "other"}, "The snapshot is of another volume"),
+        ("csi_snapshot", {}, {"volume_id": "other"}, "volume_id cannot change"),
         ("csi_volume", {}, {"name": "other"}, "allow_replacement"),
     ],
 )
@@ -113,7 +113,7 @@ def test_what_a_plan_without_a_refresh_refuses(kind, stored, edits, words):
     ("kind", "stored", "edits", "words"),
     [
         ("acl_token", {"expiration_ttl": "1h"}, {"expiration_ttl": "1h"}, "never expires"),
-        ("csi_snapshot", {}, {"volume_id": "other"}, "The snapshot's data will be deleted"),
+        ("csi_snapshot", {}, {"name": "weekly"}, "The snapshot's data will be deleted"),
         (
             "namespace",
             {"create_index": 7, "vault_config": [{"default": "own"}]},

@@ -133,10 +133,12 @@ class Volumes(Resource[V], ChecksDestroy[V], LeavesObjects[V]):
         except ProviderError as refusal:
             if occupant:  # if this plan destroys it, the lifecycle's error says more
                 self.peers.intend(self.intent("create", replace(change.planned, id=volume_id)))
-            if change.after_refresh or change.predecessor:
+            # Without a refresh, this may be the create of a create_before_destroy, planned again
+            # during apply. An error leaves the old volume deposed, while one from `create` restores
+            # it. But it may also be a rename from another provider block, which deletes the data.
+            guards_data = self.rules.owns_data and not (permitted or self.peers.applying)
+            if change.after_refresh or change.predecessor or guards_data:
                 raise
-            # This may be the create of a create_before_destroy, planned again during apply. An
-            # error would leave the old volume deposed, while one from `create` restores it.
             notices = () if self.peers.applying else (Notice(refusal.summary, refusal.detail),)
             return VolumeDecision(VolumeStep.CREATE, notices=notices)
 
