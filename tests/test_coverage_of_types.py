@@ -43,4 +43,8 @@ def test_every_type_has_an_example_and_every_example_is_run(markers):
     }
     present = {file.parent.relative_to(EXAMPLES).as_posix() for file in EXAMPLES.rglob("*.tf")}
     assert sorted(needed - present) == []
-    assert sorted(present - {m.args[0] for m in markers if m.name == "example"}) == []
+    run = {m.args[0] for m in markers if m.name == "example"}
+    assert sorted(present - run) == [
+        "pipeline",
+        "pipeline/modules/service",
+    ]  # see acceptance/testing

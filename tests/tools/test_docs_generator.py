@@ -56,7 +56,7 @@ def examples(tmp_path):
 def test_reference_says_all_that_a_resource_declares():
     assert "\n".join(reference(Shed, managed=True)).splitlines() == [
         "## Arguments",
-        "- `name` (string, required) Its name. **Changing it replaces the resource.**",
+        "- `name` (string, required) Its name. **Changing it replaces the object.**",
         "- `lit` (bool, optional) Whether it has a lamp. Defaults to `false`. "
         "**Deprecated.** Use a torch.",
         "- `lease` (duration, optional, computed) How long it stands.",
@@ -66,7 +66,7 @@ def test_reference_says_all_that_a_resource_declares():
         "- `door` (block, optional) The way in.",
         "  - `hinge` (set of blocks, at least 2, at most 3, required) A hinge.",
         '    - `side` (string, required) Where it is. Allowed values: `"left"`, `"right"`. '
-        "**Changing it replaces the resource.**",
+        "**Changing it replaces the object.**",
         "    - `wear` (number, read-only) Turns so far.",
         "  - `width` (number, optional) In centimetres. Defaults to `80`.",
         "## Outputs",

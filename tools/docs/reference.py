@@ -50,7 +50,7 @@ def _entry(field: Field, holder: type[Model], *, managed: bool, read_only: bool)
     if not read_only:
         sentences += _values(field, holder)
         if managed and field.replace:
-            sentences.append("**Changing it replaces the resource.**")
+            sentences.append("**Changing it replaces the object.**")
     if field.deprecated:
         sentences.append(f"**Deprecated.** {field.deprecated}")
     yield f"- `{field.wire_name}` ({', '.join(marks)}) {' '.join(' '.join(sentences).split())}"
