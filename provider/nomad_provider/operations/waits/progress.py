@@ -6,6 +6,7 @@ from contextlib import contextmanager
 
 from nomad_provider.client import Deadline, Json
 from nomad_provider.diagnostics.errors import CancelledError
+from nomad_provider.diagnostics.log import log
 from nomad_provider.operations.health.verdicts import groups_of
 from nomad_schemas.core.units import SECOND
 
@@ -36,7 +37,7 @@ class ProgressDeadline(Deadline):
 class Progress:
     """Sends messages to an action's user or to the log. Nothing is said twice in a row."""
 
-    def __init__(self, send: Callable[[str], None] = lambda _: None) -> None:
+    def __init__(self, send: Callable[[str], None] = lambda text: log("info", text)) -> None:
         self._send, self._last = send, ""
 
     def say(self, message: str) -> None:
