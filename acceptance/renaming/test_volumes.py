@@ -131,24 +131,20 @@ def test_replacing_under_create_before_destroy(terraform, owner, folder_of, type
     assert file.exists()
 
 
-def test_another_blocks_takeover_stops_the_delete(terraform, nomad, csi_root, tmp_path, name):
+def test_another_blocks_takeover_stops_the_delete(terraform, nomad, tmp_path, name):
     """The other provider block is like another state, which writes between plan and apply."""
     place = {"node_id": nomad.node_id, "host_path": str(tmp_path), "capability": WRITER}
-    terraform.declare("resource", CSI, "old", **csi_arguments(name))
     terraform.declare("resource", HOST_REGISTRATION, "it", name=name, **place)
     terraform.try_apply().succeeded()
-    external_id = terraform.state(f"{CSI}.old")["external_id"]
-    file = plant(csi_root / "volumes" / external_id)
     terraform.plan("-destroy", "-out=saved")
 
     other = terraform.sibling()
-    other.remove("resource", CSI, "old")
-    arguments = csi_arguments(name, external_id=external_id, secrets={})
-    other.declare("resource", REGISTRATION, "new", **arguments)
+    other.declare("resource", HOST_REGISTRATION, "it", name=name, capacity="1GB", **place)
+    other.try_apply().failed("another capacity", "terraform import")
+    other.declare("resource", HOST_REGISTRATION, "it", name=name, **place)
     assert "moved" in other.try_apply().succeeded().warnings
-    run = terraform.run("apply", "-json", "saved")
-    assert file.exists()
-    assert run.failed().errors.count("was changed after the plan was made") == 2
+    terraform.run("apply", "-json", "saved").failed("was changed after the plan was made")
+    other.assert_settled()
 
 
 def test_a_rename_while_the_name_is_unknown(terraform, folder_of, name):

@@ -73,7 +73,7 @@ def test_a_registration_takes_over_only_what_it_does_not_erase(terraform, nomad,
     hidden = {"Secrets": {"key": "value"}, "Context": context}
     before = write_csi(nomad, name, CSI_PATH, ExternalID=new_disk(csi_root, name), **hidden)
     volume = handle(terraform, REGISTRATION, csi_arguments(name, external_id=name))
-    volume.apply_fails(CREATE, "erase any secrets", capability=READER)
+    volume.apply_fails(CREATE, "another capability", "import", capability=READER, secrets={})
     volume.apply(CREATE, capability=WRITER)
     volume.plan_fails("erase any secrets", capability=READER)
     volume.plan_fails("erase any secrets", name="replaced")

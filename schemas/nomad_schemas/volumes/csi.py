@@ -198,8 +198,8 @@ class CsiVolumeRegistration(Current, Registered):
     the context.
 
     To keep a `nomad_csi_volume` and only register it from now on, replace it with this resource and
-    a `removed` block that has `destroy = false`. The registration takes the volume over if its ID,
-    name, plugin and external ID are the same. It writes only if the configuration asks for more.
+    a `removed` block that has `destroy = false`. The registration takes the volume over if it would
+    change nothing that Nomad shows, and writes only if it has secrets or mount flags.
 
     A `moved` block leads here from `nomad_volume`, and writes nothing. Drop `type`, and turn a
     top-level `access_mode` and `attachment_mode` into a `capability` block.

@@ -74,6 +74,7 @@ def in_nomad(**more):
         "AccessMode": "",
         "AttachmentMode": "",
         "Context": None,
+        "RequestedCapabilities": [PINNED],
         "NodeID": NODE,
         "HostPath": "/v",
         **more,

@@ -37,6 +37,7 @@ RACK = TopologyRequest(required=Topologies(topology=[Topology(segments={"rack": 
 HELD_RACK = {"RequestedTopologies": {"Required": [{"Segments": {"rack": "1"}}]}}
 FLAGS = {"MountOptions": {"MountFlags": ["[REDACTED]"]}}
 XFS = {"mount_options": MountOptions(fs_type="xfs")}
+READ_ONLY = {"mount_options": MountOptions(mount_flags=["ro"])}
 TWO_GIB = {"capacity_min": "2GiB"}
 CANNOT_EXPAND = {"plugin_cannot_expand": lambda: True}
 IMPORTED, NO_SECRETS = {"imported": True}, {"secrets": {}}
@@ -214,9 +215,8 @@ def test_what_the_go_provider_would_replace_for_follows_the_configuration(model,
     assert {name: getattr(planned, name) for name in after} == after
 
 
-MODES = {"RequestedCapabilities": [PINNED]}
-TAKEN, ADOPTABLE = Occupant(in_nomad(), ""), Occupant(in_nomad(**MODES), None)
-MOUNTED = Occupant(in_nomad(**CLAIMED, **MODES), None)
+TAKEN, ADOPTABLE = Occupant(in_nomad(), ""), Occupant(in_nomad(), None)
+MOUNTED = Occupant(in_nomad(**CLAIMED), None)
 TAINTED = {"occupant": TAKEN, "states": [stored(Csi)]}
 
 
@@ -237,11 +237,17 @@ TAINTED = {"occupant": TAKEN, "states": [stored(Csi)]}
         (Registration, {}, {"occupant": TAKEN}, REFUSE, "already exists"),
         (Registration, {}, TAINTED, CREATE, ""),
         (Registration, {}, {"occupant": ADOPTABLE}, LEAVE, ""),
-        (Registration, XFS, {"occupant": ADOPTABLE}, REFUSE, "erase any secrets"),
-        (Registration, XFS, TAINTED | {"occupant": ADOPTABLE}, UPDATE, ""),
-        (Registration, XFS | NO_SECRETS, {"occupant": ADOPTABLE}, UPDATE, ""),
+        (Registration, READ_ONLY, {"occupant": ADOPTABLE}, REFUSE, "erase any secrets"),
+        (Registration, READ_ONLY, TAINTED | {"occupant": ADOPTABLE}, UPDATE, ""),
+        (Registration, READ_ONLY | NO_SECRETS, {"occupant": ADOPTABLE}, UPDATE, ""),
         (Registration, {"secrets": {"a": "b"}}, {"occupant": ADOPTABLE}, UPDATE, ""),
-        (Registration, {}, {"occupant": Occupant(in_nomad(**FLAGS), None)}, REFUSE, "mount flags"),
+        (
+            Registration,
+            NO_SECRETS,
+            {"occupant": Occupant(in_nomad(**FLAGS), None)},
+            REFUSE,
+            "flags",
+        ),
         (HostRegistration, {}, {"occupant": ADOPTABLE}, UPDATE, ""),
         (
             HostRegistration,

@@ -38,6 +38,9 @@ def test_csi_volume(same_id, others, expected):
         ({}, in_nomad(Parameters={"a": "b"}), ADOPTED),
         ({"external_id": UNKNOWN}, in_nomad(), ADOPTED),
         ({"external_id": "x", "name": "w"}, in_nomad(), " with another external_id and name"),
+        ({"context": {"a": "1"}}, in_nomad(Context={"a": "2"}), " with another context"),
+        ({}, in_nomad(MountOptions={"FSType": "xfs"}), " with another fs_type"),
+        ({"mount_options": UNKNOWN}, in_nomad(MountOptions={"FSType": "xfs"}), ADOPTED),
     ],
 )
 def test_csi_registration(arguments, same_id, expected):
@@ -70,11 +73,12 @@ def test_host_volume(node_id, node_pool, taken_on, expected):
         ({}, None, FREE),
         ({}, in_nomad(PluginID=""), ADOPTED),
         ({"host_path": UNKNOWN, "namespace": UNKNOWN}, in_nomad(PluginID=""), ADOPTED),
-        ({"host_path": "/w"}, in_nomad(PluginID=""), NAMED),
-        ({"namespace": "other"}, in_nomad(PluginID=""), NAMED),
-        ({}, in_nomad(PluginID="mkdir"), NAMED),
+        ({"host_path": "/w"}, in_nomad(PluginID=""), " with another host_path"),
+        ({"namespace": "other"}, in_nomad(PluginID=""), " with another namespace"),
+        ({}, in_nomad(PluginID="mkdir"), " with another plugin_id"),
+        ({}, in_nomad(PluginID="", CapacityBytes=1), " with another capacity"),
     ],
 )
 def test_host_registration(arguments, namesake, expected):
-    wanted = stored(HostVolumeRegistration, **arguments)
+    wanted = stored(HostVolumeRegistration, capacity="2GiB", **arguments)
     assert outcome(occupants.of_host_registration(wanted, namesake)) == expected

@@ -7,7 +7,6 @@ from nomad_provider.framework.base import NAMESPACE, Prerequisite
 from nomad_provider.lifecycle.change import Change
 from nomad_provider.lifecycle.handlers import Imports, UpgradesState
 from nomad_provider.lifecycle.identity import Identity, named_by
-from nomad_provider.lifecycle.private import Record
 from nomad_provider.resources.volumes import csi_plugin, drift, sizes
 from nomad_provider.resources.volumes.api import Location
 from nomad_provider.resources.volumes.csi_documents import (
@@ -27,11 +26,6 @@ C = TypeVar("C", bound=CsiBase)
 
 _ONLY_WHEN_UNUSED = ("while volume is in use", "existing capability in use")
 _ANY_JOB = Identity("job", (UNKNOWN, UNKNOWN))
-
-
-class CsiNotes(Record):
-    #: The volume's `ModifyTime` when its destroy was planned.
-    modify_time: int | None = None
 
 
 def storage(external_id: str) -> Identity:
@@ -112,12 +106,6 @@ class CsiVolumes(Volumes[C], Imports[C], UpgradesState):
     def with_same_id(self, wanted: C, leaving: Location | None) -> Json | None:
         there = Location(wanted.home, wanted.volume_id)
         return self.api.find(there) if known(list(there)) and there != leaving else None
-
-    def takeover_mark(self, volume: Json) -> int:
-        """A write moves `ModifyIndex` alone. A claim moves `ModifyTime` too, and hides a write."""
-        notes = self.private.notes_as(CsiNotes)
-        notes.modify_time = notes.modify_time or volume.get("ModifyTime")
-        return volume["ModifyIndex"] if notes.modify_time == volume.get("ModifyTime", "") else 0
 
     # Planning.
 

@@ -147,8 +147,7 @@ class RegisteredRules(CsiRules[R]):
     def loss(self, change: Change[R], live: LiveVolume) -> ProviderError | None:
         """Entries that somebody else put in the context are dropped only by permission."""
         config, held = change.config, live.volume["Context"] or {}
-        is_foreign = change.prior is None or live.imported
-        replaces = is_foreign and known(config.context) and config.allow_replacement is not True
+        replaces = live.imported and known(config.context) and config.allow_replacement is not True
         if replaces and config.context and (lost := held.keys() - config.context.keys()):
             return ProviderError(
                 "The update would erase part of the volume's context",
@@ -159,22 +158,8 @@ class RegisteredRules(CsiRules[R]):
             )
         return super().loss(change, live)
 
-    def has_all(self, change: Change[R], volume: Json) -> bool:
-        config, declared = change.config, fields(type(change.config))
-        held = as_in_nomad(type(config), volume)
-        kept_if_unset = [name for name in ("context", *sizes.BOUNDS) if name in declared]
-        pairs = [
-            ("capability", config.capabilities, held.capabilities),
-            ("mount_options", config.mount_options, held.mount_options),
-            *(
-                (n, getattr(config, n), getattr(held, n))
-                for n in kept_if_unset
-                if getattr(config, n)
-            ),
-        ]
-        # An unknown value is judged at apply, and an unset context is still unknown then.
-        differs = any(known(a) and not declared[name].same(a, b) for name, a, b in pairs)
-        return not differs and config.credentials is None and flags_of(config) is None
+    def takeover_writes(self, config: R, volume: Json) -> bool:
+        return config.credentials is not None or flags_of(config) is not None
 
 
 class LegacyRules(RegisteredRules[LegacyRegistration]):

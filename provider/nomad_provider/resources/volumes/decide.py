@@ -64,9 +64,9 @@ class VolumeRules(Generic[V]):
         """Return the warnings about an update, or raise if it cannot work."""
         return []
 
-    def has_all(self, change: Change[V], volume: Json) -> bool:
-        """Tell whether a new resource can take this volume over without writing to it."""
-        return False
+    def takeover_writes(self, config: V, volume: Json) -> bool:
+        """Tell whether a new resource writes to the equal volume that it takes over."""
+        return True
 
 
 class VolumeStep(Enum):
@@ -99,7 +99,7 @@ def decide_create(
     if occupant is None:
         return VolumeDecision(VolumeStep.CREATE)
     if occupant.conflict is None:
-        if rules.has_all(change, occupant.volume):
+        if not rules.takeover_writes(config, occupant.volume):
             return VolumeDecision(VolumeStep.LEAVE)
         # A tainted registration is gone by the time of its create, which decides again.
         if not stored and (loss := rules.loss(change, LiveVolume(occupant.volume))):

@@ -10,7 +10,7 @@ from nomad_provider.diagnostics.report import Notice
 from nomad_provider.framework.base import Resource
 from nomad_provider.lifecycle.change import Change
 from nomad_provider.lifecycle.handlers import ChecksDestroy, LeavesObjects
-from nomad_provider.lifecycle.identity import Identity, Revision
+from nomad_provider.lifecycle.identity import Identity
 from nomad_provider.lifecycle.private import Record
 from nomad_provider.resources.volumes import claims, drift, refusals, sizes
 from nomad_provider.resources.volumes.api import Location, VolumeApi, location_of
@@ -43,10 +43,6 @@ class Volumes(Resource[V], ChecksDestroy[V], LeavesObjects[V]):
     rules: VolumeRules[V]
 
     # What differs between the types.
-
-    def takeover_mark(self, volume: Json) -> int:
-        """Return a number that changes when another resource takes the volume over, or else 0."""
-        raise NotImplementedError
 
     def facts_about(self, volume: Json, planned: V) -> LiveVolume:
         raise NotImplementedError
@@ -94,11 +90,6 @@ class Volumes(Resource[V], ChecksDestroy[V], LeavesObjects[V]):
             return self.api.find(location_of(state))
         return None
 
-    def revision(self, state: V) -> Revision:
-        volume = self.fetch(state)
-        edit = self.edit_of(state, self.from_document(state, volume))
-        return Revision(volume["CreateIndex"], edit, self.takeover_mark(volume))
-
     def with_users(self, volume: Json) -> Json:
         """Add the allocations that use the volume, where Nomad leaves some out."""
         return volume
@@ -127,7 +118,8 @@ class Volumes(Resource[V], ChecksDestroy[V], LeavesObjects[V]):
         if occupant and occupant.conflict is None:
             change.target = replace(change.planned, id=volume_id)
         # The plan for a tainted resource is not shown its state.
-        stored = self.peers.stored.get(Identity(self.kind, (volume_id, namespace)), [])
+        states = self.peers.stored.get(Identity(self.kind, (volume_id, namespace)), [])
+        stored = [state for state in states if isinstance(state, self.model)]
         try:
             return decide_create(change, self.rules, occupant, stored)
         except ProviderError as refusal:

@@ -8,7 +8,7 @@ from nomad_provider.diagnostics.errors import ProviderError
 from nomad_provider.framework.base import NAMESPACE, Prerequisite
 from nomad_provider.framework.lists import Listed, Listing
 from nomad_provider.lifecycle.handlers import UpgradesState
-from nomad_provider.lifecycle.identity import Identity, named_by
+from nomad_provider.lifecycle.identity import Identity, Revision, named_by
 from nomad_provider.resources._shared.documents import newer_fields
 from nomad_provider.resources.volumes import claims, refusals, sizes
 from nomad_provider.resources.volumes.api import Location, location_of
@@ -50,8 +50,11 @@ class HostVolumes(Volumes[H], Listed[H], UpgradesState):
         place = self.place(volume)
         return (self.identity(volume), place) if place.values[1] else (self.identity(volume),)
 
-    def takeover_mark(self, volume: Json) -> int:
-        return int(volume["ModifyTime"])  # only a write moves it
+    def revision(self, state: H) -> Revision:
+        """Only a write moves `ModifyTime`, as when another resource takes the volume over."""
+        volume = self.fetch(state)
+        edit = self.edit_of(state, self.from_document(state, volume))
+        return Revision(volume["CreateIndex"], edit, volume["ModifyTime"])
 
     def listing(self, state: H) -> Listing:
         return Listing("/v1/volumes", "ID", namespace=state.home, type="host")

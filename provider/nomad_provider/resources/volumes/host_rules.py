@@ -7,7 +7,7 @@ from nomad_provider.diagnostics.report import Notice
 from nomad_provider.lifecycle.change import Change
 from nomad_provider.resources.volumes import claims, refusals, sizes
 from nomad_provider.resources.volumes.decide import LiveVolume, VolumeRules
-from nomad_schemas.core import fields, from_api, known
+from nomad_schemas.core import known
 from nomad_schemas.volumes.host import HostBase, HostVolume, HostVolumeRegistration
 
 H = TypeVar("H", bound=HostBase)
@@ -58,11 +58,6 @@ class RegisteredHostRules(HostRules[HostVolumeRegistration]):
     size_names = ("capacity",)
     fixed = ("namespace",)
 
-    def has_all(self, change: Change[HostVolumeRegistration], volume: Json) -> bool:
-        """Nomad refuses even an identical request for a volume in use."""
-        config = change.planned
-        held = from_api(type(config), volume, config)
-        arguments = (f for f in fields(type(config)).values() if f.role != "output")
-        return claims.in_use(volume) and all(
-            f.same(getattr(config, f.name), getattr(held, f.name)) for f in arguments
-        )
+    def takeover_writes(self, config: HostVolumeRegistration, volume: Json) -> bool:
+        """The write stops another provider block's delete. Nomad refuses it while in use."""
+        return not claims.in_use(volume)

@@ -1,11 +1,12 @@
 """Which of Nomad's volumes is where a new one should go, and whether it can be taken over."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from nomad_provider.client import Json
 from nomad_provider.resources.volumes.csi_documents import as_in_nomad
-from nomad_schemas.core import fields, known
+from nomad_schemas.core import fields, from_api, known, replace
+from nomad_schemas.volumes.base import Volume
 from nomad_schemas.volumes.csi import Created, Registered
 from nomad_schemas.volumes.host import HostVolume, HostVolumeRegistration
 
@@ -34,15 +35,16 @@ def of_csi_volume(
 def of_csi_registration(wanted: Registered, same_id: Json | None) -> Occupant | None:
     if same_id is None:
         return None
-    held, declared = as_in_nomad(type(wanted), same_id), fields(type(wanted))
-    conflicts = [
-        name
-        for name in ("plugin_id", "external_id", "name", "parameters", "topology_request")
-        if known(value := getattr(wanted, name))
-        and not declared[name].same(value, None)
-        and not declared[name].same(value, getattr(held, name))
-    ]
-    return Occupant(same_id, f" with another {' and '.join(conflicts)}" if conflicts else None)
+    held = as_in_nomad(type(wanted), same_id)
+    # Nomad keeps these if they are left out.
+    optional = ("parameters", "topology_request", "context", "capacity_min", "capacity_max")
+    names = ["plugin_id", "external_id", "name", "capability"]
+    names += [name for name in optional if getattr(wanted, name, None)]
+    differences = _differences(replace(wanted, capability=wanted.capabilities), held, names)
+    fs_types = [getattr(volume.mount_options, "fs_type", None) or "" for volume in (wanted, held)]
+    if known([wanted.mount_options, *fs_types]) and fs_types[0] != fs_types[1]:
+        differences.append("fs_type")
+    return _taken_over_unless(differences, same_id)
 
 
 def of_host_volume(
@@ -64,7 +66,22 @@ def of_host_volume(
 def of_host_registration(wanted: HostVolumeRegistration, namesake: Json | None) -> Occupant | None:
     if namesake is None:
         return None
-    same_path = not known(wanted.host_path) or namesake["HostPath"] == wanted.host_path
-    same_home = not known(wanted.home) or namesake["Namespace"] == wanted.home
-    ours = same_path and same_home and not namesake["PluginID"]
-    return Occupant(namesake, None if ours else f' under the name "{wanted.name}"')
+    held = from_api(HostVolumeRegistration, namesake, wanted)
+    names = ("namespace", "host_path", "capability", "capacity", "parameters")
+    differences = _differences(wanted, held, names) + ["plugin_id"] * bool(held.plugin_id)
+    return _taken_over_unless(differences, namesake)
+
+
+def _differences(wanted: Volume, held: Volume, names: Iterable[str]) -> list[str]:
+    """An unknown value is compared at apply."""
+    declared = fields(type(wanted))
+    return [
+        name
+        for name in names
+        if known(value := getattr(wanted, name))
+        and not declared[name].same(value, getattr(held, name))
+    ]
+
+
+def _taken_over_unless(differences: list[str], volume: Json) -> Occupant:
+    return Occupant(volume, f" with another {' and '.join(differences)}" if differences else None)
