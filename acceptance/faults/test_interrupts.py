@@ -162,7 +162,7 @@ def test_the_provider_ends_when_terraform_is_killed(terraform, proxy, name):
         assert not [path for path in Path(folder).rglob("*") if path.is_dir() or path.is_socket()]
     del terraform.environment["TMPDIR"]
     assert terraform.try_apply().succeeded().actions == {"nomad_job.it": CREATE}
-    assert proxy.get("/v1/job/{}", name)["Version"] == 0
+    assert proxy.get("/v1/job/{}", name)["Version"] == 1  # a takeover makes a version
 
 
 def live_members(group):

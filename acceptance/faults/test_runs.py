@@ -59,7 +59,8 @@ def test_a_write_whose_reply_is_lost_is_done_once(terraform, proxy, declare):
 
 
 def test_one_more_apply_settles_writes_that_landed_but_were_refused(terraform, proxy, declare):
-    for version, action in enumerate((CREATE, UPDATE)):
+    # The second create takes the job over, which makes a version. The second update makes none.
+    for version, action in enumerate((CREATE, UPDATE), start=1):
         job_id = declare(action)
         for request in ("PUT /v1/jobs", "PUT /v1/node/pools", "PUT /v1/var/.*"):
             proxy.inject(Landed(Answer(500, PAGE)), request)
