@@ -111,4 +111,4 @@ def test_enterprise_objects_and_one_that_needs_its_secret(nomad, name, export, t
     assert f"{address} is commented out" in summary
     assert address not in reading.resources(tmp_path / "methods")
     assert f"#   to = {address}" in files["imports.tf"]
-    assert "pem_key_wo =" in files["acl_auth_methods.tf"]
+    assert "pem_key" in files["acl_auth_methods.tf"]

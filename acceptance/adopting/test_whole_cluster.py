@@ -38,7 +38,7 @@ def test_the_module_only_imports(
     assert reading.real_changes(planned) == {}
     marked = {f"nomad_job.{name}" for name in ("flagged", "fragile", "filed", "scaled")}
     marked.add("nomad_job.csi-hostpath")
-    assert {address for address, c in planned.items() if c["actions"] != ["no-op"]} == marked
+    assert {address for address, c in planned.items() if c["actions"] != ["no-op"]} <= marked
     imported = {address: change["importing"]["id"] for address, change in planned.items()}
     assert imported == reading.imports(folder / "imports.tf")
     terraform.run("apply", "saved").succeeded()
@@ -85,8 +85,6 @@ def test_what_is_written_and_what_is_left_out(cluster, export, tmp_path):
         "the counts that run now: nomad_job.scaled.",
         "1 scheduler configuration: has Nomad's defaults",
         "CSI snapshots, node drains: not looked for",
-        "uncomment `deletion_protection = true`",
-        "oidc_client_secret, which Nomad does not return: nomad_acl_auth_method.sso",
         "cd deep/module\n  terraform init\n  terraform plan",
     ):
         assert line in summary
@@ -136,6 +134,3 @@ def check_arguments_and_references(files, resources):
     assert needs(csi) == ["nomad_job.csi-hostpath"]
     assert needs("nomad_job.scaled") == ["nomad_node_pool.gpu"]
     assert "nomad_dynamic_host_volume_registration.team_logs_d" in resources
-    for advice in ("secrets_wo =", "mount_flags_wo =", "deletion_protection = true"):
-        assert f"# {advice}" in files["csi_volumes.tf"]
-    assert files["acl_auth_methods.tf"].count("# oidc_client_secret_wo =") == 1

@@ -55,6 +55,7 @@ def context(**given):
     "given",
     [
         {"ca_pem": CERTIFICATE},
+        {"ca_pem": f"{CERTIFICATE[:60]}\n-----END CERTIFICATE-----\n{CERTIFICATE}"},
         {"ca_file": "ca/ca.pem"},
         {"NOMAD_CAPATH": "ca"},
         {"NOMAD_CAPATH": "ca/ca.pem"},
@@ -82,6 +83,8 @@ def test_ssl_cert_dir_may_hold_certificates_under_any_name(monkeypatch, tmp_path
     monkeypatch.setenv("SSL_CERT_FILE", "other.pem")
     monkeypatch.setenv("SSL_CERT_DIR", "missing:ca")
     assert context().cert_store_stats()["x509"] == 2
+    (tmp_path / "other.pem").write_text("")
+    assert context().cert_store_stats()["x509"] == 1
 
 
 def test_ssl_cert_file_in_another_encoding_is_named(monkeypatch):

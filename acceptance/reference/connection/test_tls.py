@@ -179,8 +179,9 @@ def test_a_bad_variable_is_named(secure, variable):
 
 
 def test_a_redirect_to_https_on_the_same_host_is_followed(secure, proxy, files):
-    proxy.inject(Answer(308, headers={"Location": f"{secure.address}/v1/node/pools"}))
+    redirect = Answer(308, headers={"Location": f"{secure.address}/v1/node/pools"})
+    proxy.inject(redirect, "PUT /v1/node/pools")
     client = connect(secure, address=proxy.address, **files)
     client.put("/v1/node/pools", body={"Name": "upgraded"})
     assert client.get("/v1/node/pool/{}", "upgraded")["Name"] == "upgraded"
-    assert len(proxy.requests) == 1
+    assert [r.method for r in proxy.requests if r.path.startswith("/v1/node/")] == ["PUT"]

@@ -1,9 +1,10 @@
 """The TLS settings for talking to an agent."""
 
 import os
+import re
 import ssl
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from nomad_provider.client.settings import Settings
@@ -24,25 +25,32 @@ def context(settings: Settings) -> ssl.SSLContext:
     if config.ca_file or config.ca_pem:
         argument, authorities = _material(settings, "ca")
         with _blaming(settings, argument, _NO_CERTIFICATE):
-            tls.load_verify_locations(cadata=authorities)
+            _trust(tls, authorities)
     elif settings.ca_folder and not config.skip_verify:
         with _blaming(settings, "NOMAD_CAPATH", "It must be a folder of PEM certificates."):
             folder = Path(settings.ca_folder)  # Nomad's own client also takes one file
             files = filter(Path.is_file, [folder, *sorted(folder.rglob("*"))])
-            tls.load_verify_locations(cadata="\n".join(map(_read, files)))
+            _trust(tls, "\n".join(map(_read, files)))
     elif not config.skip_verify:
         with _blaming(settings, "SSL_CERT_FILE", _NO_CERTIFICATE):
-            try:
-                host.trust_system_authorities(tls)
-            except ssl.SSLError:
-                _read(Path(os.environ.get("SSL_CERT_FILE") or os.devnull))  # it may say why
-                raise
+            if os.path.isfile(file := os.environ.get("SSL_CERT_FILE", "")):
+                _read(Path(file))  # to name a wrong encoding
+            host.trust_system_authorities(tls)
     if config.skip_verify:
         tls.check_hostname = False
         tls.verify_mode = ssl.CERT_NONE
     if config.cert_file or config.cert_pem:
         _load_client_certificate(tls, settings)
     return tls
+
+
+def _trust(tls: ssl.SSLContext, pem: str) -> None:
+    """As in Nomad's own client, a damaged certificate does not spoil the others."""
+    for certificate in re.split("(?=-----BEGIN)", pem):
+        with suppress(ssl.SSLError, ValueError):
+            tls.load_verify_locations(cadata=certificate)
+    if not tls.cert_store_stats()["x509"]:
+        raise ValueError
 
 
 def _load_client_certificate(tls: ssl.SSLContext, settings: Settings) -> None:

@@ -96,7 +96,6 @@ def test_a_job_depends_on_each_volume_that_it_mounts_per_allocation():
     web.needs.add(("host", "default", "data"))
     found = files(web, volume)
     assert "depends_on = [nomad_dynamic_host_volume.d]" in found["jobs.tf"].text
-    assert "# deletion_protection = true" in found["dynamic_host_volumes.tf"].text
 
 
 def test_an_incomplete_resource_and_its_import_are_comments():

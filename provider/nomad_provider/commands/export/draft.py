@@ -24,13 +24,11 @@ class Draft:
     expressions: dict[Path, Verbatim] = field(default_factory=dict)
     #: The files that those expressions read.
     files: list[File] = field(default_factory=list)
-    #: Comments for the end of a block, by its path.
-    comments: dict[Path, list[str]] = field(default_factory=dict)
     #: What it needs beyond what its arguments name, and what it offers to others.
     needs: set[Offer] = field(default_factory=set)
     offers: set[Offer] = field(default_factory=set)
     depends_on: list[str] = field(default_factory=list)
-    #: Sentences for the summary, which names the resources that each is about.
+    #: Sentences for the summary, and for a comment in the resource.
     advice: list[str] = field(default_factory=list)
     #: Why the provider would refuse it as it is. It is then written as a comment.
     flaw: str = ""
@@ -38,9 +36,6 @@ class Draft:
     @property
     def address(self) -> str:
         return f"{self.entry.type_name}.{self.name}"
-
-    def comment(self, *lines: str, within: Path = ()) -> None:
-        self.comments.setdefault(within, []).extend(lines)
 
     def add_file(self, folder: str, suffix: str, text: str) -> str:
         """Return the expression that reads the file. Only a jobspec's folder is not secret."""

@@ -33,7 +33,7 @@ def add_job(nomad: Nomad, draft: Draft, job: Job, private: str) -> Job:
             # An update that only marks values as sensitive would plan the imported text, and
             # the new one during apply. With a real change, both plans have the new one.
             draft.config = replace(draft.config, timeouts=JobTimeouts())
-            draft.comment("The first apply needs this block.", within=("timeouts",))
+            draft.advice.append("Keep the empty timeouts block until after the first apply")
 
     jobspec = _add_text(draft, private if holds_values else JOBSPECS, "nomad", job.jobspec)
     draft.expressions["jobspec",] = Verbatim(f"sensitive({jobspec})" if holds_values else jobspec)
@@ -57,11 +57,9 @@ def add_job(nomad: Nomad, draft: Draft, job: Job, private: str) -> Job:
 def _with_jobspec_that_runs(nomad: Nomad, draft: Draft, job: Job, *, may_keep_text: bool) -> Job:
     live = nomad.get("/v1/job/{}", job.id, namespace=job.namespace or "default")
     if may_keep_text and (scaled := generating.with_live_counts(nomad, job, live)):
-        draft.advice.append(advice := "Scaled in Nomad, so the jobspec has the counts that run now")
-        draft.comment(f"{advice}. To go on scaling by hand, add:", "preserve_counts = true")
+        draft.advice.append("Scaled in Nomad, so the jobspec has the counts that run now")
         return scaled
-    draft.advice.append(advice := "Written as JSON, since Nomad's source does not give the job")
-    draft.comment(f"{advice}.")
+    draft.advice.append("Written as JSON, since Nomad's source does not give the job")
     return generating.as_json(nomad, job, live)
 
 

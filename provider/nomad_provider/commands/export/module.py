@@ -72,6 +72,8 @@ def _import(draft: Draft) -> WrittenBlock:
 
 def _resource(draft: Draft) -> WrittenBlock:
     body = _body(draft, draft.config, ())
+    if draft.advice:
+        body.insert(0, Comment([f"{sentence}." for sentence in draft.advice]))
     if draft.depends_on:
         body.append(WrittenAttribute("depends_on", list(map(Verbatim, draft.depends_on))))
     return WrittenBlock(f'resource "{draft.entry.type_name}" "{draft.name}"', body)
@@ -89,8 +91,7 @@ def _body(draft: Draft, model: Model, path: Path) -> list[Item]:
             written = draft.expressions.get(here, _tidied(field, value))
             attributes.append(WrittenAttribute(field.wire_name, written))
     attributes.sort(key=_takes_several_lines)
-    comments = draft.comments.get(path)
-    return [*attributes, *blocks, *([Comment(comments)] if comments else [])]
+    return [*attributes, *blocks]
 
 
 def _tidied(field: Field, value: object) -> object:

@@ -39,7 +39,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     switch("--json", "print the result of --check as JSON")
     repeatable("--namespace", "NAME", "only this namespace and what is in it", _namespaces)
     repeatable("--type", "TYPE", f"only this kind of object ({', '.join(KINDS)})", _kinds)
-    repeatable("--include", "GLOB", "only objects whose name matches, such as 'web-*'")
+    repeatable("--include", "GLOB", "only objects whose name matches, such as 'web-*' or '*@team'")
     repeatable("--exclude", "GLOB", "no objects whose name matches, such as 'scratch-*'")
     switch(
         "--with-variables",

@@ -1,4 +1,4 @@
-"""What some types need beyond their declaration: files, dependencies and advice."""
+"""What some types need beyond their declaration: files and dependencies."""
 
 import re
 
@@ -7,9 +7,7 @@ from nomad_provider.commands.export.draft import Draft, Offer
 from nomad_provider.commands.export.hcl import Verbatim, as_json
 from nomad_provider.commands.export.jobs import add_job
 from nomad_provider.jobspec.walk import blocks
-from nomad_schemas.acl.auth_method import AclAuthMethod
-from nomad_schemas.core import Model, from_api
-from nomad_schemas.core.walk import arguments
+from nomad_schemas.core import Model
 from nomad_schemas.job import Job
 from nomad_schemas.variable import Variable
 from nomad_schemas.volumes.base import Volume
@@ -25,10 +23,8 @@ def add_special_cases(nomad: Nomad, draft: Draft, state: Model, private: str) ->
     elif isinstance(state, Variable):
         items = draft.add_file(private, "items.json", as_json(state.items))
         draft.expressions["items",] = Verbatim(f"jsondecode({items})")
-    elif isinstance(state, Volume):
-        _volume(nomad, draft, state)
-    elif isinstance(state, AclAuthMethod):
-        _auth_method(nomad, draft, state)
+    elif isinstance(state, CsiBase):
+        draft.needs.add((_PLUGIN, state.plugin_id))
     draft.offers = offers_of(nomad, draft.entry.type_name, state)
 
 
@@ -56,32 +52,3 @@ def _plugins_run_by(nomad: Nomad, job: Job) -> list[str]:
             raise
         return []
     return [block["ID"] for name, block in blocks(live) if name == "CSIPluginConfig"]
-
-
-def _volume(nomad: Nomad, draft: Draft, volume: Volume) -> None:
-    if isinstance(volume, CsiBase):
-        draft.needs.add((_PLUGIN, volume.plugin_id))
-        live = nomad.get("/v1/volume/csi/{}", volume.id, namespace=volume.home)
-        if (live.get("MountOptions") or {}).get("MountFlags"):
-            draft.advice.append(advice := "Fill in the mount flags, which Nomad does not return")
-            flags = "mount_flags_wo = [...]"
-            draft.comment(
-                f"{advice}:",
-                flags if volume.mount_options else f"mount_options {{ {flags} }}",
-                within=("mount_options", 0) if volume.mount_options else (),
-            )
-        draft.comment(
-            "Nomad does not return secrets. An update needs them, or {} if there are none:",
-            "secrets_wo = {...}",
-            "",
-        )
-    draft.advice.append("After the first apply, uncomment `deletion_protection = true`")
-    draft.comment("Uncomment this after the first apply.", "deletion_protection = true")
-
-
-def _auth_method(nomad: Nomad, draft: Draft, method: AclAuthMethod) -> None:
-    held = from_api(AclAuthMethod, nomad.get("/v1/acl/auth-method/{}", method.name))
-    for field, holder, path in arguments(held):
-        if field.sensitive and getattr(holder, field.name):  # Nomad shows a placeholder
-            draft.advice.append(advice := f"Fill in {field.name}, which Nomad does not return")
-            draft.comment(f"{advice}:", f'{field.name}_wo = "..."', within=path[:-1])
