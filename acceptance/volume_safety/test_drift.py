@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from acceptance.support import UPDATE
+from acceptance.support import CREATE, UPDATE
 from acceptance.volume_safety.support import (
     API_WRITER,
     CONTEXT,
@@ -19,6 +19,7 @@ from acceptance.volume_safety.support import (
     REGISTRATION,
     WRITER,
     csi_arguments,
+    handle,
     host_arguments,
     new_disk,
     plant,
@@ -65,6 +66,15 @@ def test_host_parameters_that_the_plugin_would_not_apply_again(terraform, nomad,
     nomad.put(HOST_PATH, "create", body={"Volume": volume})
     assert "keeps Nomad's parameters" in terraform.apply({}).warnings
     assert file.exists()
+
+
+def test_a_configured_context_outranks_the_remembered_one(terraform, nomad, csi_root, name):
+    volume = handle(terraform, REGISTRATION, csi_arguments(name, external_id=name))
+    new_disk(csi_root, name)
+    volume.apply(CREATE, context=CONTEXT | {"share": "old"})
+    write_csi(nomad, name, CSI_PATH, Context=CONTEXT)
+    volume.apply(UPDATE, context=CONTEXT, capability=READER)
+    assert nomad.get(CSI_PATH, name)["Context"] == CONTEXT
 
 
 @pytest.mark.both_clis

@@ -111,7 +111,9 @@ class CsiVolumes(Volumes[C], Imports[C], UpgradesState):
 
     def plan(self, change: Change[C]) -> None:
         configured = getattr(change.config, "context", None)
-        if change.prior and self.memory.lacks_context and configured in (None, {}):
+        if configured not in (None, {}):
+            self.memory.context, self.memory.lacks_context = None, False
+        if change.prior and self.memory.lacks_context:
             change.must_write = True
             if configured is None and "context" in fields(self.model):
                 change.set(context=self.memory.context)
