@@ -69,8 +69,8 @@ def test_it_follows_updates_and_older_state_gains_it(terraform, nomad, name):
         def resource(type_name, name_in_module="this", **arguments):
             terraform.declare("resource", type_name, name_in_module, **arguments)
 
-        resource("nomad_job", "late", jobspec=jobspec(idle(f"{label}-late")))
-        resource("nomad_job", "kept", jobspec=idle(label), deregister_on_id_change=False)
+        for key, text in {"late": jobspec(idle(f"{label}-late")), "kept": idle(label)}.items():
+            resource("nomad_job", key, jobspec=text, deregister_on_id_change=False)
         resource("nomad_acl_role", name=label, policy={"name": name})
         resource("nomad_dynamic_host_volume", name=label, plugin_id="mkdir", capability=CAPABILITY)
 
@@ -82,7 +82,8 @@ def test_it_follows_updates_and_older_state_gains_it(terraform, nomad, name):
 
     declare(f"{name}-2", late)
     terraform.apply(dict.fromkeys(first, UPDATE))
-    nomad.delete("/v1/job/{}", name)
+    for left_running in (name, f"{name}-late"):
+        nomad.delete("/v1/job/{}", left_running)
     second = identities(terraform)
     assert second == first | {
         "nomad_job.kept": {"id": f"{name}-2", "namespace": "default"},
