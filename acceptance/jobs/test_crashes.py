@@ -278,3 +278,14 @@ def test_the_retry_of_a_failed_takeover_leaves_the_healthy_version(jobs, terrafo
 
 def versions(nomad, job_id):
     return nomad.get("/v1/job/{}/versions", job_id)["Versions"]
+
+
+@pytest.mark.slow
+def test_a_run_that_is_purged_during_the_wait_is_lost(jobs, terraform, nomad, migrations):
+    migrations.declare("once", "one")
+    applying = terraform.start("apply", "-json", "-auto-approve")
+    wait_for(lambda: migrations.runs("once"), "the task")
+    nomad.delete("/v1/job/{}", jobs.id("once"), purge=True)
+    terraform.finish(applying).failed()
+    terraform.try_plan().failed("is lost")
+    terraform.run("state", "rm", "nomad_job.once").succeeded()

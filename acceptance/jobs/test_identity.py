@@ -94,7 +94,7 @@ def test_a_running_job_of_another_kind_is_never_stopped_unasked(jobs, terraform,
     jobs.declare("taken", idle(jobs.id("taken"), type="batch"))
     jobs.declare("kept", idle(jobs.id("kept")), deregister_on_destroy=False)
     run = terraform.try_apply().failed("Another kind of job is running", "nomad job stop")
-    assert "A service job with this ID is already running" in run.warnings
+    assert "A job of another kind is running" in run.warnings
     assert not jobs.live("taken")["Stop"]
 
     nomad.cli("job", "stop", "-detach", jobs.id("taken"))

@@ -22,3 +22,13 @@ def test_the_requests_of_each_command(jobs, terraform, proxy):
     update = {PARSE: 2, VALIDATE: 2, DRY_RUN: 1, READ: 3, WRITE: 1}
     assert requests("two") == update | {f"{READ}/allocations": 1}
     assert requests("two", "-destroy") == {READ: 3, "DELETE /v1/job/ID": 1}
+
+
+def test_a_later_job_of_an_apply_is_not_validated_again(jobs, terraform, proxy):
+    terraform.use(proxy)
+    for value in ("one", "two"):
+        jobs.declare("first", idle(jobs.id("first"), task=env(value)))
+        jobs.declare("next", idle(jobs.id("next"), task=env(value)), depends_on=["nomad_job.first"])
+        proxy.requests.clear()
+        terraform.try_apply().succeeded()
+        assert len(proxy.seen(VALIDATE)) == 3

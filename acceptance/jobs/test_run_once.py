@@ -105,3 +105,14 @@ def test_only_work_that_was_done_counts(jobs, terraform, nomad, tmp_path):
     unfinished = ["lost"] if done.count(jobs.id("lost")) < 2 else []
     assert [key for key in jobs.arguments if jobs.id(key) in run.errors] == unfinished, run.errors
     jobs.plan(**dict.fromkeys(unfinished, REPLACE))
+
+
+def test_a_variable_that_becomes_write_only_does_not_run_it_again(jobs, migration):
+    migration("${var.value}", hcl2={"vars": {"value": "one"}})
+    jobs.change("once", jobspec='variable "value" {}' + jobs.arguments["once"]["jobspec"])
+    jobs.create()
+    jobs.change("once", hcl2={"vars_wo": {"value": "one"}})
+    jobs.apply(once=UPDATE)
+    jobs.change("once", hcl2={"vars_wo": {"value": "two"}})
+    jobs.apply(once=UPDATE)
+    assert migration.runs() == ["one", "two"]

@@ -57,7 +57,12 @@ class Story:
         self.files, self.record, self.live = files, JobRecord(), None
         self.after_refresh, self.shaped, self._index = True, shaped, 0
         self.facts = {"can_ask": True, "deployment": None, "named": None, "explains": False}
-        self.facts |= {"objections": [], "may_not_fit": False, "peers": Peers()}
+        self.facts |= {
+            "objections": [],
+            "may_not_fit": False,
+            "peers": Peers(),
+            "is_in_apply": False,
+        }
         self.applied()
 
     def applied(self):
@@ -80,7 +85,7 @@ class Story:
         # These looks need a cluster.
         address, cache = Address(self.nomad, "web", "default"), JobCache(self.nomad)
         with (
-            patch.object(reading, "_has_succeeded", lambda *_: False),
+            patch.object(reading, "JobWait", lambda *_: SimpleNamespace(has_succeeded=bool)),
             patch.object(reading, "_is_revert_to_secrets", lambda *_: False),
             patch.object(Address, "get", lambda *_: []),
         ):

@@ -80,7 +80,7 @@ def secrets(version):
         .sets(hcl2=Hcl2(vars_wo={"a": "b"}, vars_wo_version=1)),
         REGISTER,
     ),
-    "a migration's variable, to write-only": (completed().sets(hcl2=secrets(1)), LEAVE),
+    "a migration's variable, to write-only": (completed().sets(hcl2=secrets(1)), FOLLOW),
     "the namespace, to one that may be missing":
         (Story().sets(namespace="other").given(may_not_fit=True), SWAP),
     "the type": (Story().edited(BATCH), REPLACE),

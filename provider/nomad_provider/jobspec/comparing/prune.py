@@ -37,12 +37,15 @@ def pruned(job: Json) -> Json:
 def _block(block: Json, name: str) -> Json:
     if name == "Tasks" and (identity := block.get("Identity")):
         block = {**block, "Identity": {**identity, "Name": None, "Audience": None}}  # Nomad's own
-    result = {}
-    for key in sorted(block.keys() - SERVER_MADE.get(name, set())):
-        value = None if block[key] == _IMPLIED.get(key) else _field(block[key], key)
-        if value or (
-            value is not None and (key in _MEANINGFUL_WHEN_EMPTY or key in _NULLABLE.get(name, ()))
-        ):
+    result, dropped = {}, SERVER_MADE.get(name, ())
+    # Most fields are null and most others are scalars, and a plan prunes each job several times.
+    for key in sorted([k for k, v in block.items() if v is not None and k not in dropped]):
+        value = block[key]
+        if type(value) in (dict, list):
+            value = _field(value, key)
+        elif value == _IMPLIED.get(key):
+            continue
+        if value or key in _MEANINGFUL_WHEN_EMPTY or key in _NULLABLE.get(name, ()):
             result[key] = value
     return result
 

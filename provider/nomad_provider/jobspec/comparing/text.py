@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Sequence
+from functools import lru_cache
 
 from nomad_provider.diagnostics.errors import ProviderError
 from nomad_provider.jobspec.hcl.syntax import (
@@ -32,6 +33,7 @@ def same_text(a: str, b: str) -> bool:
         return False
 
 
+@lru_cache(32)  # a plan compares one pair of texts several times
 def _without_layout(text: str) -> object:
     if text.lstrip().startswith("{"):
         return json.dumps(json_job.decode(text), sort_keys=True)

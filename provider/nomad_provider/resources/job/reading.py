@@ -5,8 +5,10 @@ from nomad_provider.diagnostics.errors import NotFoundError
 from nomad_provider.jobspec.comparing.compare import same_job
 from nomad_provider.jobspec.files.calls import may_call
 from nomad_provider.jobspec.hcl.impure import impure_functions
+from nomad_provider.jobspec.stored.readable import readable_json
 from nomad_provider.jobspec.stored.submission import stored_source
 from nomad_provider.operations.address import Address
+from nomad_provider.operations.waits.job import JobWait
 from nomad_provider.resources.job import job_fields, marker, outputs, their_release
 from nomad_provider.resources.job.cache import JobCache
 from nomad_provider.resources.job.decide import may_have_run
@@ -45,7 +47,7 @@ def refresh(
         state = replace(state, submit_time=str(live["SubmitTime"]))
     record.after_refresh(live, state)
     has_drifted = record.has_drifted(state)
-    if record.unconfirmed and not has_drifted and _has_succeeded(address, live, state):
+    if record.unconfirmed and not has_drifted and JobWait(address, live, state).has_succeeded():
         record.after_success(state)
     text = marker.unmarked(state.jobspec)
     if mark := record.mark(state, stopped=live["Stop"]):
@@ -69,12 +71,6 @@ def _without_job(address: Address, state: Job, record: JobRecord) -> Job:
     record.after_refresh(None, state)
     rendered = state.rendered if outputs.renders(address.nomad, state) else None
     return replace(state, rendered=rendered, stop=state.stop or record.collected, status="dead")
-
-
-def _has_succeeded(address: Address, live: Json, state: Job) -> bool:
-    from nomad_provider.operations.waits.job import JobWait  # few plans need it
-
-    return JobWait(address, live, state).has_succeeded()
 
 
 def _own_vars(state: Job, record: JobRecord) -> dict[str, str]:
@@ -132,8 +128,6 @@ def recover(cache: JobCache, live: Json | None, state: Job, record: JobRecord) -
 
 def import_job(cache: JobCache, address: Address, stub: Job, record: JobRecord) -> Job:
     """Nomad may keep no source, or one that the job has outgrown."""
-    from nomad_provider.jobspec.stored.readable import readable_json  # no plan needs it
-
     live = address.get()
     if not (recovered := stored_source(address.nomad, live, address.region)):
         state = replace(stub, jobspec=readable_json(cache.parser, live), json=True)

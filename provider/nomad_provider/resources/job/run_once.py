@@ -5,15 +5,11 @@ So the evidence is in Nomad: the version is registered with a tag, and Nomad (si
 collects a tagged job. The tag stays until the next version or the destroy.
 """
 
-from contextlib import suppress
-
-from nomad_provider.client import Deadline, Json, NomadError
+from nomad_provider.client import Json, NomadError
 from nomad_provider.diagnostics.errors import ProviderError
 from nomad_provider.jobspec.comparing.text import same_text
 from nomad_provider.operations.address import Address
-from nomad_provider.operations.health import verdicts
 from nomad_provider.operations.lost_outcome import lost_outcome
-from nomad_provider.operations.waits.allocations import AllocationWait
 from nomad_provider.resources.job.wanted import source_of
 from nomad_schemas.job import Job
 
@@ -39,29 +35,6 @@ def remove_tags(address: Address) -> None:
                 raise
 
 
-def has_failed(address: Address, job: Json) -> bool:
-    """Tell whether a batch job has ended without doing its work. Does not wait."""
-    verdict = AllocationWait(address, job, Deadline(0)).await_completion()
-    return verdict.outcome is verdicts.Outcome.FAILED
-
-
-def status_after_error(address: Address, job: Json) -> str:
-    """A run that somebody stopped or purged during the wait has failed too."""
-    with suppress(ProviderError):
-        return FAILED if has_failed(address, job) else UNFINISHED
-    return UNFINISHED
-
-
-def require_evidence(address: Address, job: Json) -> None:
-    """Nomad collects the allocations of a sysbatch job even while it keeps the job."""
-    if not verdicts.own_evaluations(job, address.get("/evaluations")):
-        raise lost_outcome(
-            address.id,
-            to_accept=f"import it if it is not in the state, and {_accept(job['JobModifyIndex'])}",
-            to_repeat="run `nomad job stop` on it first",
-        )
-
-
 def has_same_inputs(one: Job, other: Job) -> bool:
     before, now = (source_of(job)._replace(secret_variables={}) for job in (one, other))
     return same_text(before.text, now.text) and before._replace(text=now.text) == now
@@ -73,6 +46,15 @@ def lost(state: Job, *, is_tainted: bool = False) -> ProviderError:
         state.id,
         to_accept=untaint + _accept(state.modify_index),
         to_repeat="run `terraform state rm 'ADDRESS'`",
+    )
+
+
+def lost_allocations(job: Json) -> ProviderError:
+    """Nomad collects the allocations of a sysbatch job even while it keeps the job."""
+    return lost_outcome(
+        job["ID"],
+        to_accept=f"import it if it is not in the state, and {_accept(job['JobModifyIndex'])}",
+        to_repeat="run `nomad job stop` on it first",
     )
 
 

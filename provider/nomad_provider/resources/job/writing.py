@@ -1,6 +1,7 @@
 """Carrying out a job's plan, without overwriting an edit that the plan did not see."""
 
 from collections.abc import Callable
+from contextlib import suppress
 
 from nomad_provider.client import Deadline, Json, NomadError
 from nomad_provider.client.errors import RequestError
@@ -10,6 +11,7 @@ from nomad_provider.jobspec.comparing.compare import dropped_paths
 from nomad_provider.jobspec.hcl.impure import impure_functions
 from nomad_provider.jobspec.stored.submission import is_stored_for, stored_source, submission
 from nomad_provider.operations.address import Address
+from nomad_provider.operations.children import Standing, standing_of
 from nomad_provider.operations.waits.job import JobWait
 from nomad_provider.resources.job import (
     decide,
@@ -114,7 +116,7 @@ class JobWriter:
             # A takeover replaces the stored source, retries a failed deployment, and shows to
             # another provider block's delete. But a new version runs a batch job again.
             is_batch = job_fields.is_batch(live)
-            insists = not is_batch or (waits(arguments) and run_once.has_failed(address, live))
+            insists = not is_batch or (waits(arguments) and standing_of(address) is Standing.FAILED)
         return as_new_version(job, live) if insists and self._is_ours(wanted, live) else job
 
     def _is_wanted_run(self, address: Address, wanted: Wanted, live: Json | None) -> bool:
@@ -130,8 +132,9 @@ class JobWriter:
             return False
         if not ((is_retry and record.is_applied(live)) or self._is_same_run(address, wanted, live)):
             return False
-        if run_once.has_failed(address, live):
-            run_once.require_evidence(address, live)
+        if (standing := standing_of(address)) is Standing.LOST:
+            raise run_once.lost_allocations(live)
+        if standing is Standing.FAILED:
             return False
         if not prior:  # this may also be a replacement under create_before_destroy
             self._handler.warn(
@@ -218,7 +221,6 @@ class JobWriter:
         if waits(self._state):
             self._record.before_wait()
         self._save(self._state)
-        stored = None
         try:
             stored = _stored_at(address, index)
             if wanted:
@@ -235,11 +237,11 @@ class JobWriter:
             if isinstance(error, RequestError) and not waits(self._state):
                 return self._leave_to_next_plan(address, error)
             # This status is all that the delete of a tainted resource will know.
-            if self._state.run_once and stored:
-                status = run_once.status_after_error(address, stored)
-                self._save(replace(self._state, deployment_status=status))
-            elif self._state.run_once or self._state.deployment_status == "successful":
+            if self._state.run_once or self._state.deployment_status == "successful":
                 self._save(replace(self._state, deployment_status=run_once.UNFINISHED))
+            with suppress(ProviderError):
+                if self._state.run_once and standing_of(address) is Standing.FAILED:
+                    self._save(replace(self._state, deployment_status=run_once.FAILED))
             raise
 
     def _leave_to_next_plan(self, address: Address, error: ProviderError) -> Job:
@@ -255,9 +257,8 @@ class JobWriter:
         self._record.after_storing(wanted, stored, dropped)
         if dropped:
             self._handler.warn(*explain.of_dropped(wanted.id, dropped))
-        if wanted.source.secret_variables and not stored_source(
-            address.nomad, stored, address.region
-        ):
+        has_secrets = wanted.source.secret_variables
+        if has_secrets and not stored_source(address.nomad, stored, address.region):
             self._handler.warn(
                 "Nomad cannot tell that a job has write-only variables",
                 f'Nomad did not keep the source of job "{wanted.id}", which says so. An import or '
