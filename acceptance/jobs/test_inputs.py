@@ -132,8 +132,8 @@ def test_only_a_new_job_is_planned_without_a_cluster(jobs, terraform, nomad):
     jobs.declare("braces", 'job "x" { grup {{{')
     secret = {"vars_wo": {"a": "hush-hush"}}
     jobs.declare("comma", 'variable "a" {\ndefault = ["hush-hush" 1]\n}\njob "x" {}', hcl2=secret)
-    errors = ("line 1, column 18", 'job "x" { grup {{{', 'default = ["(sensitive)" 1]')
-    terraform.try_plan().failed(*errors)
+    errors = ("line 1, column 18", "line 2, column 24")
+    assert "hush" not in terraform.try_plan().failed(*errors).errors
     terraform.declare("provider", "nomad", address=late(nomad.address))
     terraform.try_plan().failed(*errors)
     terraform.remove("provider", "nomad")

@@ -42,6 +42,9 @@ def test_stopped(jobs, terraform, nomad):
     assert jobs.running("born")
     assert jobs.task("ci")["Env"] == {"VALUE": "from CI"}
     assert jobs.live("scaled")["TaskGroups"][0]["Scaling"]["Enabled"]
+    jobs.edit("scaled", lambda job: job["TaskGroups"][0]["Scaling"].update(Enabled=False))
+    jobs.apply(scaled=UPDATE)
+    assert jobs.live("scaled")["TaskGroups"][0]["Scaling"]["Enabled"]
     nomad.cli("job", "stop", "-detach", jobs.id("scaled"))
     jobs.apply(scaled=UPDATE)
     assert not any(stops().values())
