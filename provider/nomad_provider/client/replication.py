@@ -30,11 +30,11 @@ STALLED = Notice(
 
 
 class Replication:
-    """`read` sends a request to the named region, or to the provider's if the name is empty."""
+    """`read` gets a path in the named region, or to the provider's if the name is empty."""
 
     def __init__(
         self,
-        read: Callable[[Request, str], Any],
+        read: Callable[[str, str], Any],
         ask_for_regions: Callable[[], Future[list[str]]],
         sleep: Callable[[float], None],
     ) -> None:
@@ -44,8 +44,9 @@ class Replication:
         self.stalled = False
 
     @property
-    def _regions(self) -> list[str]:
-        return self._ask_for_regions().result()
+    def _candidates(self) -> list[str]:
+        """The regions that may be the authoritative one."""
+        return [self._authoritative] if self._authoritative else self._ask_for_regions().result()
 
     def prepare(self, write: Request) -> None:
         """Ask for the regions while the write is under way."""
@@ -84,8 +85,7 @@ class Replication:
                     raise
                 return True  # a region that refuses this token has not done its write
 
-        regions = [self._authoritative] if self._authoritative else self._regions
-        if not self._await(lambda: all(map(agrees, regions))):
+        if not self._await(lambda: all(map(agrees, self._candidates))):
             raise ProviderError(
                 "The regions do not agree",
                 f"The reply to {request} was lost. The provider cannot tell whether the write "
@@ -94,12 +94,11 @@ class Replication:
             )
 
     def is_federated(self) -> bool:
-        return len(self._regions) > 1
+        return len(self._ask_for_regions().result()) > 1
 
     def _original(self, path: str, index: str | None) -> Any:
         """Return what a write stored. It is in the region where it has that write's index."""
-        regions = [self._authoritative] if self._authoritative else self._regions
-        found = {}
+        regions, found = self._candidates, {}
         for region in regions:
             with suppress(RequestError):  # a region that is down need not be the one
                 found[region] = self._find(path, region)
@@ -112,7 +111,7 @@ class Replication:
 
     def _find(self, path: str, region: str = _OWN_REGION) -> Any:
         try:
-            return self._read(Request("GET", path, {}), region)
+            return self._read(path, region)
         except MissingError:
             return None
 

@@ -110,6 +110,9 @@ class Resource(NomadHandler[M], Manager[M]):
         """Create or update, where Nomad has one request for both."""
         raise NotImplementedError
 
+    def delete(self, state: M, /) -> None:
+        self.nomad.delete(self.path, self.identity(state).values[0])
+
     @property
     def may_lose_cluster(self) -> bool:
         return self.session.waits_for_cluster
@@ -131,32 +134,36 @@ class Resource(NomadHandler[M], Manager[M]):
         now = self.from_document(state, document)
         return Revision(document["CreateIndex"], self.edit_of(state, now))
 
-    def edit_of(self, state: M, now: M, *ignored: str) -> str:
+    def edit_of(self, state: M, now: M) -> str:
         """Return a digest of the arguments that Nomad has changed since the state was refreshed."""
         edited = {
             name: getattr(now, name)
             for name, field in fields(self.model).items()
-            if field.role != "output" and name not in ignored
+            if field.role != "output"
             if not field.same(before := getattr(state, name), getattr(now, name))
             if not (field.computed and before is None)
         }
         return sha256(repr(edited).encode()).hexdigest() if edited else ""
 
     def check_replacement(self, change: Change[M], /) -> None:
+        if problem := self.missing_prerequisite(change):
+            if not self.takes_over:
+                raise ProviderError(*problem)
+            self.warn(*problem)
+
+    def missing_prerequisite(self, change: Change[M]) -> Notice | None:
         for argument, needed in self.prerequisites.items():
             before = needed.names(getattr(change.predecessor, argument))
-            new = sorted(needed.names(getattr(change.planned, argument)) - before)
-            if name := next((each for each in new if self.stays_missing(needed, each)), None):
-                problem = Notice(
-                    f"The {needed.kind} does not exist",
-                    f'Unless another provider block makes "{name}", a replacement destroys the '
-                    f"{self.noun} and then fails. Correct {argument}, or have it refer to the "
-                    f"resource that makes the {needed.kind}, or create that first.",
-                    (argument,),
-                )
-                if not self.takes_over:
-                    raise ProviderError(*problem)
-                self.warn(*problem)
+            for name in sorted(needed.names(getattr(change.planned, argument)) - before):
+                if self.stays_missing(needed, name):
+                    return Notice(
+                        f"The {needed.kind} does not exist",
+                        f'Unless another provider block makes "{name}", a replacement destroys the '
+                        f"{self.noun} and then fails. Correct {argument}, or have it refer to the "
+                        f"resource that makes the {needed.kind}, or create that first.",
+                        (argument,),
+                    )
+        return None
 
     def stays_missing(self, needed: Prerequisite, name: str) -> bool:
         if self.peers.may_write(needed.made_by or Identity(needed.kind, (name,))):

@@ -5,11 +5,12 @@ write that check-and-set guards, and nothing else. It never shows that a managed
 Nomad leaves out of a list whatever the token may not see.
 """
 
-from abc import ABCMeta, abstractmethod
+from base64 import b64encode
 from collections import defaultdict
 from contextlib import suppress
+from hashlib import blake2b
 from threading import Lock
-from typing import NamedTuple
+from typing import ClassVar, NamedTuple
 
 from nomad_provider.client import Json, Nomad, NomadError
 from nomad_provider.framework.base import Resource
@@ -31,6 +32,12 @@ class Listing(NamedTuple):
     type: str | None = None
     #: Cuts off a list that can be very long. The objects that it then lacks are read.
     per_page: int | None = None
+
+
+def has_hash_of(entry: Json, *texts: str) -> bool:
+    """Check texts that an entry lacks. If Nomad hashes in another way, the object is read."""
+    digest = blake2b("".join(texts).encode(), digest_size=32).digest()
+    return entry.get("Hash") == b64encode(digest).decode()
 
 
 class Lists:
@@ -62,12 +69,15 @@ class Lists:
         return {entry[listing.key]: entry for entry in next(pages)}
 
 
-class Listed(Resource[M], metaclass=ABCMeta):
+class Listed(Resource[M]):
     """A resource whose plans take an object from a list, wherever that proves as much as a read."""
 
-    @abstractmethod
+    #: The list that has each object, under the first value of its identity.
+    listed_in: ClassVar[Listing]
+
     def listing(self, state: M, /) -> Listing:
-        """Return the list that has the object, under the first value of its identity."""
+        """Override this where the list depends on the object, such as on its namespace."""
+        return self.listed_in
 
     def vouch(self, state: M, entry: Json, /) -> Json | None:
         """Return the object's document, or None if the entry and the state do not prove it."""

@@ -1,21 +1,17 @@
 from nomad_provider.client import Json
-from nomad_provider.framework.lists import Listed, Listing
+from nomad_provider.framework.lists import Listing, has_hash_of
 from nomad_provider.lifecycle.change import Change
-from nomad_provider.lifecycle.identity import Identity, named_by
-from nomad_provider.resources._shared.acl_writes import create_once, delete_if_present
-from nomad_provider.resources._shared.documents import updated
-from nomad_provider.resources._shared.hashes import has_hash_of
+from nomad_provider.resources._shared.acl_writes import WithGeneratedId
 from nomad_provider.resources._shared.rules import invalid, is_set
 from nomad_provider.resources._shared.swapping import plan_as_swap
 from nomad_schemas.acl.binding_rule import AclBindingRule
 from nomad_schemas.core import to_api
 
 
-class AclBindingRules(Listed[AclBindingRule], name="nomad_acl_binding_rule"):
+class AclBindingRules(WithGeneratedId[AclBindingRule], name="nomad_acl_binding_rule"):
     path = "/v1/acl/binding-rule/{}"
-
-    def place(self, rule: AclBindingRule) -> Identity:
-        return named_by(self.kind, rule, "bind_name")
+    listed_in = Listing("/v1/acl/binding-rules", "ID")
+    name_argument = "bind_name"
 
     def validate(self, config: AclBindingRule) -> None:
         if config.bind_type == "management" and is_set(config.bind_name):
@@ -31,19 +27,7 @@ class AclBindingRules(Listed[AclBindingRule], name="nomad_acl_binding_rule"):
             change.replaced_by.append("bind_type")
         plan_as_swap(change)
 
-    def listing(self, state: AclBindingRule) -> Listing:
-        return Listing("/v1/acl/binding-rules", "ID")
-
     def vouch(self, state: AclBindingRule, entry: Json) -> Json | None:
         rule = {key: to_api(state).get(key, "") for key in ("Selector", "BindType", "BindName")}
         listed = entry["ID"], entry["Description"], entry["AuthMethod"]
         return {**entry, **rule} if has_hash_of(entry, *listed, *rule.values()) else None
-
-    def create(self, plan: AclBindingRule) -> AclBindingRule:
-        return create_once(self.nomad, "/v1/acl/binding-rule", "/v1/acl/binding-rules", plan)
-
-    def update(self, prior: AclBindingRule, plan: AclBindingRule) -> None:
-        self.nomad.put(self.path, prior.id, body=updated(self.fetch(prior), plan))
-
-    def delete(self, state: AclBindingRule) -> None:
-        delete_if_present(self.nomad, self.path, state.id, absent="ACL binding rule not found")

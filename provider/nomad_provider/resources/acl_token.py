@@ -2,17 +2,15 @@ from datetime import UTC, datetime
 
 from nomad_provider.client import Json
 from nomad_provider.framework.base import Prerequisite
-from nomad_provider.framework.lists import Listed, Listing
+from nomad_provider.framework.lists import Listing
 from nomad_provider.lifecycle.change import Change
-from nomad_provider.lifecycle.identity import Identity, named_by
-from nomad_provider.resources._shared.acl_writes import create_once, delete_if_present
-from nomad_provider.resources._shared.documents import updated
+from nomad_provider.resources._shared.acl_writes import WithGeneratedId
+from nomad_provider.resources._shared.features import require_token_lifetime
 from nomad_provider.resources._shared.rules import invalid, is_set
 from nomad_provider.resources._shared.swapping import replace_only_if_certain
-from nomad_provider.resources._shared.token_lifetime import require_token_lifetime
-from nomad_provider.resources.acl_role import ROLES
+from nomad_provider.resources.acl_role import AclRoles
 from nomad_schemas.acl.token import AclToken
-from nomad_schemas.core import UNKNOWN, from_api
+from nomad_schemas.core import UNKNOWN, from_api, replace
 from nomad_schemas.core.units import parse_duration
 
 
@@ -25,13 +23,12 @@ def _has_expired(token: AclToken) -> bool:
     return bool(ends) and datetime.fromisoformat(ends) <= datetime.now(UTC)
 
 
-class AclTokens(Listed[AclToken], name="nomad_acl_token"):
+class AclTokens(WithGeneratedId[AclToken], name="nomad_acl_token"):
     path = "/v1/acl/token/{}"
+    # Each login makes a token. The oldest come first.
+    listed_in = Listing("/v1/acl/tokens", "AccessorID", per_page=5000)
     takes_over = False
-    prerequisites = {"role": Prerequisite("ACL role", "/v1/acl/role/{}", key="id")}
-
-    def place(self, token: AclToken) -> Identity:
-        return named_by(self.kind, token, "name")
+    prerequisites = {"role": Prerequisite("ACL role", AclRoles.path, key="id")}
 
     def validate(self, config: AclToken) -> None:
         if config.type == "client" and not config.policies and not config.role:
@@ -57,36 +54,18 @@ class AclTokens(Listed[AclToken], name="nomad_acl_token"):
                 ("expiration_ttl",),
             )
 
-    def listing(self, state: AclToken) -> Listing:
-        # Each login makes a token. The oldest come first.
-        return Listing("/v1/acl/tokens", "AccessorID", per_page=5000)
-
     def vouch(self, state: AclToken, entry: Json) -> Json | None:
         """The list lacks the secret and the lifetime, which never change.
 
         It also leaves roles unnamed and keeps deleted ones, which the list of roles corrects.
         """
-        roles = (self.entries(ROLES, state) if entry.get("Roles") else None) or {}
+        roles = (self.entries(AclRoles.listed_in, state) if entry.get("Roles") else None) or {}
         links = [roles.get(link["ID"]) for link in entry.get("Roles") or ()]
         if from_api(AclToken, entry).create_time != state.create_time or None in links:
             return None
         lifetime = parse_duration(state.expiration_ttl)
         return {**entry, "SecretID": state.secret_id, "ExpirationTTL": lifetime, "Roles": links}
 
-    def edit_of(self, state: AclToken, now: AclToken, *ignored: str) -> str:
-        return super().edit_of(state, now, "role")  # Nomad drops a role that the same run deletes
-
-    def create(self, plan: AclToken) -> AclToken:
-        return create_once(self.nomad, "/v1/acl/token", "/v1/acl/tokens", plan)
-
-    def update(self, prior: AclToken, plan: AclToken) -> AclToken:
-        # Both times go back as they came. Without ExpirationTime the token would live for ever,
-        # and without CreateTime, one that has lost its expiry can crash Nomad 2.0.3.
-        body = updated(self.fetch(prior), plan)
-        del body["SecretID"]
-        return from_api(AclToken, self.nomad.put(self.path, prior.id, body=body))
-
-    def delete(self, state: AclToken) -> None:
-        delete_if_present(
-            self.nomad, self.path, state.id, absent="Cannot delete nonexistent tokens"
-        )
+    def edit_of(self, state: AclToken, now: AclToken) -> str:
+        """Nomad drops a role that the same run deletes."""
+        return super().edit_of(replace(state, role=now.role), now)

@@ -1,7 +1,12 @@
-"""Creating and deleting ACL objects so that a request can safely be repeated."""
+"""The ACL objects whose ID Nomad chooses, and how to create one only once."""
 
-from nomad_provider.client import Json, Nomad, NomadError
+from typing import ClassVar
+
+from nomad_provider.client import Json, Nomad
 from nomad_provider.diagnostics.errors import ProviderError
+from nomad_provider.framework.lists import Listed
+from nomad_provider.lifecycle.identity import Identity, named_by
+from nomad_provider.resources._shared.documents import updated
 from nomad_schemas.core import fields, from_api, to_api
 from nomad_schemas.core.model import M, type_of
 
@@ -32,10 +37,19 @@ def create_once(nomad: Nomad, path: str, listing: str, plan: M) -> M:
     return from_api(model, nomad.put(path, body=to_api(plan), landed=landed))
 
 
-def delete_if_present(nomad: Nomad, path: str, id: str, *, absent: str) -> None:
-    """Nomad refuses to delete a missing ACL object, with the words `absent` rather than a 404."""
-    try:
-        nomad.delete(path, id)
-    except NomadError as error:
-        if not error.says(absent):
-            raise
+class WithGeneratedId(Listed[M]):
+    """Nomad would accept a second object that is just the same."""
+
+    #: The argument that comes closest to a name.
+    name_argument: ClassVar[str] = "name"
+
+    def place(self, model: M) -> Identity:
+        return named_by(self.kind, model, self.name_argument)
+
+    def create(self, plan: M) -> M:
+        return create_once(self.nomad, self.path.removesuffix("/{}"), self.listed_in.path, plan)
+
+    def update(self, prior: M, plan: M) -> M:
+        body = updated(self.fetch(prior), plan)
+        written = self.nomad.put(self.path, *self.identity(prior).values, body=body)
+        return from_api(self.model, written)

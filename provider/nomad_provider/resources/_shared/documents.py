@@ -8,7 +8,9 @@ from nomad_schemas.core import UNKNOWN, Model, fields, from_api, to_api
 
 # What Nomad gives in place of a secret. Sent back, it would become the secret.
 _REDACTED = ("redacted", "[REDACTED]")
-_DERIVED = ("Hash", "CreateIndex", "ModifyIndex")
+# A token's times are not among these, and go back as they came. Without ExpirationTime it would
+# live for ever, and without CreateTime, one that has lost its expiry can crash Nomad 2.0.3.
+_DERIVED = ("Hash", "CreateIndex", "ModifyIndex", "RulesJSON", "SecretID")
 
 
 def updated(current: Mapping[str, Any] | None, model: Model) -> Json:

@@ -27,6 +27,8 @@ _FILL_IN = (
 class Variables(
     Listed[Variable], Imports[Variable], GeneratesConfig[Variable], name="nomad_variable"
 ):
+    prerequisites = {"namespace": NAMESPACE}
+
     @property
     def _record(self) -> VariableRecord:
         return self.private.memory(VariableRecord)
@@ -110,15 +112,9 @@ class Variables(
                 self._require_others_keys(config, api.find(self.nomad, prior) or {})
 
     def check_replacement(self, change: Change[Variable]) -> None:
+        if problem := self.missing_prerequisite(change):
+            raise ProviderError(*problem)  # not a warning, since the items may exist nowhere else
         config = change.config
-        if is_set(config.namespace) and self.stays_missing(NAMESPACE, config.namespace):
-            raise ProviderError(
-                "The namespace does not exist",
-                f'A replacement would delete the variable, then fail to find "{config.namespace}". '
-                "Correct namespace, or have it refer to the resource that makes the namespace, or "
-                "create that first.",
-                ("namespace",),
-            )
         is_known = known(replace(config, items_wo_version=None))
         if is_known and not self.peers.has_stored(self.names(config)):
             with suppress(RequestError):
