@@ -62,10 +62,10 @@ def with_their_values(
     return own | {name: value for name, value in given.items() if name in declared}
 
 
-def keeps_their_text(arguments: Job, record: JobRecord) -> bool:
-    """Only `ignore_changes` gives the arguments a marked text."""
-    mark = marker.mark_in(arguments.jobspec)
-    return mark not in ("", marker.UNVERIFIED) and record.has_drifted(arguments)
+def keeps_their_text(prior: Job, arguments: Job, record: JobRecord) -> bool:
+    """Only `ignore_changes` gives the arguments the marked text."""
+    is_ignored = arguments.jobspec == prior.jobspec and bool(marker.mark_in(prior.jobspec))
+    return is_ignored and record.has_drifted(arguments)
 
 
 def wanted_over(
@@ -74,7 +74,7 @@ def wanted_over(
     """Parse an update's job, with whatever its `ignore_changes` keeps of the live version."""
     ours, address = source_of(arguments), record.address(cache.nomad, prior)
     borrowed = job_fields.variables_of(arguments).keys() - ours.variables.keys()
-    keeps_text = keeps_their_text(arguments, record)
+    keeps_text = keeps_their_text(prior, arguments, record)
     if not (borrowed or keeps_text) or not (live := address.find()):
         return cache.parse(ours, namespace, record.region)
     if not (theirs := _their_source(address, live, ours)):

@@ -88,7 +88,7 @@ class JobWriter:
             )
         self._state = replace(_named(arguments, address, index), file_digests=wanted.file_digests())
         once_registered()
-        keeps_text = keeps_their_text(arguments, self._record)
+        keeps_text = bool(self._prior and keeps_their_text(self._prior, arguments, self._record))
         self._record.after_register(wanted, arguments, keeps_their_text=keeps_text)
         state = self._after_write(address, index, wanted)
         # The plan has promised each count, and an autoscaler may have moved one since.
