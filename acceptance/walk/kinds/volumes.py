@@ -60,7 +60,7 @@ class CsiVolumes(Volumes):
 
     def arguments(self, name, content):
         sizes = {"capacity_min": "1GiB", "capacity_max": f"{content.version}GiB"}
-        return volumes.csi_arguments(name, **sizes)
+        return volumes.csi_arguments(name, secrets={}, **sizes)
 
     def storage(self, live):
         return self.disks / live["ExternalID"]
