@@ -128,6 +128,12 @@ def write_only_drift(outcome, name):
 
 
 @_excuses(rules.configured_objects_exist)
+def job_stopped_outside_the_state(outcome, name):
+    """A stop by another provider block or a killed CLI looks like an operator's, which is kept."""
+    return name not in outcome.before and f'"{name}" was stopped outside' in outcome.warnings
+
+
+@_excuses(rules.configured_objects_exist)
 def snapshot_cannot_be_read(outcome, name):
     """The test plugin lists no snapshots, so a delete that a killed CLI did not store is unseen."""
     return not outcome.kind.can_be_read and name not in outcome.before and outcome.holders(name)
