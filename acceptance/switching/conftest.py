@@ -1,4 +1,4 @@
-from acceptance.reference.acl.conftest import issuer, policies
+from acceptance.reference.acl.conftest import issuer
 from acceptance.reference.objects.conftest import enterprise, proxy, scheduler
 
-__all__ = ["enterprise", "issuer", "policies", "proxy", "scheduler"]
+__all__ = ["enterprise", "issuer", "proxy", "scheduler"]

@@ -1,6 +1,7 @@
 """Volumes as the Go provider left them: in the state, in the configuration and in Nomad."""
 
 import json
+import re
 import subprocess
 from functools import cache
 from pathlib import Path
@@ -11,7 +12,10 @@ from nomad_schemas.core.units import parse_size
 from tools import ROOT
 from tools.dev_agent import clean_environment
 
-FILES = sorted((ROOT / "tests/compat/states").glob("*_volume*.json"))
+#: A folder for each release, with a configuration and the state that the release wrote for it.
+CAPTURED = ROOT / "tests/compat/captured"
+#: States worked out from the Go provider's source, for arguments that no captured one has.
+DERIVED = ROOT / "tests/compat/states"
 
 SECRETS = [{"type": "get_attr", "value": "secrets"}]
 
@@ -65,11 +69,37 @@ def _before_first_refresh(record):
         holder[key] = value
 
 
-def load(file, volume_id):
-    """Read a state file, with names that fit the test's agent. The label is the volume's ID."""
-    text = file.read_text()
-    names = {"data": volume_id, "example": volume_id, "vol-0001": volume_id}
-    for old, new in {**names, "example-csi": "hostpath"}.items():
+def _captured_volumes(folder):
+    """Yield a release's CSI volumes, except those that need a namespace to be made."""
+    configuration = (folder / "main.tf").read_text()
+    for resource in json.loads((folder / "state.json").read_text())["resources"]:
+        type_name, name, (instance, *_) = resource["type"], resource["name"], resource["instances"]
+        stored = instance["attributes"]
+        if "volume_id" in stored and stored["namespace"] == "default":
+            block = rf'^resource "{type_name}" "{name}" {{.*?^}}\n'
+            config = re.search(block, configuration, re.MULTILINE | re.DOTALL)[0]
+            config = re.sub(r'  type += "csi"\n', "", config)  # the current types have none
+            record = {**instance, "type": type_name, "name": name, "config": config}
+            yield f"v{folder.name}_{type_name}", record | {"differs_before_first_refresh": {}}
+
+
+def _records():
+    for folder in sorted(CAPTURED.iterdir()):
+        yield from _captured_volumes(folder)
+    for file in sorted(DERIVED.glob("*_volume*.json")):
+        yield file.stem, json.loads(file.read_text())
+
+
+#: The CSI volumes, by release and type, such as v2.6.1_nomad_volume or v2.6.1_nomad_volume_options.
+RECORDS = dict(_records())
+
+
+def load(key, volume_id):
+    """Copy a record, with names that fit the test's agent. The label is the volume's ID."""
+    record = RECORDS[key]
+    text = json.dumps(record)
+    own = (record["name"], record["attributes"]["id"], record["attributes"].get("external_id"))
+    for old, new in {**dict.fromkeys(own, volume_id), "example-csi": "hostpath"}.items():
         text = text.replace(f'"{old}"', f'"{new}"').replace(f'\\"{old}\\"', f'\\"{new}\\"')
     return json.loads(text)
 
@@ -107,17 +137,17 @@ def inherit(terraform, csi_root, record):
     else:
         storage = {"ExternalID": new_disk(csi_root, volume_id), "Context": stored["context"]}
         live = write_csi(nomad, volume_id, CSI_PATH, **storage, **_request(stored))
-    seed(terraform, address, stored, record["schema_version"], record["private"])
+    seed(terraform, address, stored, record["schema_version"], record.get("private"))
     file = plant(csi_root / "volumes" / live["ExternalID"])
     return Inherited(address, record["config"], stored, live, file)
 
 
 def inherit_all(terraform, csi_root, name, types=None):
-    """Inherit every file's volume, also as it was stored before its first refresh."""
+    """Inherit every record's volume, also as it was stored before its first refresh."""
     records = []
-    for index, file in enumerate(FILES):
-        records.append(load(file, f"{name}-{index}"))
+    for index, key in enumerate(RECORDS):
+        records.append(load(key, f"{name}-{index}"))
         if records[-1]["differs_before_first_refresh"]:
-            records.append(load(file, f"{name}-{index}-new"))
+            records.append(load(key, f"{name}-{index}-new"))
             _before_first_refresh(records[-1])
     return [inherit(terraform, csi_root, r) for r in records if not types or r["type"] in types]

@@ -1,15 +1,13 @@
-"""State as the Go provider's SDK stored it, before and after its first refresh, plans nothing."""
+"""States of the Go provider's ACL types that no captured one shows. They plan nothing."""
 
 import pytest
 
 from acceptance.reference.acl.objects import (
     JWT_METHOD,
     OIDC_METHOD,
-    RULES,
     TOKEN,
     SigningKey,
     new_jwt_method,
-    new_role,
 )
 
 SECRET = "client-secret"
@@ -28,22 +26,7 @@ EMPTY_CONFIG = {
 }
 
 
-def policy_and_role(nomad, name, policies):
-    scope = {"Namespace": "default", "JobID": "web"}
-    nomad.put("/v1/acl/policy/{}", name, body={"Name": name, "Rules": RULES, "JobACL": scope})
-    config = {"name": name, "rules_hcl": RULES, "job_acl": {"job_id": "web"}}
-    job_acl = [{"namespace": "default", "job_id": "web", "group": "", "task": ""}]
-    yield "policy.this", config, {**config, "id": name, "description": "", "job_acl": job_acl}
-
-    config = {"name": name, "policy": [{"name": policies[0]}]}
-    yield (
-        "role.this",
-        config,
-        {**config, "id": new_role(nomad, name, policies[0]), "description": ""},
-    )
-
-
-def tokens(nomad, policies):
+def tokens(nomad):
     def stored(**body):
         token = nomad.put("/v1/acl/token", body=body)
         return {
@@ -56,13 +39,6 @@ def tokens(nomad, policies):
             "policies": [],
         }
 
-    role = new_role(nomad, policies[1], policies[1])
-    state = stored(Type="client", Roles=[{"ID": role}], ExpirationTTL="1h")
-    expiry = nomad.get(TOKEN, state["id"])["ExpirationTime"][:19] + "Z"
-    state.update(role=[{"id": role, "name": policies[1]}], expiration_ttl="1h0m0s")
-    config = {"type": "client", "role": {"id": role}, "expiration_ttl": "1h"}
-    yield "token.this", config, {**state, "expiration_time": expiry}
-
     state = {**stored(Type="management", ExpirationTTL="1h"), "expiration_ttl": "1h0m0s"}
     as_go_updates = {"AccessorID": state["id"], "Type": "management", "ExpirationTTL": "1h"}
     nomad.put(TOKEN, state["id"], body=as_go_updates)
@@ -71,7 +47,7 @@ def tokens(nomad, policies):
     yield "token.before_roles_and_ttls", {"type": "management"}, stored(Type="management")
 
 
-def methods_and_rule(nomad, name, issuer):
+def methods(nomad, name, issuer):
     def stored(config, **settings):
         state = {**config, "id": config["name"], "max_token_ttl": "10m0s", "default": False}
         return {**state, "config": [{**EMPTY_CONFIG, **config["config"], **settings}]}
@@ -79,11 +55,6 @@ def methods_and_rule(nomad, name, issuer):
     new_jwt_method(nomad, name, JWKSURL=issuer, ClockSkewLeeway="1m")
     config = {**JWT_METHOD, "name": name, "config": {"jwks_url": issuer, "clock_skew_leeway": "1m"}}
     yield "auth_method.before_name_formats", config, stored(config, clock_skew_leeway="1m0s")
-
-    config = {"auth_method": name, "bind_type": "management"}
-    rule = nomad.put("/v1/acl/binding-rule", body={"AuthMethod": name, "BindType": "management"})
-    empty = dict.fromkeys(("description", "selector", "bind_name"), "")
-    yield "binding_rule.this", config, {**config, **empty, "id": rule["ID"]}
 
     key = SigningKey()
     pem = {"pem_key": key.private_pem, "pem_cert": key.certificate_pem()}
@@ -124,11 +95,10 @@ def sensitive_attributes(value, path=()):
 
 
 @pytest.mark.both_clis
-def test_plans_nothing(terraform, nomad, name, policies, issuer):
+def test_plans_nothing(terraform, nomad, name, issuer):
     for address, config, state in (
-        *policy_and_role(nomad, name, policies),
-        *tokens(nomad, policies),
-        *methods_and_rule(nomad, name, issuer),
+        *tokens(nomad),
+        *methods(nomad, name, issuer),
     ):
         terraform.declare("resource", *f"nomad_acl_{address}".split("."), **config)
         marks = sensitive_attributes(state)

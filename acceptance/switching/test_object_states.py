@@ -1,4 +1,4 @@
-"""State as the Go provider's SDK stored it."""
+"""States of the Go provider's other types that no captured one shows."""
 
 import json
 
@@ -27,32 +27,11 @@ def seed(terraform, address, arguments, **stored):
 
 
 @pytest.mark.core
-def test_community_types_plan_nothing(terraform, nomad, scheduler, name):
-    nomad.put(
-        "/v1/namespace", body={"Name": name, "Capabilities": {"EnabledTaskDrivers": ["exec"]}}
-    )
-    drivers = {"enabled_task_drivers": ["exec"]}
-    # Release 1.4.20 knew neither network modes nor the Enterprise blocks.
-    seed(
-        terraform,
-        "nomad_namespace.this",
-        {"name": name, "capabilities": drivers},
-        capabilities=[drivers | {"disabled_task_drivers": []}],
-        description="",
-        quota="",
-        meta={},
-    )
-    nomad.put("/v1/node/pools", body={"Name": name})
-    unset = {"description": "", "meta": {}, "scheduler_config": []}
-    seed(terraform, "nomad_node_pool.this", {"name": name}, node_identity_ttl="24h0m0s", **unset)
-    for label, arguments, stored in (
-        ("plain", {"items": {"a": "1"}}, {"items_wo": None, "items_wo_version": None}),
-        ("slashes", {"items": {"a": "1"}, "path": f"/{name}/slashes/"}, {}),
-    ):
-        arguments = {"path": f"{name}/{label}"} | arguments
-        nomad.put("/v1/var/{}", f"{name}/{label}", body={"Items": {"a": "1"}})
-        stored |= {"id": f"{arguments['path']}@default", "namespace": "default"}
-        seed(terraform, f"nomad_variable.{label}", arguments, **stored)
+def test_a_path_with_slashes_and_partial_preemption_plan_nothing(terraform, nomad, scheduler, name):
+    path = f"/{name}/slashes/"
+    nomad.put("/v1/var/{}", path.strip("/"), body={"Items": {"a": "1"}})
+    arguments = {"path": path, "items": {"a": "1"}}
+    seed(terraform, "nomad_variable.this", arguments, id=f"{path}@default", namespace="default")
     keys = [f"{kind}_scheduler_enabled" for kind in ("batch", "service", "sysbatch", "system")]
     scheduler(PreemptionConfig={"BatchSchedulerEnabled": True})
     seed(

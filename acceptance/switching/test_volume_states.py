@@ -37,20 +37,15 @@ def encoded(document):
     return base64.b64encode(json.dumps(document).encode()).decode()
 
 
-def record_of(file_name, volume_id):
-    (file,) = (file for file in go_states.FILES if file.stem == file_name)
-    return go_states.load(file, volume_id)
-
-
 def with_lines(config, lines):
     return config.replace("  capability {", f"{lines}\n  capability {{")
 
 
 @pytest.mark.core
 @pytest.mark.both_clis
-def test_every_state_file(terraform, nomad, proxy, csi_root, name):
+def test_every_record(terraform, nomad, proxy, csi_root, name):
     volumes = go_states.inherit_all(terraform, csi_root, name)
-    assert len(volumes) > len(go_states.FILES) >= 20
+    assert len(volumes) > len(go_states.RECORDS) >= 20
     terraform.write("\n".join(volume.config for volume in volumes))
     as_inherited = terraform.state_file.read_text()
     # Up to 2.6.1, the current types did not call mount_flags sensitive.
@@ -77,7 +72,7 @@ def test_every_state_file(terraform, nomad, proxy, csi_root, name):
 
 
 def test_hashes_of_write_only_values(terraform, proxy, csi_root, name):
-    record = record_of(f"v2.6.1_{CSI}", name)
+    record = go_states.load(f"v2.6.1_{CSI}", name)
     go_json = {"secrets_wo": r'{"a":"1","b":"\u003cé\u0026"}', "mount_flags_wo": '["ro","sync"]'}
     record["private"] = encoded(
         {
@@ -108,11 +103,11 @@ def test_hashes_of_write_only_values(terraform, proxy, csi_root, name):
     assert write["MountOptions"]["MountFlags"] == ["ro", "sync"]
 
 
-def test_states_that_no_file_shows(terraform, nomad, proxy, csi_root, tmp_path, name):
+def test_states_that_no_record_shows(terraform, nomad, proxy, csi_root, tmp_path, name):
     # Go parses sizes as floats, which costs this one a byte.
-    inexact = record_of(f"v2.6.1_{CSI}", f"{name}-inexact")
+    inexact = go_states.load(f"v2.6.1_{CSI}", f"{name}-inexact")
     inexact["attributes"].update(capacity_min="3.8 GiB", capacity_min_bytes=4_099_999_999)
-    zeros = record_of(f"v2.6.1_{CSI}", f"{name}-zeros")
+    zeros = go_states.load(f"v2.6.1_{CSI}", f"{name}-zeros")
     zeros["attributes"].update(capacity_min="0 B", snapshot_id="", parameters={}, secrets={})
     configs = [
         with_lines(
@@ -122,7 +117,9 @@ def test_states_that_no_file_shows(terraform, nomad, proxy, csi_root, tmp_path, 
     ]
 
     # Before 1.4.12, mount_options was a map.
-    oldest = go_states.inherit(terraform, csi_root, record_of(f"v1.4.20_{LEGACY}_options", name))
+    oldest = go_states.inherit(
+        terraform, csi_root, go_states.load(f"v1.4.20_{LEGACY}_options", name)
+    )
     as_map = {**oldest.attributes, "mount_options": {"mount_flags": "noatime"}}
     go_states.seed(terraform, oldest.address, as_map, version=0)
     terraform.write("\n".join([*configs, oldest.config]))

@@ -1,10 +1,8 @@
 """Getting objects into the state: upgrades, moves, imports and refreshes."""
 
-import json
-from pathlib import Path
-
 import pytest
 
+from acceptance.switching.go_states import RECORDS
 from nomad_provider.lifecycle.state import keep_spelling
 from nomad_schemas.acl.policy import AclPolicy
 from nomad_schemas.core import blank, from_api
@@ -12,16 +10,14 @@ from nomad_schemas.volumes.host import HostVolume
 from tests.plugin.calls import Provider, packed, state_of
 from tests.plugin.configurations import CAPABILITY, LEAST
 
-STATES = Path(__file__).parent.parent / "compat/states"
 SUCCESSORS = {
     "nomad_volume": "nomad_csi_volume_registration",
     "nomad_external_volume": "nomad_csi_volume",
 }
 
 
-@pytest.mark.parametrize("file", sorted(STATES.glob("*volume*.json")), ids=lambda file: file.stem)
-def test_a_volume_of_the_go_provider_keeps_its_data_through_a_move(file):
-    sample = json.loads(file.read_text())
+@pytest.mark.parametrize("sample", RECORDS.values(), ids=RECORDS)
+def test_a_volume_of_the_go_provider_keeps_its_data_through_a_move(sample):
     source, stored = sample["type"], sample["attributes"]
     moved = Provider().move(
         source, SUCCESSORS.get(source, source), stored, sample["schema_version"]
