@@ -11,7 +11,7 @@ export PYTHONPATH := $(CURDIR):$(CURDIR)/provider:$(CURDIR)/schemas
 export CHECKPOINT_DISABLE := 1
 
 .PHONY: dist-all test-slow test-platforms test-pythons
-.PHONY: test test-matrix test-walk coverage bench lint setup dist release docs snapshot demo proto clean
+.PHONY: test test-matrix test-walk test-peer coverage bench lint setup dist release docs snapshot demo proto clean
 
 test: lint setup dist
 	$(RUN) pytest -n $(WORKERS) --dist worksteal -m "not slow" $(ARGS)
@@ -35,12 +35,16 @@ test-walk: dist
 	WALK_MINUTES="$(MINUTES)" WALK_SEED="$(SEED)" WALK_KINDS="$(KINDS)" WALK_REPLAY="$(REPLAY)" \
 		$(RUN) pytest -s acceptance/walk -m "not slow" $(ARGS)
 
+test-peer: setup dist
+	@test -f "$(PEER)" || { echo "Set PEER to the path of the Go provider 2.6.1's binary."; exit 1; }
+	PEER="$(PEER)" $(RUN) pytest -n $(WORKERS) --dist loadfile acceptance/switching/peer $(ARGS)
+
 coverage: .venv/ready
 	$(RUN) coverage run --branch --source=provider,schemas -m pytest -q tests $(ARGS)
 	$(RUN) tools.branch_coverage
 
 bench: dist
-	$(RUN) acceptance.performance $(ARGS)
+	$(RUN) acceptance.performance $(if $(PEER),--peer "$(PEER)") $(ARGS)
 
 lint: .venv/ready
 	$(RUN) ruff check .

@@ -1,0 +1,103 @@
+"""What the guide says about the other types, and what both providers have to do alike."""
+
+import re
+
+from acceptance.reference.acl.objects import JWT_METHOD
+from acceptance.support import CREATE, DELETE, REPLACE, UPDATE, late
+from acceptance.support.jobspecs import idle
+from acceptance.switching.peer.trials import APPLY_FAILS, NOTHING, PLAN_FAILS, both_give, gives
+from acceptance.volume_safety.support import HOST, host_arguments
+
+RULES = 'node { policy = "read" }'
+
+
+def method(nomad, name):
+    return {**JWT_METHOD, "name": name, "config": {"jwks_url": f"{nomad.address}/keys"}}
+
+
+@gives(go=f"{CREATE} and {DELETE}", ours=PLAN_FAILS)
+def test_a_rename_without_moved(trial, name, expected):
+    trial.set("nomad_job", jobspec=idle(name)).apply()
+    assert trial.rename("nomad_job").plan() == expected
+
+
+@gives(go=UPDATE, ours=PLAN_FAILS)
+def test_two_resources_that_disagree(trial, name, expected):
+    trial.terraform.declare("resource", "nomad_node_pool", "twin", name=name)
+    trial.set("nomad_node_pool", name=name).apply()
+    assert trial.set("nomad_node_pool", description="other").plan() == expected
+
+
+@gives(go={"ours": "new"}, ours={"theirs": "old"})
+def test_a_create_meets_a_variable(trial, nomad, name, expected):
+    nomad.put("/v1/var/{}", name, body={"Items": {"theirs": "old"}})
+    trial.set("nomad_variable", path=name, items={"ours": "new"}).attempt()
+    assert nomad.get("/v1/var/{}", name)["Items"] == expected
+
+
+@gives(go=CREATE, ours=APPLY_FAILS)
+def test_a_create_meets_another_policy(trial, nomad, name, expected):
+    nomad.put("/v1/acl/policy/{}", name, body={"Name": name, "Rules": 'agent { policy = "read" }'})
+    assert trial.set("nomad_acl_policy", name=name, rules_hcl=RULES).attempt() == expected
+
+
+@gives(go=REPLACE, ours=UPDATE)
+def test_a_policys_new_name(trial, nomad, name, expected):
+    trial.set("nomad_acl_policy", name=name, rules_hcl=RULES).apply()
+    assert trial.set("nomad_acl_policy", name=f"{name}-new").attempt() == expected
+    assert nomad.find("/v1/acl/policy/{}", name) is None
+
+
+@both_give(UPDATE)
+def test_unknown_names_that_turn_out_the_same(trial, nomad, name, expected):
+    trial.set("nomad_acl_auth_method", **method(nomad, name)).apply()
+    trial.set("nomad_acl_binding_rule", auth_method=name, bind_type="management").apply()
+    rule = trial.terraform.state("nomad_acl_binding_rule.this")["id"]
+    trial.set("nomad_acl_auth_method", name=late(name))
+    assert trial.set("nomad_acl_binding_rule", auth_method=late(name)).attempt() == expected
+    assert nomad.find("/v1/acl/binding-rule/{}", rule)
+
+
+@both_give(False)
+def test_preemption_config_is_deleted(trial, scheduler, expected):
+    trial.set("nomad_scheduler_config", preemption_config={"batch_scheduler_enabled": True}).apply()
+    trial.set("nomad_scheduler_config", preemption_config=None).apply()
+    assert scheduler()["PreemptionConfig"]["BatchSchedulerEnabled"] is expected
+
+
+@gives(go=False, ours=True)
+def test_a_preemption_key_that_was_never_configured(trial, scheduler, expected):
+    scheduler(PreemptionConfig={"SystemSchedulerEnabled": True})
+    trial.set("nomad_scheduler_config", preemption_config={"batch_scheduler_enabled": True}).apply()
+    assert scheduler()["PreemptionConfig"]["SystemSchedulerEnabled"] is expected
+
+
+@gives(go=False, ours=True)
+def test_whether_a_token_still_expires_after_an_update(trial, nomad, expected):
+    trial.set("nomad_acl_token", type="management", expiration_ttl="1h0m0s").apply()
+    trial.set("nomad_acl_token", name="edited").apply()
+    token = nomad.get("/v1/acl/token/{}", trial.terraform.state("nomad_acl_token.this")["id"])
+    assert bool(token.get("ExpirationTime")) is expected
+
+
+@gives(go=False, ours=True)
+def test_whether_a_namespace_with_a_host_volume_outlasts_a_destroy(trial, nomad, name, expected):
+    trial.set("nomad_namespace", name=name).apply()
+    trial.set(HOST, **host_arguments(name, namespace=name)).apply()
+    trial.terraform.run("state", "rm", f"{HOST}.this").succeeded()
+    trial.set("nomad_namespace", count=0).attempt("-target=nomad_namespace.this")
+    assert bool(nomad.find("/v1/namespace/{}", name)) is expected
+
+
+@gives(go=False, ours=True)
+def test_whether_a_client_secret_gives_a_deprecation_warning(trial, nomad, name, expected):
+    client = {"oidc_discovery_url": nomad.address, "oidc_client_id": "a", "oidc_client_secret": "b"}
+    trial.set("nomad_acl_auth_method", **method(nomad, name) | {"type": "OIDC", "config": client})
+    assert bool(re.search("(?i)deprecated", trial.terraform.plan().warnings)) is expected
+
+
+@both_give(NOTHING)
+def test_an_address_without_a_host(trial, nomad, expected):
+    trial.terraform.declare("provider", "nomad", address=f"http://:{nomad.port}")
+    trial.terraform.declare("data", "nomad_regions", "all")
+    assert trial.attempt() == expected

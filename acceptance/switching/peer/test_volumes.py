@@ -1,0 +1,93 @@
+"""What the guide says about volumes, and about going back with them."""
+
+import pytest
+
+from acceptance.support import CREATE, REPLACE, UPDATE
+from acceptance.switching.peer.going_back import clean_state
+from acceptance.switching.peer.trials import APPLY_FAILS, NOTHING, PLAN_FAILS, gives
+from acceptance.volume_safety.support import (
+    CSI,
+    CSI_PATH,
+    EXTERNAL,
+    HOST,
+    READER,
+    WRITER,
+    csi_arguments,
+    host_arguments,
+    plant_in,
+    rack,
+    taint,
+    write_csi,
+)
+
+pytestmark = pytest.mark.usefixtures("csi_root")
+
+
+@gives(go=REPLACE, ours=PLAN_FAILS)
+def test_a_tainted_volume(trial, name, expected):
+    trial.set(CSI, **csi_arguments(name)).apply()
+    taint(trial.terraform, f"{CSI}.this")
+    assert trial.plan() == expected
+
+
+@gives(go=REPLACE, ours=PLAN_FAILS)
+def test_a_new_volume_id(trial, name, expected):
+    trial.set(CSI, **csi_arguments(name)).apply()
+    assert trial.set(CSI, volume_id=f"{name}-new").plan() == expected
+
+
+@gives(go=UPDATE, ours=PLAN_FAILS)
+def test_an_edit_that_nomad_refuses(trial, name, expected):
+    trial.set(CSI, **csi_arguments(name, parameters={"tier": "slow"})).apply()
+    assert trial.set(CSI, parameters={"tier": "fast"}).plan() == expected
+
+
+@gives(go=REPLACE, ours=UPDATE)
+def test_another_capability(trial, name, expected):
+    trial.set(CSI, **csi_arguments(name)).apply()
+    assert trial.set(CSI, capability=[WRITER, READER]).plan() == expected
+
+
+@gives(go=CREATE, ours=PLAN_FAILS)
+def test_a_create_meets_a_volume(trial, nomad, name, expected):
+    write_csi(nomad, name)
+    assert trial.set(CSI, **csi_arguments(name)).attempt() == expected
+
+
+@gives(go=UPDATE, ours=PLAN_FAILS)
+def test_an_update_that_would_erase_imported_mount_flags(trial, nomad, name, expected):
+    write_csi(nomad, name, MountOptions={"MountFlags": ["noatime"]})
+    trial.terraform.write(f'import {{\nto = {CSI}.this\nid = "{name}@default"\n}}')
+    assert trial.set(CSI, **csi_arguments(name, capacity_min="1GiB")).attempt() == expected
+
+
+@gives(go=APPLY_FAILS, ours=PLAN_FAILS)
+def test_a_host_volumes_name_is_taken(trial, nomad, name, expected):
+    arguments = host_arguments(name, node_id=nomad.node_id)
+    trial.set(HOST, **arguments).apply()
+    trial.terraform.state_file.unlink()
+    assert trial.attempt() == expected
+
+
+@pytest.mark.parametrize("provider", ["ours"])
+@pytest.mark.parametrize("type_name", [CSI, EXTERNAL])
+def test_going_back_after_clone_id_was_removed(trial, nomad, name, type_name):
+    source = write_csi(nomad, f"{name}-source")["ExternalID"]
+    trial.set(type_name, **csi_arguments(name, clone_id=source)).apply()
+    trial.set(type_name, clone_id=None).apply()
+    clean_state(trial.terraform)
+    trial.run_with("go")
+    assert trial.plan() == NOTHING
+
+
+@pytest.mark.parametrize("provider", ["ours"])
+def test_prevent_destroy_guards_the_way_back(trial, nomad, csi_root, name):
+    trial.set(CSI, **csi_arguments(name, topology_request=rack("R1"))).apply()
+    file = plant_in(csi_root, nomad.get(CSI_PATH, name))
+    trial.set(CSI, topology_request=None).apply()
+    clean_state(trial.terraform)
+    trial.run_with("go")
+    assert trial.plan() == REPLACE
+    assert trial.set(CSI, lifecycle={"prevent_destroy": True}).attempt() == PLAN_FAILS
+    assert trial.set(CSI, topology_request=rack("R1")).attempt() == NOTHING
+    assert file.exists()
