@@ -1,1 +1,1 @@
-"""`make bench`: the zip against Go's null provider, which shows what Terraform itself costs."""
+"""`make bench`: the zip beside the Go provider, or beside the null provider, which does no work."""

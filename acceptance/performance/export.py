@@ -1,7 +1,9 @@
-"""The time and memory that `export` takes for 2,000 jobs, as a pip install runs it. Linux only."""
+"""The time and memory that `export` takes for many jobs, as a pip install runs it. Linux only."""
 
 import json
 import os
+import re
+import resource
 import subprocess
 import sys
 import time
@@ -9,8 +11,7 @@ from pathlib import Path
 from string import Template
 from tempfile import TemporaryDirectory
 
-from acceptance.performance.fleets import JOBSPEC
-from acceptance.performance.measures import cpu_of_children, peak_in
+from acceptance.performance.contenders import sizePEC
 from acceptance.support.client import connect
 from nomad_provider.diagnostics.report import Report
 from nomad_provider.framework import catalog
@@ -21,50 +22,48 @@ from nomad_provider.lifecycle.state import import_object
 from nomad_schemas.core.model import type_of
 from tools.dev_agent import clean_environment
 
-JOBS = 2000
 
-
-def table(fleets):
+def table(agent, size):
     def row(work, cost):
         seconds, cpu_seconds, megabytes = cost
         return work, f"{seconds:.1f} s", f"{cpu_seconds:.1f} s", f"{megabytes:.0f} MB"
 
-    yield "2,000 jobs", "Time", "CPU time", "Peak memory"
+    yield f"Export of {size:,} jobs", "Time", "CPU time", "Peak memory"
     yield ("---",) * 4
-    register(fleets.agent, "hcl", with_source=True)
-    yield row("`--check`, with a state that holds all but one", measure_check(fleets.agent))
-    yield row("With their source", measure_export(fleets.agent, "hcl"))
-    register(fleets.agent, "json", with_source=False)
-    yield row("Without it, so written as JSON", measure_export(fleets.agent, "json"))
+    register(agent, size, "hcl", with_source=True)
+    yield row("`--check`, with a state that holds all but one", measure_check(agent, size))
+    yield row("With their source", measure_export(agent, size, "hcl"))
+    register(agent, size, "json", with_source=False)
+    yield row("Without it, so written as JSON", measure_export(agent, size, "json"))
 
 
-def register(agent, namespace, *, with_source):
+def register(agent, size, namespace, *, with_source):
     agent.put("/v1/namespace", body={"Name": namespace})
-    template = Template(JOBSPEC.read_text())
-    for number in range(JOBS):
-        text = template.substitute(name=f"web-{number:05}", count=0)
+    template = Template(sizePEC.read_text())
+    for number in range(size):
+        text = template.substitute(name=f"web-{number:05}", count=0, revision=1, padding="")
         body = {"Job": agent.put("/v1/jobs/parse", body={"JobHCL": text})}
         if with_source:
             body["Submission"] = {"Source": text, "Format": "hcl2"}
         agent.put("/v1/jobs", namespace=namespace, body=body)
 
 
-def measure_export(agent, suffix):
+def measure_export(agent, size, suffix):
     with TemporaryDirectory() as folder:
         status, _, cost = measure(agent, folder, "--namespace", suffix)
-        assert (status, len(list(Path(folder).glob(f"jobs/*.{suffix}")))) == (0, JOBS)
+        assert (status, len(list(Path(folder).glob(f"jobs/*.{suffix}")))) == (0, size)
     return cost
 
 
-def measure_check(agent):
-    """The state repeats one real import, as importing 2,000 jobs would take minutes."""
+def measure_check(agent, size):
+    """The state repeats one real import, as importing them all would take minutes."""
     session = Session()
     session.nomad = connect(agent)
     handler = catalog.find(Resource, "nomad_job")(session, Report(), Private())
     attributes = type_of(handler.model).encode(import_object(handler, "web-00000@hcl"))
     instances = [
         {"index_key": number, "attributes": attributes | {"id": f"web-{number:05}"}}
-        for number in range(1, JOBS)
+        for number in range(1, size)
     ]
     resource = {"mode": "managed", "type": "nomad_job", "name": "web", "instances": instances}
     with TemporaryDirectory() as folder:
@@ -90,3 +89,13 @@ def measure(agent, *options):
             time.sleep(0.05)
         cost = time.perf_counter() - start, cpu_of_children() - cpu, max(peaks)
         return process.returncode, process.stdout.read(), cost
+
+
+def cpu_of_children():
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
+
+
+def peak_in(status):
+    """Return the peak megabytes in a process's status file. One that has ended has none."""
+    return [int(kibibytes) * 1024 / 1e6 for kibibytes in re.findall(r"VmHWM:\s+(\d+)", status)]
