@@ -11,7 +11,7 @@ from pathlib import Path
 from string import Template
 from tempfile import TemporaryDirectory
 
-from acceptance.performance.contenders import sizePEC
+from acceptance.performance.contenders import JOBSPEC
 from acceptance.support.client import connect
 from nomad_provider.diagnostics.report import Report
 from nomad_provider.framework import catalog
@@ -39,7 +39,7 @@ def table(agent, size):
 
 def register(agent, size, namespace, *, with_source):
     agent.put("/v1/namespace", body={"Name": namespace})
-    template = Template(sizePEC.read_text())
+    template = Template(JOBSPEC.read_text())
     for number in range(size):
         text = template.substitute(name=f"web-{number:05}", count=0, revision=1, padding="")
         body = {"Job": agent.put("/v1/jobs/parse", body={"JobHCL": text})}
