@@ -7,7 +7,7 @@ from acceptance.support.jobspecs import NO_RETRIES, NOWHERE, env, idle, jobspec
 from acceptance.switching.peer.trials import APPLY_FAILS, NOTHING, PLAN_FAILS, both_give, gives
 
 JOB = "nomad_job"
-VARIABLES = 'variable "tag" {}\nvariable "size" {}'
+VARIABLES = 'variable "tag" { default = "" }\nvariable "size" { default = "" }'
 
 
 def released(name, text="${var.tag} ${var.size}"):
@@ -147,3 +147,42 @@ def test_a_replacement_that_the_version_triggers(trial, name, expected):
     trial.set("terraform_data", lifecycle={"replace_triggered_by": ["nomad_job.this.version"]})
     trial.set(JOB, jobspec=idle(name)).apply()
     assert trial.set(JOB, jobspec=idle(name, task=env("edited"))).attempt() == expected
+
+
+@gives(go=UPDATE, ours=PLAN_FAILS)
+def test_an_ignored_jobspec_whose_source_is_stale(trial, nomad, name, expected):
+    ignoring = {"ignore_changes": ["jobspec"]}
+    trial.set(JOB, jobspec=released(name), hcl2=given(), lifecycle=ignoring).apply()
+    edit_through_the_api(nomad, name)
+    assert trial.set(JOB, hcl2=given(size="large")).attempt() == expected
+
+
+@gives(go=50, ours=51)
+def test_an_edit_between_the_plan_and_the_apply_of_variables(trial, nomad, name, expected):
+    trial.set(JOB, jobspec=released(name), hcl2=given()).apply()
+    trial.set(JOB, hcl2=given(size="large")).terraform.plan("-out=saved")
+    edit_through_the_api(nomad, name)
+    trial.attempt("saved")
+    assert nomad.get("/v1/job/{}", name)["Priority"] == expected
+
+
+@gives(go=([UPDATE, NOTHING], False), ours=([APPLY_FAILS, REPLACE], True))
+def test_an_unknown_jobspec_has_another_id(trial, nomad, name, expected):
+    trial.set(JOB, jobspec=idle(name)).apply()
+    trial.set(JOB, jobspec=late(idle(f"{name}-other")))
+    outcomes = [trial.attempt(), trial.attempt()]
+    assert (outcomes, nomad.get("/v1/job/{}", name)["Stop"]) == expected
+
+
+@gives(go=CREATE, ours=APPLY_FAILS)
+def test_a_missing_csi_volume(trial, name, expected):
+    modes = 'access_mode = "single-node-writer"\nattachment_mode = "file-system"'
+    volume = f'volume "data" {{\ntype = "csi"\nsource = "missing"\n{modes}\n}}'
+    assert trial.set(JOB, jobspec=jobspec(name, group=volume)).attempt() == expected
+
+
+@gives(go=1, ours=0)
+def test_the_allocations_that_outlast_a_destroy(trial, nomad, name, expected):
+    text = jobspec(name, task='shutdown_delay = "15s"')
+    trial.set(JOB, jobspec=text, detach=False).apply().terraform.destroy()
+    assert len(nomad.live_allocations(name)) == expected

@@ -1,14 +1,26 @@
 """What the guide says about the other types, and what both providers have to do alike."""
 
 import re
+import time
+
+import pytest
 
 from acceptance.reference.acl.objects import JWT_METHOD
 from acceptance.support import CREATE, DELETE, REPLACE, UPDATE, late
 from acceptance.support.jobspecs import idle
 from acceptance.switching.peer.trials import APPLY_FAILS, NOTHING, PLAN_FAILS, both_give, gives
 from acceptance.volume_safety.support import HOST, host_arguments
+from tools.dev_agent import Agent
+from tools.fault_proxy import ALWAYS, LOSE_REPLY, Answer, FaultProxy
 
 RULES = 'node { policy = "read" }'
+
+
+@pytest.fixture
+def proxy(trial, nomad):
+    with FaultProxy(nomad) as proxy:
+        trial.terraform.use(proxy)
+        yield proxy
 
 
 def method(nomad, name):
@@ -101,3 +113,41 @@ def test_an_address_without_a_host(trial, nomad, expected):
     trial.terraform.declare("provider", "nomad", address=f"http://:{nomad.port}")
     trial.terraform.declare("data", "nomad_regions", "all")
     assert trial.attempt() == expected
+
+
+@gives(go=True, ours=False)
+def test_whether_a_renamed_auth_method_is_left_behind(trial, nomad, name, expected):
+    trial.set("nomad_acl_auth_method", **method(nomad, name)).apply()
+    trial.set("nomad_acl_auth_method", name=f"{name}-new").apply()
+    assert bool(nomad.find("/v1/acl/auth-method/{}", name)) is expected
+
+
+@gives(go={"ours": "2"}, ours={"ours": "1", "theirs": "1"})
+def test_a_key_that_was_added_to_write_only_items(trial, nomad, name, expected):
+    trial.set("nomad_variable", path=name, items_wo='{"ours": "1"}', items_wo_version=1).apply()
+    nomad.put("/v1/var/{}", name, body={"Items": {"ours": "1", "theirs": "1"}})
+    trial.set("nomad_variable", items_wo='{"ours": "2"}', items_wo_version=2).attempt()
+    assert nomad.get("/v1/var/{}", name)["Items"] == expected
+
+
+@gives(go=CREATE, ours=PLAN_FAILS)
+def test_an_error_that_mentions_404(trial, proxy, name, expected):
+    trial.set("nomad_node_pool", name=name).apply()
+    proxy.inject(Answer(400, "request 404 is bad"), "GET /v1/node/pool.*", times=ALWAYS)
+    assert trial.plan() == expected
+
+
+@gives(go=APPLY_FAILS, ours=CREATE)
+def test_a_lost_reply(trial, proxy, name, expected):
+    proxy.inject(LOSE_REPLY, "PUT /v1/acl/token")
+    assert trial.set("nomad_acl_token", name=name, type="management").attempt() == expected
+    assert [token["Name"] for token in proxy.get("/v1/acl/tokens")].count(name) == 1
+
+
+@gives(go=NOTHING, ours=REPLACE)
+def test_an_expired_token(trial, expected):
+    with Agent(settings='acl {\nenabled = true\ntoken_min_expiration_ttl = "1s"\n}') as agent:
+        trial.terraform.use(agent)
+        trial.set("nomad_acl_token", type="management", expiration_ttl="2s").apply()
+        time.sleep(2)
+        assert trial.plan() == expected

@@ -1,19 +1,23 @@
 """What the guide says about volumes, and about going back with them."""
 
+from pathlib import Path
+
 import pytest
 
-from acceptance.support import CREATE, REPLACE, UPDATE
+from acceptance.support import CREATE, REPLACE, UPDATE, late
 from acceptance.switching.peer.going_back import clean_state
-from acceptance.switching.peer.trials import APPLY_FAILS, NOTHING, PLAN_FAILS, gives
+from acceptance.switching.peer.trials import NOTHING, PLAN_FAILS, gives
 from acceptance.volume_safety.support import (
     CSI,
     CSI_PATH,
     EXTERNAL,
     HOST,
+    HOST_REGISTRATION,
     READER,
     WRITER,
     csi_arguments,
     host_arguments,
+    plant,
     plant_in,
     rack,
     taint,
@@ -61,12 +65,30 @@ def test_an_update_that_would_erase_imported_mount_flags(trial, nomad, name, exp
     assert trial.set(CSI, **csi_arguments(name, capacity_min="1GiB")).attempt() == expected
 
 
-@gives(go=APPLY_FAILS, ours=PLAN_FAILS)
-def test_a_host_volumes_name_is_taken(trial, nomad, name, expected):
-    arguments = host_arguments(name, node_id=nomad.node_id)
-    trial.set(HOST, **arguments).apply()
+@gives(go=REPLACE, ours=UPDATE)
+def test_topology_request_is_left_out(trial, name, expected):
+    trial.set(CSI, **csi_arguments(name, topology_request=rack("R1"))).apply()
+    assert trial.set(CSI, topology_request=None).plan() == expected
+
+
+@gives(go=REPLACE, ours=UPDATE)
+def test_an_unknown_plugin(trial, name, expected):
+    trial.set(CSI, **csi_arguments(name)).apply()
+    assert trial.set(CSI, plugin_id=late("hostpath")).plan() == expected
+
+
+@gives(go=False, ours=True)
+def test_whether_a_plugins_data_outlasts_a_registration(trial, nomad, name, expected):
+    trial.set(HOST, **host_arguments(name)).apply()
+    made = trial.terraform.state(f"{HOST}.this")
+    file = plant(Path(made["host_path"]))
     trial.terraform.state_file.unlink()
-    assert trial.attempt() == expected
+    trial.terraform.remove("resource", HOST, "this")
+    place = {key: made[key] for key in ("name", "node_id", "host_path")}
+    trial.set(HOST_REGISTRATION, **place, capability=WRITER)
+    trial.terraform.run("import", f"{HOST_REGISTRATION}.this", f"{made['id']}@default").succeeded()
+    trial.attempt("-destroy")
+    assert file.exists() is expected
 
 
 @pytest.mark.parametrize("provider", ["ours"])
@@ -91,3 +113,12 @@ def test_prevent_destroy_guards_the_way_back(trial, nomad, csi_root, name):
     assert trial.set(CSI, lifecycle={"prevent_destroy": True}).attempt() == PLAN_FAILS
     assert trial.set(CSI, topology_request=rack("R1")).attempt() == NOTHING
     assert file.exists()
+
+
+@pytest.mark.parametrize("provider", ["ours"])
+def test_going_back_after_a_volume_grew_outside(trial, nomad, name):
+    trial.set(EXTERNAL, **csi_arguments(name, capacity_min="1GiB", capacity_max="9GiB")).apply()
+    write_csi(nomad, name, RequestedCapacityMinBytes=2 * 2**30, RequestedCapacityMaxBytes=9 * 2**30)
+    trial.apply()
+    trial.run_with("go")
+    assert trial.plan() == REPLACE
