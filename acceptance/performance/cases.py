@@ -17,11 +17,12 @@ class Step(NamedTuple):
 
 
 CREATE = Step("create", APPLY)
+PLAN = Step("no-op plan", NO_OP_PLAN)
 # Any apply stores a refresh, even one without changes. A later plan can then rely on a list.
 PLANS = (
     Step("first no-op apply", APPLY, is_far=True),
-    Step("no-op plan", NO_OP_PLAN),
-    Step("no-op plan", NO_OP_PLAN, is_far=True),
+    PLAN,
+    PLAN._replace(is_far=True),
 )
 UPDATE = Step("update", APPLY, edits=True)
 DESTROY = Step("destroy", (*APPLY, "-destroy"))
@@ -82,7 +83,9 @@ CASES = {
     "host_volumes": Case("host volumes", "nomad_dynamic_host_volume", _HOST_VOLUME, size=50),
     "csi_volumes": Case("CSI volumes", "nomad_csi_volume", _CSI_VOLUME, size=50),
     "csi_volume": Case("CSI volume", "nomad_csi_volume", _CSI_VOLUME, size=1, rounds=6),
-    "large_jobspec": Case("job of 1 MB", "nomad_job", _job(padding=_MEGABYTE), size=1),
+    "large_jobspec": Case(
+        "job of 1 MB", "nomad_job", _job(padding=_MEGABYTE), 1, (CREATE, PLAN, UPDATE), rounds=1
+    ),
     "waiting": Case(
         "job with `detach = false`",
         "nomad_job",

@@ -15,6 +15,7 @@ INTENDED = {
         "a plugin's health changes by itself"
     ),
     r"plan.update.nomad_dynamic_host_volume.full.capacity.*": "the plugin decides the new size",
+    r"plan.create.nomad_volume.least.context": "a takeover keeps the context that Nomad has",
     r"nomad.*\.(Access|Attachment)Mode": "Nomad sets a volume's modes when a job claims it",
     r"nomad.*(quota|sentinel).*Index": "the Go client sends zeros, which the stand-in stores",
     r"data.nomad_(acl_policies|datacenters|jwks|scaling_policies|scheduler_config)\.\w+\.id": (

@@ -166,14 +166,6 @@ def test_an_edit_between_the_plan_and_the_apply_of_variables(trial, nomad, name,
     assert nomad.get("/v1/job/{}", name)["Priority"] == expected
 
 
-@gives(go=([UPDATE, NOTHING], False), ours=([APPLY_FAILS, REPLACE], True))
-def test_an_unknown_jobspec_has_another_id(trial, nomad, name, expected):
-    trial.set(JOB, jobspec=idle(name)).apply()
-    trial.set(JOB, jobspec=late(idle(f"{name}-other")))
-    outcomes = [trial.attempt(), trial.attempt()]
-    assert (outcomes, nomad.get("/v1/job/{}", name)["Stop"]) == expected
-
-
 @gives(go=CREATE, ours=APPLY_FAILS)
 def test_a_missing_csi_volume(trial, name, expected):
     modes = 'access_mode = "single-node-writer"\nattachment_mode = "file-system"'

@@ -117,8 +117,8 @@ def test_prevent_destroy_guards_the_way_back(trial, nomad, csi_root, name):
 
 @pytest.mark.parametrize("provider", ["ours"])
 def test_going_back_after_a_volume_grew_outside(trial, nomad, name):
-    trial.set(EXTERNAL, **csi_arguments(name, capacity_min="1GiB", capacity_max="9GiB")).apply()
-    write_csi(nomad, name, RequestedCapacityMinBytes=2 * 2**30, RequestedCapacityMaxBytes=9 * 2**30)
+    trial.set(EXTERNAL, **csi_arguments(name, capacity_min="1GiB", capacity_max="2GiB")).apply()
+    write_csi(nomad, name, RequestedCapacityMinBytes=3 * 2**30, RequestedCapacityMaxBytes=9 * 2**30)
     trial.apply()
     trial.run_with("go")
     assert trial.plan() == REPLACE
