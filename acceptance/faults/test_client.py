@@ -143,6 +143,21 @@ def test_a_delete_whose_reply_was_lost_succeeds(client, proxy, name):
         client.delete(POOL, "default")
 
 
+@pytest.mark.parametrize(
+    "kind",
+    ["namespace", "node/pool", "acl/role", "acl/token", "acl/auth-method", "acl/binding-rule"],
+)
+def test_a_delete_of_what_is_gone_succeeds(client, kind):
+    client.delete(f"/v1/{kind}/00000000-0000-0000-0000-000000000404")
+
+
+def test_a_delete_that_misses_something_else_fails(client, proxy, name):
+    proxy.put(POOLS, body={"Name": name})
+    proxy.inject(Answer(500, "rpc error: ACL token not found"), "DELETE .*")
+    with pytest.raises(NomadError, match="ACL token not found"):
+        client.delete(POOL, name)
+
+
 def test_a_watch_outlasts_a_broken_connection(client, proxy, name):
     proxy.put(POOLS, body={"Name": name})
     versions = client.watch(POOL, name, until=Deadline(60))

@@ -72,10 +72,10 @@ class Variable(Model, identity=("path", "namespace")):
     A new `path` shows as an update, which writes the new variable before it deletes the old. A
     new `namespace` replaces the variable, and the plan fails if nothing makes that namespace.
 
-    An update replaces all items. `items_wo` may drop only keys that it has written itself: the
-    update fails if it would delete others. If somebody else writes the variable, plans warn until
-    you raise `items_wo_version`. To plan `items_wo`, a token needs only `list` for the path, as
-    long as the variable exists. An apply needs `read` too.
+    An update replaces all items. Under `items_wo`, and when you go from it to `items`, the update
+    fails if it would delete a key that `items_wo` did not write. If somebody else writes the
+    variable, plans warn until you raise `items_wo_version`. To plan `items_wo`, a token needs only
+    `list` for the path, as long as the variable exists. An apply needs `read` too.
     """
 
     id: str = output("`PATH@NAMESPACE`.", api=UNMAPPED)

@@ -46,6 +46,15 @@ def test_write_only_items(terraform, nomad, name):
     assert "-secret" not in terraform.state_file.read_text()
 
 
+def test_leaving_write_only_items_drops_no_key_unseen(terraform, nomad, name):
+    variable = terraform.resource("nomad_variable", path=name)
+    variable.apply(CREATE, items_wo='{"a": "1", "b": "2"}', items_wo_version=1)
+    nomad.put(PATH, name, body={"Items": {"a": "1", "b": "2", **THEIRS}})
+    variable.plan_fails("lacks these keys: password.", items={"a": "1"})
+    variable.apply(UPDATE, items={"a": "1", **THEIRS})
+    assert items_at(nomad, name) == {"a": "1", **THEIRS}
+
+
 def test_an_edit_after_the_plan_survives(terraform, nomad, name):
     plain, hidden, doomed = (
         terraform.resource("nomad_variable", label, path=f"{name}/{label}")

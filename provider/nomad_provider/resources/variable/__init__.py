@@ -107,9 +107,10 @@ class Variables(
             replace_only_if_certain(change)  # a namespace that goes in the same run must be empty
         else:
             plan_as_swap(change)
-        if prior and change.writes and is_set(config.items_wo) and not self._holds_only_ours:
+        if prior and change.writes and _hides_keys(prior, config) and not self._holds_only_ours:
             with suppress(RequestError):  # the token may not read it
-                self._require_others_keys(config, api.find(self.nomad, prior) or {})
+                if known(config.items) and known(config.items_wo):
+                    self._require_others_keys(config, api.find(self.nomad, prior) or {})
 
     def check_replacement(self, change: Change[Variable]) -> None:
         if problem := self.missing_prerequisite(change):
@@ -134,7 +135,7 @@ class Variables(
             is_done = current.get("Items") == self._items(plan)
             if current and not (is_done or self._is_as_planned(prior, current)):
                 raise ConflictError(plan)
-            if plan.items_wo:
+            if _hides_keys(prior, plan):
                 self._require_others_keys(plan, current)
             self._put(plan, current)
 
@@ -176,15 +177,16 @@ class Variables(
         return current
 
     def _require_others_keys(self, wanted: Variable, current: Json) -> None:
-        """No plan shows what `items_wo` drops, so it may drop only keys that it has written."""
+        """Where the plan hides the keys, drop only those that `items_wo` has written."""
         present = current.get("Items", {}).keys()
         ours = present if self._holds_only_ours else self._record.keys or ()
         if keys := sorted(present - self._items(wanted).keys() - set(ours)):
+            argument = "items_wo" if wanted.items_wo else "items"
             raise ProviderError(
                 "The update would delete items that items_wo did not write",
-                f"items_wo replaces all items of {address(wanted)}, and lacks these keys: "
-                f"{', '.join(keys)}. Add them to items_wo, or remove them with `nomad var put`.",
-                ("items_wo",),
+                f"{argument} replaces all items of {address(wanted)}, and lacks these keys: "
+                f"{', '.join(keys)}. Add them there, or remove them with `nomad var put`.",
+                (argument,),
             )
 
     def _is_as_planned(self, state: Variable, current: Json) -> bool:
@@ -197,6 +199,11 @@ class Variables(
         items = decode_items(variable.items_wo) if variable.items_wo else to_api(variable)["Items"]
         self.report.conceal(*items.values())
         return items
+
+
+def _hides_keys(prior: Variable, wanted: Variable) -> bool:
+    """A plan shows which keys go only if both sides of it have `items`."""
+    return bool(prior.items_wo_version or wanted.items_wo)
 
 
 def _lacks_items(config: Variable) -> bool:
