@@ -70,6 +70,20 @@ def test_a_403_names_the_narrowest_capability(route, query, narrowest, on_older_
     assert before == f"{on_older_versions})"
 
 
+@pytest.mark.parametrize(
+    ("route", "body", "words"),
+    [
+        ("PUT /v1/var/a/%24b", {"Items": {}}, 'path "a/$b" in the namespace "default"'),
+        ("GET /v1/node/pool/gpu/jobs", None, 'read in node_pool "gpu", and the capability list'),
+        ("PUT /v1/node/pools", {"Name": "gpu"}, 'write in node_pool "gpu"'),
+        ("GET /v1/namespace/team", None, 'list-jobs, in the namespace "team"'),
+    ],
+)
+def test_a_403_names_the_object(route, body, words):
+    request = Request(*route.split(), {}, body)
+    assert words in endpoint_of(request).needs(request)
+
+
 def test_an_endpoint_that_is_not_listed_still_works():
     request = Request("GET", "/v1/something/new", {"namespace": "prod"})
     assert endpoint_of(request).decode(Reply(200, {}, b'"anything"')) == "anything"

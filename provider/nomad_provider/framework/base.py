@@ -5,8 +5,7 @@ from contextlib import suppress
 from hashlib import sha256
 from typing import Any, ClassVar, NamedTuple, get_args
 
-from nomad_provider.client import Json, Nomad, NomadError
-from nomad_provider.client.errors import RequestError
+from nomad_provider.client import Json, Nomad, NomadError, RequestError
 from nomad_provider.diagnostics.errors import NotConfiguredError, NotFoundError, ProviderError
 from nomad_provider.diagnostics.report import Notice, Report
 from nomad_provider.framework.session import Session

@@ -66,20 +66,15 @@ class AclBootstraps(
         startup.wait()
         limit = seconds_allowed(plan.timeouts, "create", CREATE_LIMIT)
         startup.wait_until(Deadline(limit), "create in the timeouts block")
-        written = self.write(plan)
-        self._await_token(plan)
-        return written
-
-    def _await_token(self, bootstrap: AclBootstrap) -> None:
-        """An agent checks some requests itself, and learns of the token after the leader does."""
+        written, headers = self.write(plan), {TOKEN_HEADER: _secret(plan)}
+        # An agent checks some requests itself, and learns of the token after the leader does.
         with suppress(ProviderError):  # the write is done, so nothing may fail it now
             self.nomad.retry(
-                lambda: self.nomad.get(
-                    "/v1/agent/self", headers={TOKEN_HEADER: _secret(bootstrap)}
-                ),
+                lambda: self.nomad.get("/v1/agent/self", headers=headers),
                 on=_TOKEN_REFUSED,
                 until=Deadline(_SECONDS_TO_SPREAD),
             )
+        return written
 
     def write(self, plan: AclBootstrap) -> AclBootstrap:
         secret = _secret(plan)

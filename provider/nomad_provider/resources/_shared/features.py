@@ -6,8 +6,7 @@ Only a clear answer refuses: the cluster may not exist yet, or the token may not
 import re
 from collections.abc import Mapping
 
-from nomad_provider.client import Nomad, NomadError
-from nomad_provider.client.errors import RequestError
+from nomad_provider.client import Nomad, NomadError, RequestError
 from nomad_provider.diagnostics.errors import Path, ProviderError
 from nomad_provider.resources._shared.rules import invalid, is_set
 from nomad_schemas.core import Model

@@ -1,8 +1,7 @@
 from collections.abc import Callable
 from contextlib import suppress
 
-from nomad_provider.client import Json
-from nomad_provider.client.errors import RequestError
+from nomad_provider.client import Json, RequestError
 from nomad_provider.diagnostics.errors import ProviderError
 from nomad_provider.framework.base import NAMESPACE
 from nomad_provider.framework.lists import Listed, Listing
