@@ -180,7 +180,8 @@ class Command:
         self.walker.between_plan_and_apply(collects=bool(collected))
         checkout = self.walker.new_checkout()
         shutil.copy(self.terraform.folder / "saved", checkout.folder)
-        shutil.move(self.terraform.state_file, checkout.state_file)
+        if self.terraform.state_file.exists():
+            shutil.move(self.terraform.state_file, checkout.state_file)
         try:
             return [plan, checkout.run("apply", "-json", self._parallelism, "saved")]
         finally:

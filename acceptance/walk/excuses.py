@@ -89,6 +89,17 @@ def migration_meets_itself(outcome, name):
 
 
 @_excuses(nothing_is_refused_without_a_reason)
+def registration_meets_an_equal_volume(outcome, _):
+    """Another provider block may be about to delete its data, so the plan asks for an import."""
+    is_registration = outcome.kind.type_name.endswith("_registration")
+    is_met = any(
+        set(outcome.naming(name)) - set(outcome.holders(name)) or outcome.is_tainted(name)
+        for name in outcome.at_plan
+    )
+    return is_registration and is_met and all("exists already" in e for e in outcome.errors)
+
+
+@_excuses(nothing_is_refused_without_a_reason)
 def lock_after_the_plan(outcome, _):
     """In Nomad, a variable's lock that came and went looks like another block's takeover."""
     return outcome.kind.type_name == "nomad_variable" and outcome.used_after_plan
