@@ -111,6 +111,35 @@ def test_a_rename_onto_a_provider_block_without_state(terraform, owner, folder_o
     terraform.apply({})
 
 
+def test_a_volume_becomes_a_registration_on_a_provider_block_without_state(
+    terraform, nomad, owner, folder_of, name
+):
+    terraform.declare("provider", "nomad", alias="same_cluster")
+    owner(CSI, "old", capacity_min="1GiB")
+    owner(HOST, "old")
+    terraform.try_apply().succeeded()
+    files = [plant(folder_of(type_name, name)) for type_name in ARGUMENTS]
+    place = {"node_id": nomad.node_id, "host_path": str(files[1].parent), "capability": WRITER}
+    registrations = {
+        REGISTRATION: csi_arguments(name, external_id=files[0].parent.name),
+        HOST_REGISTRATION: {"name": name, **place},
+    }
+    ids = [terraform.state(f"{type_name}.old")["id"] for type_name in ARGUMENTS]
+    for old, (new, arguments) in zip(ARGUMENTS, registrations.items(), strict=True):
+        terraform.remove("resource", old, "old")
+        terraform.declare("resource", new, "new", provider="nomad.same_cluster", **arguments)
+    run = terraform.try_apply()
+    assert [file.exists() for file in files] == [True, True]
+    assert run.failed("terraform state rm").errors.count("The volume already exists") == len(files)
+
+    terraform.run("state", "rm", f"{CSI}.old", f"{HOST}.old").succeeded()
+    for new, volume_id in zip(registrations, ids, strict=True):
+        terraform.run("import", f"{new}.new", volume_id).succeeded()
+    terraform.assert_settled()
+    terraform.run("state", "rm", f"{HOST_REGISTRATION}.new").succeeded()  # it refuses a destroy
+    nomad.delete(HOST_PATH, ids[1])
+
+
 @pytest.mark.parametrize("type_name", ARGUMENTS)
 def test_replacing_under_create_before_destroy(terraform, owner, folder_of, type_name, name):
     address, first = f"{type_name}.it", {"create_before_destroy": True}

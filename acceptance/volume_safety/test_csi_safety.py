@@ -209,8 +209,9 @@ def test_shared_storage_outlives_the_first_delete(terraform, nomad, filled, name
     volume.plan(CREATE, name=f"{name}-2")
 
 
+@pytest.mark.both_clis
 def test_switching_to_a_registration_keeps_the_data(terraform, filled, name):
-    volume, file = filled.create()
+    volume, file = filled.create(capacity_min="1GiB")
     arguments = csi_arguments(name, external_id=volume.state["external_id"])
     volume.remove()
     registration = handle(terraform, REGISTRATION, arguments)

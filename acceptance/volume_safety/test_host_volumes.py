@@ -24,7 +24,7 @@ from acceptance.volume_safety.support import (
 )
 from nomad_schemas.volumes.host import HostVolume, HostVolumeRegistration
 from tools.dev_agent import Agent, wait_for
-from tools.fault_proxy import ALWAYS, HANG, Answer
+from tools.fault_proxy import ALWAYS, HANG, Answer, Edited
 
 
 @pytest.fixture
@@ -218,3 +218,18 @@ def test_a_volume_whose_node_is_gone_is_destroyed(terraform, name):
         terraform.use(agent)
         assert "The volume's node is gone" in terraform.destroy().warnings
         assert file.exists()
+
+
+def test_a_volume_that_is_not_ready_fails_the_apply(terraform, nomad, proxy, name):
+    volume = handle(terraform, HOST, host_arguments(name, timeouts={"create": "1s"}))
+    pending = Edited(lambda live: live.update(State="pending"))
+    proxy.inject(pending, "GET /v1/volume/host/.*", times=ALWAYS)
+    volume.apply_fails(CREATE, "not ready", "terraform untaint")
+    file = plant(Path(nomad.get(HOST_PATH, volume.state["id"])["HostPath"]))
+    volume.plan_fails("terraform untaint")  # a retry in CI
+    terraform.run("untaint", volume.address).succeeded()
+    volume.apply_fails(UPDATE, "not ready")
+    proxy.heal()
+    wait_for(lambda: nomad.get(HOST_PATH, volume.state["id"])["State"] == "ready", "the node")
+    terraform.assert_settled()
+    assert file.exists()

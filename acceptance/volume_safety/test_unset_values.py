@@ -50,3 +50,6 @@ def test_unset_values(terraform, nomad, csi_root, tmp_path, name):
     for type_name in (CSI, EXTERNAL, HOST):
         state = terraform.state(f"{type_name}.it")
         assert [state[key] for key in SIZES] == [None, None], type_name
+    # The Go provider takes empty text for unset, and "0 B" for a size.
+    assert [terraform.state(f"{REGISTRATION}.it")[key] for key in SIZES] == ["", ""]
+    assert terraform.state(f"{HOST_REGISTRATION}.it")["capacity"] == ""

@@ -148,7 +148,7 @@ class Registered(CsiBase):
     )
     allow_replacement: bool = attr(
         "Lets the first update after an import or a takeover drop entries from `context`. A "
-        "replacement does not need it, since the data stays.",
+        "replacement needs it only under `create_before_destroy`, if the volume has a `capacity`.",
         default=False,
         local=True,
     )
@@ -197,9 +197,12 @@ class CsiVolumeRegistration(Current, Registered):
     secrets. If it is only deregistered, and its context is not configured, the plan fails and shows
     the context.
 
-    To keep a `nomad_csi_volume` and only register it from now on, replace it with this resource and
-    a `removed` block that has `destroy = false`. The registration takes the volume over if it would
-    change nothing that Nomad shows, and writes only if it has secrets or mount flags.
+    To keep a `nomad_csi_volume` and only register it from now on, replace it with this resource, an
+    `import` block, and a `removed` block that has `destroy = false`.
+
+    Without an import, a new registration takes a volume over only if it would change nothing that
+    Nomad shows, and writes only if it has secrets or mount flags. It is refused if a plugin has
+    reported a size for the volume, since another provider block may be about to delete its data.
 
     A `moved` block leads here from `nomad_volume`, and writes nothing. Drop `type`, and turn a
     top-level `access_mode` and `attachment_mode` into a `capability` block.

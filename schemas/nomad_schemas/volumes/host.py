@@ -70,6 +70,9 @@ class HostVolume(HostBase):
     plugin, which applies them only to a new directory. A name that another volume has on the node
     fails the plan.
 
+    The apply fails unless the node reports the volume as ready within `timeouts.create`. A new
+    volume is then tainted. After `terraform untaint`, each apply waits again while it is pending.
+
     Before 2.0, Nomad overlooks the jobs that mount a volume such as `data[0]` with `per_alloc`. The
     provider finds them among the node's allocations, for which its token needs `read-job`.
 

@@ -49,7 +49,7 @@ class CsiVolumes(Volumes[C], Imports[C], UpgradesState):
         sizes.check_bounds(config)
 
     def upgrade(self, stored: dict[str, Any], version: int) -> dict[str, Any]:
-        return sizes.unrounded(stored, *sizes.BOUNDS)
+        return sizes.upgraded(stored, *sizes.BOUNDS)
 
     # Reading.
 

@@ -11,7 +11,7 @@ from nomad_provider.resources.volumes.api import Location, location_of
 from nomad_provider.resources.volumes.csi import CsiVolumes, storage
 from nomad_provider.resources.volumes.csi_rules import CreatedRules
 from nomad_provider.resources.volumes.occupants import Occupant
-from nomad_schemas.volumes.csi import Created
+from nomad_schemas.volumes.csi import Created, ExternalVolume
 
 C = TypeVar("C", bound=Created)
 
@@ -25,7 +25,8 @@ class CreatedVolumes(CsiVolumes[C], HoldsData[C]):
         # No configuration can set both, so these zeros are the provider's own.
         if all(stored.get(name) is not None for name in sources):
             stored = sizes.without_zeros(stored, *sources, *sizes.BOUNDS)
-        return super().upgrade(stored, version)
+        # The Go provider replaces a nomad_external_volume whose sizes are not as configured.
+        return stored if self.model is ExternalVolume else super().upgrade(stored, version)
 
     def _names(self, volume: C) -> tuple[Identity, ...]:
         return (self.identity(volume), named_by("plugin's volume", volume, "name", "plugin_id"))

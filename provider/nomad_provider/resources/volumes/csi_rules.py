@@ -135,7 +135,7 @@ class ExternalRules(CreatedRules[ExternalVolume]):
         """Store sizes as they are configured. The Go provider replaces this type otherwise."""
         notices = super().keep_as_nomad_would(change)
         for name in sizes.BOUNDS:
-            if getattr(change.config, name) or sizes.requested(change.prior, name):
+            if getattr(change.config, name) or getattr(change.prior, name):
                 change.set(**{name: getattr(change.config, name)})
         return notices
 

@@ -24,6 +24,8 @@ class VolumeMemory(Record):
     earlier_values: EarlierValues | None = None
     #: A host volume as it was last read, without its allocations.
     document: dict[str, Any] | None = None
+    #: The last wait for a host volume to become ready has run out of time.
+    timed_out: bool | None = None
 
     # The rest is for CSI volumes.
 

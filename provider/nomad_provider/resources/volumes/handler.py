@@ -115,11 +115,16 @@ class Volumes(Resource[V], ChecksDestroy[V], LeavesObjects[V]):
         self.private.notes_as(VolumeNotes).keeps_tainted_data = not permitted
         occupant = self._visible_occupant(change)
         namespace, volume_id = location_of(occupant.volume) if occupant else ("", "")
-        if occupant and occupant.conflict is None:
-            change.target = replace(change.planned, id=volume_id)
         # The plan for a tainted resource is not shown its state.
         states = self.peers.stored.get(Identity(self.kind, (volume_id, namespace)), [])
         stored = [state for state in states if isinstance(state, self.model)]
+        # Another provider block may be about to destroy the occupant, and delete its data.
+        has_data = self.rules.owns_data or (occupant and occupant.was_created and not states)
+        guards_data = has_data and not (permitted or self.peers.applying)
+        if occupant and occupant.conflict is None:
+            change.target = replace(change.planned, id=volume_id)
+            if guards_data:
+                occupant = occupant._replace(conflict=", where a plugin has created it")
         try:
             return decide_create(change, self.rules, occupant, stored)
         except ProviderError as refusal:
@@ -127,8 +132,7 @@ class Volumes(Resource[V], ChecksDestroy[V], LeavesObjects[V]):
                 self.peers.intend(self.intent("create", replace(change.planned, id=volume_id)))
             # Without a refresh, this may be the create of a create_before_destroy, planned again
             # during apply. An error leaves the old volume deposed, while one from `create` restores
-            # it. But it may also be a rename from another provider block, which deletes the data.
-            guards_data = self.rules.owns_data and not (permitted or self.peers.applying)
+            # it. Only a loss of data outweighs that.
             if change.after_refresh or change.predecessor or guards_data:
                 raise
             notices = () if self.peers.applying else (Notice(refusal.summary, refusal.detail),)

@@ -4,9 +4,10 @@ from contextlib import suppress
 from typing import Any, TypeVar
 
 from nomad_provider.client import Deadline, Json, NomadError
-from nomad_provider.diagnostics.errors import ProviderError
+from nomad_provider.diagnostics.errors import CancelledError, ProviderError
 from nomad_provider.framework.base import NAMESPACE, Prerequisite
 from nomad_provider.framework.lists import Listed, Listing
+from nomad_provider.lifecycle.change import Change
 from nomad_provider.lifecycle.handlers import UpgradesState
 from nomad_provider.lifecycle.identity import Identity, Revision, named_by
 from nomad_provider.resources._shared.documents import newer_fields
@@ -70,7 +71,12 @@ class HostVolumes(Volumes[H], Listed[H], UpgradesState):
         return self.refreshed(state, volume)
 
     def upgrade(self, stored: dict[str, Any], version: int) -> dict[str, Any]:
-        return sizes.unrounded(stored, *self.rules.size_names)
+        return sizes.upgraded(stored, *self.rules.size_names)
+
+    def plan(self, change: Change[H]) -> None:
+        if change.prior and change.prior.state == "pending" and self.memory.timed_out:
+            change.must_write = True  # so that the apply waits for it again
+        super().plan(change)
 
     def namesakes(self, wanted: H, leaving: Location | None = None) -> list[Json]:
         """List the volumes with this name. It is unique on a node, across namespaces."""
@@ -132,16 +138,21 @@ class HostVolumes(Volumes[H], Listed[H], UpgradesState):
         return str(reply["Volume"]["ID"])
 
     def _wait_until_ready(self, volume: H, until: Deadline) -> None:
-        """Only warn: an error would taint the volume, and the next apply would delete it."""
-        cause = f"Its node did not report it within {until.seconds:g} s."
+        self.checkpoint, path = volume, "/v1/volume/host/{}"
         try:
-            path = "/v1/volume/host/{}"
             changes = self.nomad.watch(path, volume.id, namespace=volume.home, until=until)
-            if any(live["State"] == "ready" for live in changes):
-                return
-        except ProviderError as error:
-            cause = str(error)
-        self.warn("The volume is not ready yet", f"{self.label(volume)} is in the state. {cause}")
+            is_ready = any(live["State"] == "ready" for live in changes)
+        except CancelledError:  # an error would taint the volume
+            self.warn("The volume may not be ready yet", f"{self.label(volume)} is in the state.")
+            return
+        self.memory.timed_out = not is_ready or None
+        if not is_ready:
+            raise ProviderError(
+                "The volume is not ready",
+                f"{self.label(volume)} is in the state, but its node has not reported it within "
+                f"{until.seconds:g} s, so no job can use it. Check the node, and apply again. If "
+                "the resource is tainted, first run `terraform untaint ADDRESS`.",
+            )
 
     def remove(self, state: H, until: Deadline) -> None:
         live = self.wait_until_unused(state, until, "deleted")

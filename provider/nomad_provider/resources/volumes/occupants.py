@@ -16,6 +16,12 @@ class Occupant(NamedTuple):
     #: Why the new resource cannot take it over, to end a sentence. None if it can.
     conflict: str | None
 
+    @property
+    def was_created(self) -> bool:
+        """Tell whether a plugin made it. Only the size that it reported shows that for CSI."""
+        is_csi = "ExternalID" in self.volume
+        return bool(self.volume["Capacity" if is_csi else "PluginID"])
+
 
 def of_csi_volume(
     wanted: Created, same_id: Json | None, others: Callable[[], list[Json]]

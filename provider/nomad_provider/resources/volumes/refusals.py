@@ -50,7 +50,8 @@ def exists(location: Location, conflict: str) -> ProviderError:
         "allow_replacement = true to delete its data.\n"
         "  - If it was renamed, or given another provider block, add a `moved` block. Otherwise "
         "the destroy of its old address may delete the data.\n"
-        f"  - If it is not in the state, import it: `terraform import ADDRESS {import_id}`.\n"
+        f"  - If it is not in the state, import it: `terraform import ADDRESS {import_id}`. If "
+        "it is there as another type, first run `terraform state rm` on that resource.\n"
         "  - If it has create_before_destroy, remove that: both volumes cannot exist at once. "
         "If the old one is left deposed, run `terraform state rm ADDRESS` and import it.\n"
         f"{TO_DESTROY}",

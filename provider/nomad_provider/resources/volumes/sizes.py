@@ -49,13 +49,16 @@ def without_zeros(stored: dict[str, Any], *names: str) -> dict[str, Any]:
     return stored | {name: None for name in names if stored.get(name) in ("", "0 B")}
 
 
-def unrounded(stored: dict[str, Any], *names: str) -> dict[str, Any]:
-    """Restore sizes that were stored rounded, such as `10GB` as `9.3 GiB`, from their bytes."""
-    exact = {
-        name: format_size(size)
-        for name in names
-        if (size := stored.get(f"{name}_bytes"))
-        and stored.get(name) == round_size(size)
-        and parse_size(stored[name]) != size
-    }
-    return {**stored, **exact}
+def upgraded(stored: dict[str, Any], *names: str) -> dict[str, Any]:
+    """Restore sizes that were stored rounded, such as `10GB` as `9.3 GiB`, from their bytes.
+
+    `0 B` may have been configured or left out. Empty text plans nothing against either.
+    """
+    sizes = {}
+    for name in names:
+        text, size = stored.get(name), stored.get(f"{name}_bytes")
+        if text == "0 B":
+            sizes[name] = ""
+        elif size and text == round_size(size) and parse_size(text) != size:
+            sizes[name] = format_size(size)
+    return stored | sizes
