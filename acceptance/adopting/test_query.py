@@ -12,6 +12,8 @@ from tools.docs.lists import list_example
 from tools.fault_proxy import FaultProxy
 
 ENTERPRISE = ("nomad_quota_specification", "nomad_sentinel_policy")
+#: Their generated configuration has to be completed by hand.
+WITH_VARIABLES = ("csi-hostpath", "filed", "flagged", "fragile", "scaled")
 
 
 @pytest.fixture
@@ -48,8 +50,8 @@ def test_a_query_of_every_type_generates_what_only_imports(terraform, cluster):
     before = indexes(cluster)
     types = [name for name in LISTS if name not in ENTERPRISE]
     lists = [list_example(name).replace('"found"', f'"{name}"') for name in types]
-    # A second read would garble this job's variable.
-    lists.append(block("nomad_job", "others", namespace='"default"', filter='"ID != fragile"'))
+    others = " and ".join(f'ID != "{job_id}"' for job_id in WITH_VARIABLES)
+    lists.append(block("nomad_job", "others", namespace='"default"', filter=quoted(others)))
     terraform.write("".join(lists), "all.tfquery.hcl")
     run = terraform.run("query", "-json", "-generate-config-out=generated.tf").succeeded()
     results = found(run)
@@ -110,7 +112,8 @@ def test_lists_are_narrowed_by_nomad_and_read_no_further_than_the_limit(terrafor
 def test_a_plan_generates_what_only_imports(terraform, cluster, export, tmp_path):
     export(cluster, "module", "--with-variables")
     imports = reading.imports(tmp_path / "module/imports.tf")
-    del imports["nomad_job.fragile"]
+    for job_id in WITH_VARIABLES:
+        del imports[f"nomad_job.{job_id}"]
     imports |= {
         "nomad_acl_token.root": cluster.get("/v1/acl/token/self")["AccessorID"],
         "nomad_csi_volume.data": "data[0]@team",

@@ -1,5 +1,6 @@
 """What the author of a job kept out of its jobspec reaches neither Git nor a plan."""
 
+import re
 import stat
 import subprocess
 
@@ -7,6 +8,7 @@ import pytest
 
 from acceptance.adopting import reading
 from acceptance.adopting.cluster import SECRET, VARIABLE, post
+from acceptance.adopting.test_query import block
 from acceptance.support.jobspecs import env, idle
 
 
@@ -58,3 +60,32 @@ def test_neither_git_nor_the_plan_gets_a_value(nomad, namespace, export, adopt, 
     assert SECRET not in terraform.run("plan", "-destroy", "-no-color").succeeded().output
     assert tasks() == before
     nomad.delete("/v1/var/db", namespace=namespace)
+
+
+def test_generated_configuration_has_no_value_and_deploys_no_default(nomad, namespace, terraform):
+    (file := terraform.folder / "prod.vars").write_text(f'value = "{SECRET}"')
+    flags = dict.fromkeys(("scaled", "edited"), f"-var=value={SECRET}")
+    for job_id, flag in (flags | {"filed": f"-var-file={file}"}).items():
+        text = idle(job_id, job=f'namespace = "{namespace}"', **VARIABLE)
+        nomad.cli("job", "run", "-detach", flag, "-", input=text)
+    scaling = {"Count": 1, "Target": {"Group": "main"}}
+    nomad.put("/v1/job/scaled/scale", namespace=namespace, body=scaling)
+    post(nomad, nomad.get("/v1/job/edited", namespace=namespace) | {"Priority": 60})
+    generated = terraform.folder / "generated.tf"
+    generate = ("-json", "-generate-config-out=generated.tf")
+
+    terraform.write(block("nomad_job", "all", namespace=f'"{namespace}"'), "all.tfquery.hcl")
+    run = terraform.run("query", *generate).succeeded()
+    assert SECRET not in run.output + generated.read_text()
+    assert "Fill in hcl2.vars_wo" in run.warnings
+    assert "Fill in jobspec" in run.warnings
+
+    for job_id, lacks in (("edited", "jobspec"), ("filed", "vars_wo"), ("scaled", "vars_wo")):
+        generated.unlink()
+        terraform.write(f'import {{\nto = nomad_job.a\nid = "{job_id}@{namespace}"\n}}')
+        run = terraform.run("plan", *generate).failed(lacks)
+        assert SECRET not in run.output + generated.read_text()
+        terraform.try_plan().failed(lacks)
+    values = f'vars = {{ value = "{SECRET}" }}'
+    generated.write_text(re.sub("vars_wo_version .*", values, generated.read_text()))
+    assert terraform.planned()["nomad_job.a"]["actions"] == ["no-op"]

@@ -129,9 +129,10 @@ def test_variable_files_survive_an_import(jobs, terraform, nomad):
     terraform.try_apply().succeeded()
     terraform.write(f'import {{\nto = nomad_job.theirs\nid = "{jobs.id("theirs")}"\n}}')
     assert jobs.task("ours")["Env"] == {"VALUE": "prod small 1+1 is 100%"}
-    terraform.plan("-generate-config-out=generated.tf")
+    terraform.try_plan("-generate-config-out=generated.tf")
 
     generated = (terraform.folder / "generated.tf").read_text()
+    generated = re.sub("vars_wo_version += 1", 'var_files = [file("prod.vars")]', generated)
     terraform.write(generated.replace("sleep 3600", "sleep 60"), "generated.tf")
     resaved = ["\ufeff# All\r\n" + files[0].replace("\n", "\r\n"), files[1]]
     jobs.change("ours", hcl2={**hcl2, "var_files": resaved})

@@ -56,7 +56,7 @@ def _is_missing(field: Field, holder: Model) -> bool:
 
 
 def _is_needed(field: Field, value: Any) -> bool:
-    if field.role == "output" or field.write_only or field.version_of:
+    if field.role == "output" or field.write_only:
         return False
     # Where Nomad fills an argument in, such as a namespace or a pool, this is its own choice.
     is_default = field.same(value, None) or (field.computed and value == "default")

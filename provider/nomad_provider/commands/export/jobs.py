@@ -1,19 +1,15 @@
 """A job's files. Git gets what its author wrote as the jobspec, and no value from elsewhere."""
 
-from nomad_provider.client import Nomad, NomadError
+from nomad_provider.client import Nomad
 from nomad_provider.commands.export.draft import Draft
 from nomad_provider.commands.export.existing import JOBSPECS
 from nomad_provider.commands.export.hcl import Verbatim, as_json
 from nomad_provider.diagnostics.errors import ProviderError
 from nomad_provider.generation.configuration import configuration_of
-from nomad_provider.jobspec.files.calls import may_call
 from nomad_provider.jobspec.source import VAR_FILES, VARS
 from nomad_provider.resources.job import generating
 from nomad_schemas.core import replace
 from nomad_schemas.job import Hcl2, Job, JobTimeouts
-
-#: Nomad's defaults for `job_tracked_versions` and `job_max_source_size`.
-_VERSIONS_KEPT, _LONGEST_SOURCE = 6, 1_000_000
 
 
 def add_job(nomad: Nomad, draft: Draft, job: Job, private: str) -> Job:
@@ -25,7 +21,7 @@ def add_job(nomad: Nomad, draft: Draft, job: Job, private: str) -> Job:
     is_fragile = any("%" in value or "+" in value for value in (hcl2.vars or {}).values())
     if is_rewritten := is_fragile or not generating.matches_source(job):
         job = _with_jobspec_that_runs(nomad, draft, job, may_keep_text=not is_fragile)
-    holds_values = job.json and (job.hcl2 or _may_have_lost_values(nomad, job))
+    holds_values = generating.text_holds_values(nomad, job)
     if is_rewritten:
         job = replace(job, hcl2=job.hcl2 and replace(hcl2, allow_fs=False))
         draft.config = configuration_of(job)
@@ -61,23 +57,6 @@ def _with_jobspec_that_runs(nomad: Nomad, draft: Draft, job: Job, *, may_keep_te
         return scaled
     draft.advice.append("Written as JSON, since Nomad's source does not give the job")
     return generating.as_json(nomad, job, live)
-
-
-def _may_have_lost_values(nomad: Nomad, job: Job) -> bool:
-    """Tell whether a job in JSON was made from variables or files, as before an edit by API."""
-    newest = int(job.version or 0)
-    for version in range(max(0, newest + 1 - _VERSIONS_KEPT), newest):
-        try:
-            kept = nomad.find(
-                "/v1/job/{}/submission", job.id, namespace=job.namespace, version=version
-            )
-        except NomadError as error:
-            if not error.says("invalid URL escape"):  # which it says of a variable with a "%"
-                raise
-            return True
-        if kept and (kept["VariableFlags"] or kept["Variables"] or may_call(kept["Source"])):
-            return True
-    return len(job.jobspec) > _LONGEST_SOURCE
 
 
 def _add_text(draft: Draft, folder: str, kind: str, text: str) -> str:
