@@ -85,6 +85,45 @@ class Job(JobOutputs, identity=("id", "namespace")):
     An update plans an autoscaled or preserved `count` as it was last seen. `task_groups` is unknown
     until the apply if the job has `vars_wo`, is multiregion, calls `uuidv4()`, or reads a file
     anywhere but in a `template`, `env`, `config` or `artifact` block.
+
+    ## Limits
+
+    - An ID that ends in the name of one of Nomad's endpoints, such as `web/plan`, is refused. Nomad
+      would register it, but could not read or stop it.
+    - Nomad stores a job's source up to 1 MB. For a larger job with `vars_wo`, only the line that
+      says it has secrets is stored. With a lower `job_max_source_size` that line is lost too, and
+      the apply warns that an export would write the secrets to a file.
+    - When a value moves to `vars_wo`, earlier versions keep their source until Nomad drops them or
+      the job is purged. A completed `run_once` job keeps it until its next version.
+    - A `vars_wo` value is masked in the errors of the apply that sends it, and not in those of a
+      later dispatch or action. A file path that such a jobspec computes is not recorded.
+    - Nomad never replaces a failed allocation of a service with `reschedule { attempts = 0 }` while
+      its tasks stay the same. Change the tasks, or run `nomad job stop -purge`.
+    - A release that reaches its timeout goes on in Nomad, whose `progress_deadline` and
+      `auto_revert` still apply.
+    - A system job has no deployment before Nomad 1.11, with `max_parallel = 0`, or once one has
+      failed. `auto_revert` and canaries then do nothing, and the wait warns that it cannot see
+      Consul's checks. It also warns of an old version on an ineligible node.
+    - If a new constraint rules out a node of a system job, Nomad 1.11.3 may stop that allocation
+      and go no further. Run `nomad job eval JOB`.
+    - Nomad collects a sysbatch job's allocations even while it is tagged, so the outcome of such a
+      `run_once` job is lost if no apply sees it in time.
+    - `terraform taint` stops a job and registers it again. If a failed create has tainted it, and
+      its new jobspec is unknown at plan and has another ID, the old job is left running, with a
+      warning.
+    - Ctrl-C while a create takes over a running job stores no resource, and the next apply repeats
+      the create.
+    - A pipeline's release is drift if one of its `-var` values has `+` or `%`, which Nomad alters.
+      Its jobspec cannot be kept if that reads files, or if the job was stopped outside Terraform.
+
+    ## Files on Windows
+
+    - `file` turns CRLF into LF, unless the file has both. To keep CRLF, write
+      `base64decode(filebase64("run.bat"))`.
+    - `dirname` and `pathexpand` return backslashes, as in Nomad's CLI. If the result becomes part
+      of the job, replace them.
+    - `abspath` returns a drive letter and forward slashes.
+    - `fileset` returns forward slashes. In its pattern, a backslash separates folders.
     """
 
     id: str = output("The job's ID.")

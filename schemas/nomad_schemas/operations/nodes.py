@@ -115,6 +115,14 @@ class NodeDrain(Drain, identity=("node_id", "on")):
     It needs `node { policy = "write" }`. In `namespace "*"`, and in each namespace for which it has
     a rule of its own, it needs `read-job` and `plan-job` (before Nomad 1.11.2: `submit-job`). Nomad
     hides the allocations that a token may not read, so a drain refuses to start with less.
+
+    ## Limits
+
+    - Nomad does not report a failed copy of an ephemeral disk, so a drain cannot notice one.
+    - The dry run leaves out batch jobs. At `deadline`, Nomad stops them even if no other node has
+      room.
+    - After a failed replacement, you can go back to the old machines only if each old drain has
+      been tried. After a kill, first apply the new image once more.
     """
 
     id: str = output("Same as `node_id`.", mirrors="node_id")
