@@ -119,3 +119,16 @@ def test_what_only_warns(kind, edits, words):
     answer = validate(kind, edits)
     assert words in answer.warnings
     assert not answer.errors
+
+
+@pytest.mark.parametrize(
+    ("type_name", "config", "name"),
+    [
+        ("nomad_job", {}, "jobspec"),
+        ("nomad_acl_policy", {"name": "a"}, "rules_hcl"),
+        ("nomad_acl_role", {"name": "a", "policy": [{"name": None}]}, "policy.name"),
+    ],
+)
+def test_a_required_argument_is_null(type_name, config, name):
+    """Terraform itself only demands that it is written down."""
+    assert f"Missing {name}: " in Provider().validate(type_name, config).errors

@@ -13,6 +13,9 @@ def validate(config: Model, report: Report, *, write_only_allowed: bool = True) 
         report.warn("Deprecated type", config.deprecation)
     for field, holder, path in arguments(config):
         value = getattr(holder, field.name)
+        if value is None and field.required:
+            detail = f"{spell(path)} is required, so it cannot be null."
+            report.error(f"Missing {spell(path)}", detail, _addressable(path))
         if value is UNKNOWN or (value is None and not field.min_items):
             continue
         try:
