@@ -121,4 +121,4 @@ def test_going_back_after_a_volume_grew_outside(trial, nomad, name):
     write_csi(nomad, name, RequestedCapacityMinBytes=3 * 2**30, RequestedCapacityMaxBytes=9 * 2**30)
     trial.apply()
     trial.run_with("go")
-    assert trial.plan() == REPLACE
+    assert trial.plan() == NOTHING
