@@ -59,6 +59,7 @@ bind_type = "policy"
 bind_name = NAME"""
 _VOLUME = """name = NAME
 capacity_min = "${var.revision}.0 GiB"
+capacity_max = "20 GiB"
 capability {
   access_mode = "single-node-writer"
   attachment_mode = "file-system"

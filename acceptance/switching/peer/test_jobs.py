@@ -5,6 +5,7 @@ import pytest
 from acceptance.support import CREATE, REPLACE, UPDATE, Expression, late
 from acceptance.support.jobspecs import NO_RETRIES, NOWHERE, env, idle, jobspec
 from acceptance.switching.peer.trials import APPLY_FAILS, NOTHING, PLAN_FAILS, both_give, gives
+from tools.dev_agent import wait_for
 
 JOB = "nomad_job"
 VARIABLES = 'variable "tag" { default = "" }\nvariable "size" { default = "" }'
@@ -178,3 +179,30 @@ def test_the_allocations_that_outlast_a_destroy(trial, nomad, name, expected):
     text = jobspec(name, task='shutdown_delay = "15s"')
     trial.set(JOB, jobspec=text, detach=False).apply().terraform.destroy()
     assert len(nomad.live_allocations(name)) == expected
+
+
+@gives(go=APPLY_FAILS, ours=UPDATE)
+def test_canaries_that_wait_for_promotion(trial, name, expected):
+    trial.set(JOB, jobspec=jobspec(name, update="canary = 1"), detach=False).apply()
+    edited = jobspec(name, update="canary = 1", task=env("edited"))
+    assert trial.set(JOB, jobspec=edited, timeouts={"update": "20s"}).attempt() == expected
+
+
+@gives(go=1, ours=2)
+def test_the_runs_of_a_batch_job_under_rerun_if_dead(trial, nomad, name, expected):
+    def wait_until_dead():
+        wait_for(lambda: nomad.get("/v1/job/{}", name)["Status"] == "dead", "the job's end")
+
+    text = jobspec(name, type="batch", script="true")
+    trial.set(JOB, jobspec=text, detach=False, rerun_if_dead=True).apply()
+    wait_until_dead()
+    assert trial.attempt() == UPDATE
+    wait_until_dead()
+    assert len(nomad.get("/v1/job/{}/allocations", name)) == expected
+
+
+@gives(go=0, ours=1)
+def test_the_version_after_a_create_finds_an_identical_job(trial, nomad, name, expected):
+    nomad.run_job(idle(name))
+    trial.set(JOB, jobspec=idle(name)).apply()
+    assert nomad.get("/v1/job/{}", name)["Version"] == expected

@@ -151,3 +151,19 @@ def test_an_expired_token(trial, expected):
         trial.set("nomad_acl_token", type="management", expiration_ttl="2s").apply()
         time.sleep(2)
         assert trial.plan() == expected
+
+
+@gives(go=NOTHING, ours=PLAN_FAILS)
+def test_a_redirect(trial, proxy, nomad, expected):
+    elsewhere = Answer(307, headers={"Location": f"{nomad.address}/v1/regions"})
+    proxy.inject(elsewhere, "GET /v1/regions", times=ALWAYS)
+    trial.terraform.declare("data", "nomad_regions", "all")
+    assert trial.plan() == expected
+
+
+@gives(go=False, ours=True)
+def test_whether_a_host_header_is_sent(trial, proxy, expected):
+    trial.terraform.declare("provider", "nomad", headers={"name": "Host", "value": "localhost"})
+    trial.terraform.declare("data", "nomad_regions", "all")
+    assert trial.plan() == NOTHING
+    assert (proxy.seen("GET /v1/regions")[0].headers["Host"] == "localhost") is expected
