@@ -54,6 +54,6 @@ class Trial:
 def _outcome(run):
     if run.exit_code:
         print(run.errors)
-        has_started = any(event["type"] == "apply_start" for event in run.events)
-        return APPLY_FAILS if has_started else PLAN_FAILS
+        started = {each["hook"]["action"] for each in run.events if each["type"] == "apply_start"}
+        return APPLY_FAILS if started - {"read"} else PLAN_FAILS
     return " and ".join(sorted(set(run.actions.values()))) or NOTHING
