@@ -96,10 +96,7 @@ def test_an_export_plans_only_imports_and_keeps_its_secrets(wine, terraform, nom
     module = terraform.folder / "my module"
     assert not any(b"\r" in (module / file).read_bytes() for file in files_in(module))
     # Wine turns an access list into a mode, and counts the user's group as the user.
-    private = [
-        file for file in files_in(module) if not (module / file).stat().st_mode & stat.S_IROTH
-    ]
-    assert list(map(str, private)) == ["nomad_variables.tf"]
+    assert not (module / "private").stat().st_mode & stat.S_IROTH
 
     (terraform.folder / "required.tf").unlink()
     shutil.copytree(module, terraform.folder, dirs_exist_ok=True)

@@ -1,16 +1,16 @@
 """Reading a folder that has files, and writing to one."""
 
-import os
 import signal
+import stat
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
 from nomad_provider.commands.export.existing import read_existing
 from nomad_provider.commands.export.folder import File, usable_folder, write
 from nomad_provider.diagnostics.errors import ProviderError
-from nomad_provider.host import host
 
 MAIN = """\ufeff# resource "nomad_job" "commented" {}
 resource nomad_job bare {
@@ -35,15 +35,12 @@ def folder_with(tmp_path, files):
 
 
 def test_a_secret_file_that_its_drive_shows_to_others_is_named(tmp_path, monkeypatch):
-    def create_as_on_fat(path):
-        descriptor = os.open(path, os.O_WRONLY | os.O_CREAT)
-        os.fchmod(descriptor, 0o755)
-        return descriptor
-
-    files = [File("plain.tf", ""), File("secret.tf", "", secret=True)]
+    files = [File("plain.tf", ""), File("private/secret", "", secret=True)]
     assert write(tmp_path / "disk", files) == []
-    monkeypatch.setattr(host, "create_private_file", create_as_on_fat)
-    assert write(tmp_path / "stick", files) == [tmp_path / "stick/secret.tf"]
+    assert stat.S_IMODE((tmp_path / "disk/private").stat().st_mode) == 0o700
+    touch = Path.touch
+    monkeypatch.setattr(Path, "touch", lambda path, *_, **__: touch(path) or path.chmod(0o755))
+    assert write(tmp_path / "stick", files) == [tmp_path / "stick/private/secret"]
 
 
 def test_the_names_that_a_folder_uses(tmp_path):

@@ -110,8 +110,8 @@ def test_only_the_values_of_variables_are_secret():
     add_special_cases(None, variable := draft("variable", "db", state), state, "private")
     found = files(job(), job(vars={"a": "hunter2"}), variable)
     secret = [path for path, file in found.items() if file.secret]
-    assert secret == ["private/web.flags.json", "private/db.items.json"]
-    assert secret == [path for path, file in found.items() if "hunter2" in file.text]
+    assert secret == ["private/.gitignore", "private/web.flags.json", "private/db.items.json"]
+    assert secret[1:] == [path for path, file in found.items() if "hunter2" in file.text]
 
 
 def test_jobs_get_a_file_for_each_namespace_if_there_are_several():

@@ -43,20 +43,22 @@ def write(folder: Path, files: Iterable[File]) -> list[Path]:
     with ExitStack() as undo:
         for file in files:
             path = folder / file.path
-            _make_folders(path.parent, undo)
-            with open(host.create_private_file(path) if file.secret else path, "xb") as stream:
-                undo.callback(path.unlink)
-                stream.write(file.text.encode())
+            # Windows ignores a file's mode. But there Python gives a folder of mode 700 a private
+            # access list, which its files inherit, and secrets always go to a new folder.
+            _make_folders(path.parent, undo, 0o700 if file.secret else 0o777)
+            path.touch(0o600 if file.secret else 0o666, exist_ok=False)
+            undo.callback(path.unlink)
+            path.write_bytes(file.text.encode())
             if file.secret and not host.stayed_private(path):
                 exposed.append(path)
         undo.pop_all()
     return exposed
 
 
-def _make_folders(folder: Path, undo: ExitStack) -> None:
+def _make_folders(folder: Path, undo: ExitStack, mode: int = 0o777) -> None:
     for each in (*reversed(folder.parents), folder):
         if not each.exists():
-            each.mkdir()
+            each.mkdir(mode)
             undo.callback(_remove_if_empty, each)
 
 

@@ -32,7 +32,7 @@ def files_of(layout: Layout, source: str) -> Iterator[File]:
     if layout.providers:
         yield File(layout.providers, hcl.document(_requirements(source)))
     if layout.private:
-        yield File(f"{layout.private}/.gitignore", "*\n!.gitignore\n")
+        yield File(f"{layout.private}/.gitignore", "*\n!.gitignore\n", secret=True)
     for draft in layout.drafts:
         yield from draft.files
     for name, drafts in layout.resources.items():
