@@ -19,7 +19,7 @@ SECONDS = 30
 def channel():
     listener = Listener()
     with private_socket() as path:
-        listener.start(path, tls=False)
+        listener.start(f"unix:{path}")
         with grpc.insecure_channel(f"unix:{path}") as channel:
             yield channel
         listener.close()

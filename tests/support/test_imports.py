@@ -1,10 +1,9 @@
-import re
 import sys
 from importlib import import_module
 
 import pytest
 
-from nomad_provider.support.imports import postponed, postponed_patterns
+from nomad_provider.support.imports import postponed
 
 
 @pytest.fixture(autouse=True)
@@ -52,20 +51,9 @@ def test_a_loaded_module_is_left_alone(loads):
     assert slow is real is sys.modules["slow"]
 
 
-def test_a_pattern_compiles_on_first_use():
-    with postponed_patterns():
-        broken, letters = re.compile("("), re.compile("[a-z]+", re.IGNORECASE)
-    assert letters.fullmatch("Nomad")
-    with pytest.raises(re.error):
-        broken.match("")
-    assert isinstance(re.compile("a"), re.Pattern)
-
-
 def test_nothing_is_postponed_for_libraries_that_pip_chose(loads):
     del sys._xoptions["pinned_libraries"]
-    with postponed("slow"), postponed_patterns():
+    with postponed("slow"):
         import slow
-
-        assert isinstance(re.compile("a"), re.Pattern)
     assert loads() == 1
     assert slow is sys.modules["slow"]

@@ -100,7 +100,7 @@ def _debug(sources: list[str]) -> None:
             "Every user of this computer could then use the provider and its Nomad token. "
             "To see the provider's log, set TF_LOG_PROVIDER to debug and run the CLI as usual.",
         )
-    from nomad_provider.plugin.server import serve_for_debugging
+    from nomad_provider.plugin.relay import serve_for_debugging
 
     def announce(socket_path: str) -> None:
         server = {

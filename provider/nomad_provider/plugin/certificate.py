@@ -3,7 +3,7 @@
 from datetime import UTC, datetime, timedelta
 from typing import NamedTuple
 
-from nomad_provider.support.imports import postponed, postponed_patterns
+from nomad_provider.support.imports import postponed
 
 _UNUSED = (
     "cryptography.hazmat.asn1.asn1.*",
@@ -12,7 +12,7 @@ _UNUSED = (
     *("email.utils.*", "hashlib", "hmac", "random"),
 )
 
-with postponed(*_UNUSED), postponed_patterns():
+with postponed(*_UNUSED):
     from cryptography import x509
     from cryptography.hazmat.primitives import hashes, serialization
     from cryptography.hazmat.primitives.asymmetric import ec

@@ -5,7 +5,7 @@ from queue import SimpleQueue
 from threading import Event, Lock
 from typing import TYPE_CHECKING, Any
 
-from nomad_provider.plugin.prebuilt import identities_reply, schema_reply
+from nomad_provider.plugin import prebuilt
 from nomad_provider.support.imports import postponed
 
 with postponed(
@@ -37,26 +37,18 @@ class Listener(grpc.GenericRpcHandler):
         self._threads = ThreadPoolExecutor(_MOST_CALLS)
         self._server = grpc.server(self._threads, [self], options=_OPTIONS)
 
-    def start(self, socket_path: str, *, tls: bool) -> bytes:
-        """Return the certificate as DER, or nothing without TLS."""
-        address, der = f"unix:{socket_path}", b""
-        if tls:
-            from nomad_provider.plugin.certificate import new_credentials
-
-            key, certificate, der = new_credentials()
-            self._server.add_secure_port(address, grpc.ssl_server_credentials([(key, certificate)]))
+    def start(self, address: str, credentials: "Credentials | None" = None) -> int:
+        """Listen at `unix:PATH`, or at `HOST:0`. Return the port that was free."""
+        if credentials:
+            key, certificate, _ = credentials
+            # Any local user can reach a port, so its client must have these same credentials.
+            is_port = not address.startswith("unix:")
+            tls = grpc.ssl_server_credentials(
+                [(key, certificate)], certificate if is_port else None, require_client_auth=is_port
+            )
+            port = self._server.add_secure_port(address, tls)
         else:
-            self._server.add_insecure_port(address)
-        self._server.start()
-        return der
-
-    def start_on_port(self, host: str, credentials: "Credentials") -> int:
-        """Serve only a client that has these same credentials, on a free port. Return the port."""
-        key, certificate, _ = credentials
-        tls = grpc.ssl_server_credentials(
-            [(key, certificate)], root_certificates=certificate, require_client_auth=True
-        )
-        port = self._server.add_secure_port(f"{host}:0", tls)
+            port = self._server.add_insecure_port(address)
         self._server.start()
         return port
 
@@ -76,10 +68,8 @@ class Listener(grpc.GenericRpcHandler):
         match details.method.split("/")[1:]:
             case "plugin.GRPCController", "Shutdown":
                 return answer(self._shut_down)
-            case "tfplugin6.Provider", "GetProviderSchema":
-                return answer(lambda *_: schema_reply())
-            case "tfplugin6.Provider", "GetResourceIdentitySchemas":
-                return answer(lambda *_: identities_reply())
+            case "tfplugin6.Provider", method if method in prebuilt.SUFFIXES:
+                return answer(lambda *_: prebuilt.reply(method))
             case "tfplugin6.Provider", "StopProvider":
                 return answer(lambda *_: self._stop())
             case "tfplugin6.Provider", method if method in _EMPTY:

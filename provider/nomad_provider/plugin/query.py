@@ -12,8 +12,8 @@ from nomad_provider.lifecycle.state import import_object
 from nomad_provider.lifecycle.validate import validate
 from nomad_provider.listing import PAGE_SIZE, Entry, entries
 from nomad_provider.listing.arguments import config_model
-from nomad_provider.plugin import identities, wire
 from nomad_provider.plugin import protocol_pb2 as pb
+from nomad_provider.plugin import wire
 from nomad_provider.plugin.call import Call
 from nomad_schemas.core import Model
 from nomad_schemas.core.walk import rebuild
@@ -64,7 +64,7 @@ def _events(call: Call, request: pb.ListResource.Request, config: Model) -> Iter
             continue
         handler = call.handler(Resource, request.type_name)
         event = Event(display_name=entry.display_name)
-        identities.put(event.identity, handler, handler.identify(entry.import_id))
+        wire.put_identity(event.identity, handler, handler.identify(entry.import_id))
         if request.include_resource_object:
             if (state := _read(handler, entry)) is None:
                 continue

@@ -5,7 +5,11 @@ phase. grpcio neither tells a Unix socket's clients apart nor says when one has 
 connection is relayed to a gRPC server that has no other.
 """
 
+import os
+import signal
 import socket
+import sys
+from collections.abc import Callable
 from contextlib import suppress
 from select import select
 from threading import Thread
@@ -18,10 +22,14 @@ _CHUNK_BYTES = 1 << 16
 _SIGNAL_CHECK_SECONDS = 0.25  # a signal that reaches another thread does not wake the main one
 
 
-def serve_connections(server: socket.socket) -> NoReturn:
-    """Serve until SystemExit, and then let the calls that are under way reply."""
+def serve_for_debugging(announce: Callable[[str], None]) -> NoReturn:
+    """Serve any number of runs until Ctrl-C. `announce` is given the socket's path."""
+    signal.signal(signal.SIGINT, lambda *_: sys.exit())
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit())
     relays: dict[Thread, Listener] = {}
-    try:
+    with suppress(SystemExit), private_socket() as path:
+        server = socket.create_server(path, family=socket.AF_UNIX)
+        announce(path)
         while True:
             if not select([server], [], [], _SIGNAL_CHECK_SECONDS)[0]:
                 continue
@@ -30,16 +38,17 @@ def serve_connections(server: socket.socket) -> NoReturn:
             relay = Thread(target=serve_connection, args=(terraform, listener), daemon=True)
             relay.start()
             relays = {r: its for r, its in relays.items() if r.is_alive()} | {relay: listener}
-    finally:
+    with suppress(SystemExit):  # a second Ctrl-C does not wait for the calls
         for listener in relays.values():
             listener.finish_calls()
+    os._exit(0)  # an orderly exit would wait for abandoned requests to Nomad
 
 
 def serve_connection(terraform: socket.socket, listener: Listener) -> None:
     """Return when Terraform has hung up, and the listener is closed."""
     with terraform, socket.socket(socket.AF_UNIX) as provider:
         with private_socket() as path:
-            listener.start(path, tls=False)
+            listener.start(f"unix:{path}")
             provider.connect(path)
         replies = Thread(target=_forward, args=(provider, terraform), daemon=True)
         replies.start()

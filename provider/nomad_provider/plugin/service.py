@@ -1,22 +1,28 @@
 """Leading each RPC to the function that answers it."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any, NamedTuple
 
 from google.protobuf.message import Message
 
+from nomad_provider.framework.base import DataSource, Ephemeral, Resource
 from nomad_provider.framework.session import Session
 from nomad_provider.plugin import actions, query, resources, wire
 from nomad_provider.plugin import protocol_pb2 as pb
 from nomad_provider.plugin.call import Call
+from nomad_provider.plugin.resources import validate_config
 
 # By the name of the call: the holder of its Request and Response, and the function that answers.
 _METHODS: dict[str, tuple[Any, Callable[[Call, Any, Any], None]]] = {
     "ValidateProviderConfig": (pb.ValidateProviderConfig, resources.validate_provider),
     "ConfigureProvider": (pb.ConfigureProvider, resources.configure),
-    "ValidateResourceConfig": (pb.ValidateResourceConfig, resources.validate_resource),
-    "ValidateDataResourceConfig": (pb.ValidateResourceConfig, resources.validate_data_source),
-    "ValidateEphemeralResourceConfig": (pb.ValidateResourceConfig, resources.validate_ephemeral),
+    "ValidateResourceConfig": (pb.ValidateResourceConfig, partial(validate_config, Resource)),
+    "ValidateDataResourceConfig": (pb.ValidateResourceConfig, partial(validate_config, DataSource)),
+    "ValidateEphemeralResourceConfig": (
+        pb.ValidateResourceConfig,
+        partial(validate_config, Ephemeral),
+    ),
     "UpgradeResourceState": (pb.UpgradeResourceState, resources.upgrade),
     "MoveResourceState": (pb.MoveResourceState, resources.move),
     "ReadResource": (pb.ReadResource, resources.refresh),

@@ -1,4 +1,4 @@
-"""Models, paths and diagnostics in the protocol's encoding."""
+"""Models, identities, paths and diagnostics in the protocol's encoding."""
 
 import json
 from typing import Any
@@ -7,6 +7,8 @@ import msgpack
 
 from nomad_provider.diagnostics.errors import Path, ProviderError
 from nomad_provider.diagnostics.report import Report
+from nomad_provider.lifecycle.handlers import Manager
+from nomad_provider.lifecycle.resource_identity import identity_of, import_id_of
 from nomad_provider.plugin import protocol_pb2 as pb
 from nomad_schemas.core import UNKNOWN, Model
 from nomad_schemas.core.model import M, TooManyBlocksError, type_of
@@ -80,3 +82,15 @@ def diagnostics(report: Report) -> list[pb.Diagnostic]:
         )
         for d in report.diagnostics()
     ]
+
+
+def put_identity(field: pb.ResourceIdentityData, handler: Manager[Any], model: Any) -> None:
+    """Fill in a reply's identity, if the model has one. A CLI without identities ignores it."""
+    if identity := identity_of(handler, model):
+        field.identity_data.msgpack = msgpack.packb(identity)
+
+
+def import_id(handler: Manager[Any], request: pb.ImportResourceState.Request) -> str:
+    packed = request.identity.identity_data.msgpack
+    identity = msgpack.unpackb(packed) if packed else None
+    return request.id if identity is None else import_id_of(handler, identity)

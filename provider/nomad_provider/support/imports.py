@@ -4,7 +4,6 @@ Nothing is removed: what is postponed happens on first use. But a library's next
 trip over a stand-in, so this happens only under `python -X pinned_libraries`, as in the zip.
 """
 
-import re
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -15,18 +14,18 @@ from typing import Any
 
 
 class _Later:
-    """An object that is made when it is first called, or asked for an attribute."""
+    """An object that is loaded when it is first called, or asked for an attribute."""
 
-    def __init__(self, make: Callable[[], Any]) -> None:
-        self._made = cache(make)
+    def __init__(self, load: Callable[[], Any]) -> None:
+        self._loaded = cache(load)
 
     def __getattr__(self, attribute: str) -> Any:
         if attribute.startswith("__"):  # Python looking for a hook, rather than a use
             raise AttributeError(attribute)
-        return getattr(self._made(), attribute)
+        return getattr(self._loaded(), attribute)
 
     def __call__(self, *args: Any, **options: Any) -> Any:
-        return self._made()(*args, **options)
+        return self._loaded()(*args, **options)
 
 
 class _StandIn(ModuleType):
@@ -55,7 +54,8 @@ def postponed(*modules: str, **offering: dict[str, object]) -> Iterator[None]:
 
     A module that is named by a keyword offers those attributes without being loaded.
     """
-    stand_ins = [_StandIn(name) for name in (*modules, *offering) if _libraries_are_pinned()]
+    are_pinned = "pinned_libraries" in sys._xoptions
+    stand_ins = [_StandIn(name) for name in (*modules, *offering) if are_pinned]
     for stand_in in stand_ins:
         vars(stand_in).update(offering.get(stand_in.__name__, {}))
         sys.modules.setdefault(stand_in.__name__, stand_in)
@@ -64,19 +64,3 @@ def postponed(*modules: str, **offering: dict[str, object]) -> Iterator[None]:
     finally:
         for stand_in in stand_ins:
             stand_in._withdraw()
-
-
-@contextmanager
-def postponed_patterns() -> Iterator[None]:
-    """Within the block, `re.compile` compiles nothing. No other thread may be running."""
-    compile_now = re.compile
-    if _libraries_are_pinned():
-        vars(re)["compile"] = lambda *args, **flags: _Later(partial(compile_now, *args, **flags))
-    try:
-        yield
-    finally:
-        re.compile = compile_now
-
-
-def _libraries_are_pinned() -> bool:
-    return "pinned_libraries" in sys._xoptions
