@@ -107,7 +107,7 @@ INTERRUPTED = """
 import signal, sys
 from pathlib import Path
 from nomad_provider.commands.export.folder import File, usable_folder, write
-from nomad_provider.commands.export.interrupts import Interrupts
+from nomad_provider.commands.export.folder import Interrupts
 
 def files():
     yield File("a.tf", "")

@@ -11,9 +11,8 @@ from nomad_provider.commands.export import summary
 from nomad_provider.commands.export.draft import Draft
 from nomad_provider.commands.export.existing import Existing
 from nomad_provider.commands.export.inventory import Unlisted
-from nomad_provider.commands.export.layout import layout_of
 from nomad_provider.commands.export.links import link
-from nomad_provider.commands.export.module import files_of
+from nomad_provider.commands.export.module import files_of, layout_of
 from nomad_provider.commands.export.scope import scope_of
 from nomad_provider.commands.export.special_cases import add_special_cases
 from nomad_provider.commands.export.states import States

@@ -1,16 +1,20 @@
 """The folder of an export, which ends up whole or as it was."""
 
 import re
+import signal
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from nomad_provider.diagnostics.errors import ProviderError
 from nomad_provider.host import host
 
 #: What a new repository starts with.
 _HARMLESS = r"(?i)\.git\w*|\.DS_Store|(readme|licen[cs]e)(\.(?!tf|tofu)\w+)?"
+T = TypeVar("T")
+
+_STOP_SIGNALS = ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK")
 
 
 class File(NamedTuple):
@@ -65,3 +69,30 @@ def _make_folders(folder: Path, undo: ExitStack, mode: int = 0o777) -> None:
 def _remove_if_empty(folder: Path) -> None:
     with suppress(OSError):
         folder.rmdir()
+
+
+class Interrupts:
+    """Turns Ctrl-C, a kill or a closed terminal into KeyboardInterrupt.
+
+    Only the first counts, since a second would disturb the clean-up.
+    """
+
+    def __init__(self) -> None:
+        self._arrived = self._postponing = False
+        for number in signal.Signals:
+            # One that is ignored, as under nohup, stays so.
+            if number.name in _STOP_SIGNALS and signal.getsignal(number) != signal.SIG_IGN:
+                signal.signal(number, self._handle)
+
+    def _handle(self, *_: object) -> None:
+        is_first, self._arrived = not self._arrived, True
+        if is_first and not self._postponing:
+            raise KeyboardInterrupt
+
+    def only_between(self, steps: Iterable[T]) -> Iterator[T]:
+        """Let each step finish before an interrupt. After the last, it is too late for one."""
+        self._postponing = True
+        for step in steps:
+            yield step
+            if self._arrived:
+                raise KeyboardInterrupt

@@ -1,11 +1,12 @@
 """Listing a cluster's objects, and sorting them into those to export and those to leave out."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Iterable
-from typing import NamedTuple
+from collections.abc import Callable, Collection, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from typing import NamedTuple, TypeVar
 
-from nomad_provider.client import NomadError
-from nomad_provider.commands.export import settings
+from nomad_provider.client import Json, Nomad, NomadError
+from nomad_provider.client.errors import RequestError
 from nomad_provider.commands.export.hcl import quoted
 from nomad_provider.commands.export.scope import (
     JOB,
@@ -20,8 +21,12 @@ from nomad_provider.commands.export.states import States
 from nomad_provider.diagnostics.errors import NotFoundError, ProviderError
 from nomad_provider.framework.session import Session
 from nomad_provider.listing import Entry, entries
+from nomad_provider.resources import scheduler_config
 
+T = TypeVar("T")
+R = TypeVar("R")
 FORBIDDEN = 403
+_READERS, _NODE_SECONDS = 8, 10
 
 
 class Unlisted(NamedTuple):
@@ -120,15 +125,44 @@ class Inventory:
 
     def _list(self, type_name: str, namespace: str) -> Iterable[Entry]:
         if type_name == SCHEDULER:
-            return [settings.scheduler_entry(self.nomad)]
-        if type_name != NODE_META:
-            return entries(self.nomad, type_name, namespace=namespace)
-        silent: list[str] = []
-        found = list(settings.metadata_entries(self.nomad, self.states.metadata_keys(), silent))
-        if silent:
-            what = f"{NOUNS[NODE_META]} of {len(silent):,} of the nodes"
+            return [_scheduler_entry(self.nomad)]
+        if type_name == NODE_META:
+            return self._metadata_entries()
+        return entries(self.nomad, type_name, namespace=namespace)
+
+    def _metadata_entries(self) -> Iterator[Entry]:
+        """Yield each node's keys that are not managed. Nomad has no list of them."""
+        nodes = [node for node in self.nomad.get_all("/v1/nodes") if node["Status"] != "down"]
+        answers = list(side_by_side(self._dynamic_metadata, nodes))
+        if silent := answers.count(None):
+            what = f"{NOUNS[NODE_META]} of {silent:,} of the nodes"
             self.unlisted.append(Unlisted(NODE_META, what, "they did not answer"))
-        return found
+        managed = self.states.metadata_keys()
+        for node, meta in zip(nodes, answers, strict=True):
+            # A null hides a key of the client's configuration, which no resource can do.
+            found = sorted(key for key, value in (meta or {}).items() if value is not None)
+            if keys := ",".join(key for key in found if (node["ID"], key) not in managed):
+                yield Entry(NODE_META, f"{node['ID']}/{keys}", "", node["Name"], node)
+
+    def _dynamic_metadata(self, node: Json) -> Json | None:
+        """Return None if the node does not answer."""
+        try:
+            reply = self.nomad.get("/v1/client/metadata", node_id=node["ID"], seconds=_NODE_SECONDS)
+        except RequestError:
+            return None
+        return reply.get("Dynamic") or {}
+
+
+def _scheduler_entry(nomad: Nomad) -> Entry:
+    settings = scheduler_config.fetch(nomad)
+    preempting = [name for name, is_on in settings["PreemptionConfig"].items() if is_on]
+    has_defaults = (
+        settings["SchedulerAlgorithm"] == "binpack"
+        and not settings["MemoryOversubscriptionEnabled"]
+        and preempting == ["SystemSchedulerEnabled"]
+    )
+    key = scheduler_config.id_of_region(nomad)
+    return Entry(SCHEDULER, key, "", "scheduler", settings, has_defaults)
 
 
 def is_failure(error: NomadError) -> bool:
@@ -136,3 +170,12 @@ def is_failure(error: NomadError) -> bool:
     if error.transient or not (error.text or error.status in (404, 405)):
         return True
     return error.status in (401, 500) and not error.says("ACL support disabled")
+
+
+def side_by_side(read: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
+    """Yield the results in order. After a failure or an interrupt, wait for none of the rest."""
+    readers = ThreadPoolExecutor(_READERS)
+    try:
+        yield from readers.map(read, items)
+    finally:
+        readers.shutdown(wait=False, cancel_futures=True)

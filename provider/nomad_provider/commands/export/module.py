@@ -1,10 +1,13 @@
-"""The files of the root module."""
+"""The files of the root module. None gets a name that the folder has already."""
 
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 from nomad_provider import __version__
 from nomad_provider.commands.export import hcl
 from nomad_provider.commands.export.draft import Draft
+from nomad_provider.commands.export.existing import Existing, free_name
 from nomad_provider.commands.export.folder import File
 from nomad_provider.commands.export.hcl import (
     Comment,
@@ -13,7 +16,7 @@ from nomad_provider.commands.export.hcl import (
     WrittenAttribute,
     WrittenBlock,
 )
-from nomad_provider.commands.export.layout import Layout
+from nomad_provider.commands.export.scope import JOB, NOUNS, VARIABLE
 from nomad_provider.diagnostics.errors import Path
 from nomad_provider.install.names import LOCAL_SOURCE
 from nomad_schemas.core import Field, Model, fields
@@ -21,6 +24,48 @@ from nomad_schemas.core.walk import blocks_in
 
 #: A stand-in for hashicorp/nomad has the version number that its user chose.
 _OLDEST_STAND_IN = "1.4"
+
+
+class Layout(NamedTuple):
+    resources: dict[str, list[Draft]]
+    #: The names of these two files. One is empty if the folder does not need it.
+    imports: str
+    providers: str
+    #: The folder of secret values. Empty if there are none.
+    private: str
+
+    @property
+    def drafts(self) -> list[Draft]:
+        return [draft for drafts in self.resources.values() for draft in drafts]
+
+
+def layout_of(drafts: Sequence[Draft], existing: Existing) -> Layout:
+    def free(stem: str) -> str:
+        return free_name(stem, existing.file_stems) + ".tf"
+
+    is_new = not existing.has_configuration
+    namespaces = {draft.entry.namespace for draft in drafts if draft.entry.type_name == JOB}
+    resources = defaultdict(list)
+    for draft in sorted(drafts, key=lambda draft: (draft.entry.type_name, draft.name)):
+        stem = _stem(draft, jobs_by_namespace=len(namespaces) > 1 or not is_new)
+        resources[free(stem)].append(draft)
+    # A requirement would change the provider of a module that uses it without one.
+    lacks_provider = not (existing.has_terraform_block or existing.uses_nomad)
+    return Layout(
+        dict(resources),
+        imports=free("imports") if drafts or is_new else "",
+        providers=free("providers") if lacks_provider and (drafts or is_new) else "",
+        private=existing.private if any(f.secret for d in drafts for f in d.files) else "",
+    )
+
+
+def _stem(draft: Draft, *, jobs_by_namespace: bool) -> str:
+    type_name, namespace = draft.entry.type_name, draft.entry.namespace
+    if type_name == VARIABLE:  # by custom, variables.tf holds Terraform's own
+        return "nomad_variables"
+    if type_name == JOB and jobs_by_namespace and namespace != "default":
+        return f"jobs-{namespace.lower()}"  # with `_`, "override" would give an override file
+    return NOUNS[type_name].lower().replace(" ", "_")
 
 
 def files_of(layout: Layout, source: str) -> Iterator[File]:

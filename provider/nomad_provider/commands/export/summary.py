@@ -9,7 +9,7 @@ from typing import TextIO
 from nomad_provider.commands.export.existing import JOBSPECS, Existing
 from nomad_provider.commands.export.hcl import printable
 from nomad_provider.commands.export.inventory import Inventory, Unlisted
-from nomad_provider.commands.export.layout import Layout
+from nomad_provider.commands.export.module import Layout
 from nomad_provider.commands.export.scope import NEVER_EXPORTED, NOUNS
 from nomad_provider.host import host
 

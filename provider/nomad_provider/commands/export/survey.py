@@ -2,13 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 
 from nomad_provider.client import NomadError
 from nomad_provider.client.errors import RequestError
 from nomad_provider.commands.export.draft import Draft
 from nomad_provider.commands.export.existing import Existing
-from nomad_provider.commands.export.inventory import FORBIDDEN, Inventory, is_failure
+from nomad_provider.commands.export.inventory import FORBIDDEN, Inventory, is_failure, side_by_side
 from nomad_provider.commands.export.links import link
 from nomad_provider.commands.export.names import resource_names
 from nomad_provider.commands.export.scope import JOB
@@ -23,8 +22,6 @@ from nomad_provider.lifecycle.state import import_object
 from nomad_provider.lifecycle.validate import validate
 from nomad_provider.listing import Entry
 from nomad_schemas.core import Model
-
-_READERS = 8
 
 
 class Survey:
@@ -61,19 +58,17 @@ class Survey:
         self, named: list[tuple[Entry, str]], show_progress: Callable[[str], None]
     ) -> list[Draft]:
         drafts = []
-        with ThreadPoolExecutor(_READERS) as readers:
-            try:
-                results = readers.map(lambda pair: self._try_to_read(*pair), named)
-                for done, ((entry, _), result) in enumerate(zip(named, results, strict=True), 1):
-                    show_progress(f"Reading object {done:,} of {len(named):,}")
-                    if isinstance(result, Draft):
-                        drafts.append(result)
-                    else:
-                        self._inventory.skipped[entry.type_name, result].append(entry)
-            except BaseException:
-                self._session.interruption.trigger()
-                readers.shutdown(cancel_futures=True)
-                raise
+        results = side_by_side(lambda pair: self._try_to_read(*pair), named)
+        try:
+            for done, ((entry, _), result) in enumerate(zip(named, results, strict=True), 1):
+                show_progress(f"Reading object {done:,} of {len(named):,}")
+                if isinstance(result, Draft):
+                    drafts.append(result)
+                else:
+                    self._inventory.skipped[entry.type_name, result].append(entry)
+        except BaseException:
+            self._session.interruption.trigger()  # ends the reads that are under way
+            raise
         return drafts
 
     def _try_to_read(self, entry: Entry, name: str) -> Draft | str:

@@ -13,6 +13,7 @@ from nomad_provider.jobspec.files.functions import Failure, FileCall, Value
 from nomad_provider.jobspec.hcl.edits import Edit
 from nomad_provider.jobspec.hcl.expressions import Guard
 from nomad_provider.jobspec.hcl.syntax import quoted
+from nomad_provider.jobspec.parsing.var_files import as_hcl
 
 TABLE = "_file_function_results"
 DECLARATION = f'\nvariable "{TABLE}" {{}}\n'
@@ -39,12 +40,8 @@ def requests_in(error: str, sites: Sequence[CallSite]) -> Iterator[tuple[CallSit
 
 def table(results: Mapping[FileCall, Value | Failure]) -> str:
     """Return the table as HCL. A failed call is left out, so it fails where it is made."""
-    entries = (
-        f'"{_key(call)}" = {_hcl(result)}'
-        for call, result in results.items()
-        if not isinstance(result, Failure)
-    )
-    return f"{{{', '.join(entries)}}}"
+    served = ((call, result) for call, result in results.items() if not isinstance(result, Failure))
+    return as_hcl(tuple((_key(call), result) for call, result in served))
 
 
 def _lookup(number: int, site: CallSite) -> Iterator[Edit]:
@@ -61,9 +58,3 @@ def _lookup(number: int, site: CallSite) -> Iterator[Edit]:
 
 def _key(call: FileCall) -> str:
     return base64.b64encode("\0".join(call).encode()).decode()
-
-
-def _hcl(value: Value) -> str:
-    if isinstance(value, list):
-        return f"[{', '.join(map(quoted, value))}]"
-    return quoted(value) if isinstance(value, str) else str(value).lower()

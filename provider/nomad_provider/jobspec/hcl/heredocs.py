@@ -2,6 +2,7 @@
 
 import re
 
+from nomad_provider.jobspec.hcl.edits import Edit, edited
 from nomad_provider.jobspec.hcl.syntax import MalformedError, Token, descendants, quoted, tokenize
 
 LONG = 500
@@ -17,14 +18,9 @@ def without_long_heredocs(text: str) -> str:
         tokens = tokenize(text)
     except MalformedError:
         return text
-    pieces: list[str] = []
-    at = 0
-    for token in descendants(tokens):
-        is_long = token.start >= at and token.text[0] == "<" and token.text.count("\n") > LONG
-        if is_long and (string := _as_string(text, token)):
-            pieces += text[at : token.start], string
-            at = token.end
-    return "".join([*pieces, text[at:]])
+    long = (t for t in descendants(tokens) if t.text[0] == "<" and t.text.count("\n") > LONG)
+    edits = [Edit(t.start, t.end, string) for t in long if (string := _as_string(text, t))]
+    return edited(text, edits, 0, len(text))
 
 
 def _as_string(text: str, heredoc: Token) -> str | None:

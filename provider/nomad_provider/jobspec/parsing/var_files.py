@@ -94,7 +94,7 @@ def _in_json(text: str, index: int) -> Iterator[tuple[str, str, int]]:
             parse_constant=refuse,
         )
         # In HCL's JSON syntax, the key "//" is a comment.
-        yield from ((name, _as_hcl(value), 0) for name, value in members if name != "//")
+        yield from ((name, as_hcl(value), 0) for name, value in members if name != "//")
     except json.JSONDecodeError as error:
         usual = f"It is not valid JSON: {error.msg.removesuffix(' at')}."
         raise invalid_file(index, error.lineno, odd_character(text, error.pos) or usual) from None
@@ -102,11 +102,12 @@ def _in_json(text: str, index: int) -> Iterator[tuple[str, str, int]]:
         raise invalid_file(index, 0, "It is nested too deeply.") from None
 
 
-def _as_hcl(value: Any) -> str:
+def as_hcl(value: Any) -> str:
+    """Write a value of JSON as HCL. An object is given as a tuple of pairs."""
     if isinstance(value, tuple):
-        return "{" + ", ".join(f"{quoted(key)} = {_as_hcl(item)}" for key, item in value) + "}"
+        return "{" + ", ".join(f"{quoted(key)} = {as_hcl(item)}" for key, item in value) + "}"
     if isinstance(value, list):
-        return f"[{', '.join(map(_as_hcl, value))}]"
+        return f"[{', '.join(map(as_hcl, value))}]"
     if isinstance(value, str):
         return value if isinstance(value, _Number) else quoted(value)
     return json.dumps(value)
