@@ -55,10 +55,10 @@ class Samples:
                 parts = {**parts, "task": f"{parts.get('task', '')}\n{env(edition)}"}
                 return {"jobspec": idle(name, job=f'namespace = "{self.namespace}"', **parts)}
             case "csi_volume" | "external_volume":
-                return csi_arguments(name, **modes)
+                return csi_arguments(name, secrets={}, **modes)
             case "csi_volume_registration" | "volume":
                 external_id = name if disk.exists() else new_disk(self.csi_root, name)
-                return csi_arguments(name, external_id=external_id, **modes)
+                return csi_arguments(name, external_id=external_id, secrets={}, **modes)
             case "csi_snapshot":
                 return {**here, "volume_id": self.namespace, "name": name}
             case "dynamic_host_volume":
