@@ -25,7 +25,8 @@ class NodeMeta(Model, identity=("node_id",)):
 
     A key that is removed goes back to the value in the client's configuration file, or away if
     it has none there. An apply waits until the servers, which place jobs, have seen the change.
-    An import takes over only the keys that its ID lists.
+    An import takes over only the keys that its ID lists. A new key fails the apply if somebody else
+    has given it another dynamic value.
     """
 
     id: str = output("Same as `node_id`.", mirrors="node_id")

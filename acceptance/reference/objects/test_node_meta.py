@@ -41,3 +41,16 @@ def test_a_node_that_was_collected_is_gone(terraform):
     node = terraform.resource("nomad_node_meta", node_id=gone, meta={"rack": "1"})
     terraform.seed_state(node.address, {"id": gone, "node_id": gone, "meta": {"rack": "1"}})
     node.apply_fails(CREATE, f"Nomad has no node {gone}")
+
+
+def test_a_key_that_somebody_else_has_set_is_not_overwritten(terraform, nomad):
+    set_meta(nomad, {"owner": "them", "same": "1"})
+    node = terraform.resource("nomad_node_meta", node_id=nomad.node_id)
+    node.apply_fails(CREATE, "owner", "Import", meta={"owner": "us", "same": "1"})
+    node.apply(CREATE, meta={"same": "1"})
+    node.apply_fails(UPDATE, "owner", "-unset", meta={"owner": "us", "same": "1"})
+    assert nomad.get(CLIENT)["Meta"]["owner"] == "them"
+
+    nomad.cli("node", "meta", "apply", "-unset", "owner")
+    node.apply(UPDATE)
+    assert nomad.get(CLIENT)["Meta"]["owner"] == "us"
