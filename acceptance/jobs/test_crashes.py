@@ -65,7 +65,7 @@ def test_a_first_run_that_timed_out_is_not_repeated(jobs, terraform, migrations)
         jobs.change(key, timeouts={"create": "1s" if key == "running" else "3m"})
     assert terraform.try_apply().failed("-running").errors.count("Job ") == 1
     migrations.finish("running", "one")
-    assert "was not run again" in jobs.apply(running=REPLACE).warnings
+    assert "takes that run as its own" in jobs.apply(running=REPLACE).warnings
     assert {key: len(migrations.runs(key)) for key in options} == {
         **dict.fromkeys(options, 1),
         "failed": 2,
@@ -143,7 +143,7 @@ def test_a_run_is_lost_between_the_plan_and_the_apply(jobs, terraform, nomad, mi
 
 @pytest.mark.slow
 @pytest.mark.both_clis
-def test_a_replacement_that_was_asked_for_runs_it_again(jobs, terraform, nomad, migrations):
+def test_a_replacement_that_was_asked_for_runs_it_again(jobs, terraform, migrations):
     options = {
         "plain": {},
         "kept": {"deregister_on_destroy": False},
@@ -154,14 +154,28 @@ def test_a_replacement_that_was_asked_for_runs_it_again(jobs, terraform, nomad, 
         migrations.exit(key, "one")
     jobs.create()
     replace = [f"-replace=nomad_job.{key}" for key in options]
-    # That create is the same call as the one after a kill.
-    assert '-created_first" was not run again' in terraform.try_apply(*replace).succeeded().warnings
-    assert [len(migrations.runs(key)) for key in options] == [2, 2, 1]
-    nomad.cli("job", "stop", "-detach", jobs.id("created_first"))
-    for key in ("plain", "kept"):
+    jobs.apply(*replace, **dict.fromkeys(options, REPLACE))
+    assert [len(migrations.runs(key)) for key in options] == [2, 2, 2]
+    for key in options:
         terraform.run("taint", f"nomad_job.{key}").succeeded()
-    jobs.apply(replace[-1], **dict.fromkeys(options, REPLACE))
-    assert [len(migrations.runs(key)) for key in options] == [3, 3, 2]
+    jobs.apply(**dict.fromkeys(options, REPLACE))
+    assert [len(migrations.runs(key)) for key in options] == [3, 3, 3]
+    assert jobs.live("created_first")["VersionTag"]["Name"] == "terraform-run-once"
+
+    migrations.exit("created_first", "one", 3)
+    terraform.try_apply(replace[-1]).failed("exit code 3", "terraform state rm")
+    migrations.exit("created_first", "one")
+    terraform.run("state", "rm", "nomad_job.created_first").succeeded()
+    jobs.apply(created_first=CREATE)
+    assert len(migrations.runs("created_first")) == 5
+
+    migrations.declare(
+        "created_first", "two", timeouts={"update": "1s"}, **options["created_first"]
+    )
+    terraform.try_apply().failed("did not complete")
+    migrations.finish("created_first", "two")
+    jobs.apply(replace[-1], created_first=REPLACE)
+    assert migrations.runs("created_first")[5:] == ["two", "two"]
 
 
 @pytest.mark.slow

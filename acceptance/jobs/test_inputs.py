@@ -171,3 +171,26 @@ def test_a_job_is_not_registered_before_its_csi_volume(jobs, terraform, proxy, c
     terraform.finish(applying).succeeded()
     wait_for(lambda: jobs.allocations("web"), "the job to be placed")
     terraform.assert_settled()
+
+
+@pytest.mark.both_clis
+def test_another_spelling_beside_a_value_that_becomes_sensitive_or_unknown(jobs, terraform):
+    """The plan during apply is the same call for both, and has to agree with each first plan."""
+
+    def declare(key, value, job="", file='other = "x"'):
+        top = 'variable "value" {}\nvariable "other" {}'
+        text = idle(jobs.id(key), top=top, job=job, task=env("${var.value}"))
+        jobs.declare(key, text, hcl2={"vars": {"value": value}, "var_files": [file]})
+
+    values = {"marked": Expression('sensitive("one")'), "same": late("one"), "other": late("two")}
+    for key in (*values, "edited"):
+        declare(key, "one")
+    jobs.create()
+    for key, value in values.items():
+        declare(key, value, "all_at_once = false", 'other="x"')
+    declare("edited", late("one"), "priority = 60")
+    assert "priority = 60" in terraform.planned()["nomad_job.edited"]["after"]["jobspec"]
+    terraform.try_apply().succeeded()
+    assert [jobs.live(key)["Version"] for key in jobs.arguments] == [0, 0, 1, 1]
+    assert jobs.task("other")["Env"] == {"VALUE": "two"}
+    terraform.assert_settled()

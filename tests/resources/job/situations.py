@@ -155,6 +155,7 @@ class Story:
             {**now.over(self.live, self.record.counts, arguments), "Priority": 50},
         )
         facts = {"wanted": now, "live": self.live, "matches_live": bool(same), "nomad": self.nomad}
+        facts["about"] = lambda _: SimpleNamespace(**facts | self.facts)
         situation = Situation(self.state, self.config, arguments, self.record, self.after_refresh)
         return situation, SimpleNamespace(**facts | self.facts)
 

@@ -92,11 +92,22 @@ def test_a_refusal_fails_the_plan():
         Story().edited(TWO).given(objections=["No."]).plan()
 
 
-def test_another_spelling_plans_nothing_unless_it_may_have_been_promised():
+def test_another_spelling_plans_nothing():
     story = Story(hcl2=Hcl2(var_files=["a = 1"])).respelt().sets(hcl2=Hcl2(var_files=["a=1"]))
-    assert story.plan()[0].planned == story.state
-    change, _ = story.unrefreshed().plan()
-    assert (change.planned.jobspec, change.writes) == (story.config.jobspec, False)
+    assert story.plan()[0].planned == story.unrefreshed().plan()[0].planned == story.state
+
+
+def test_a_deferred_plan_shows_an_edit_but_promises_no_other_spelling():
+    def planned(story, **arguments):
+        return story.sets(detach=UNKNOWN, **arguments).plan()[0].planned.jobspec
+
+    assert planned(Story()) == "text"
+    assert planned(Story().respelt()) is UNKNOWN
+    assert planned(Story().given(can_ask=False), jobspec='job "web" {}') == 'job "web" {}'
+    assert planned(Story(hcl2=PINNED).respelt()) == "text edited"
+    assert Story(hcl2=PINNED).respelt().unrefreshed().plan()[0].planned.jobspec == "text edited"
+    assert planned(Story().respelt(), stopped=False) == "text edited"
+    assert planned(Story().edited(TWO)) == "text edited"
 
 
 RESTARTS, MEMORY = Effects(restart=3), Difference('group "main" > MemoryMB', "256 -> 64")

@@ -5,7 +5,6 @@ from nomad_provider.diagnostics.errors import NotFoundError
 from nomad_provider.jobspec.comparing.compare import same_job
 from nomad_provider.jobspec.files.calls import may_call
 from nomad_provider.jobspec.hcl.impure import impure_functions
-from nomad_provider.jobspec.stored.readable import readable_json
 from nomad_provider.jobspec.stored.submission import stored_source
 from nomad_provider.operations.address import Address
 from nomad_provider.operations.waits.job import JobWait
@@ -128,6 +127,8 @@ def recover(cache: JobCache, live: Json | None, state: Job, record: JobRecord) -
 
 def import_job(cache: JobCache, address: Address, stub: Job, record: JobRecord) -> Job:
     """Nomad may keep no source, or one that the job has outgrown."""
+    from nomad_provider.jobspec.stored.readable import readable_json  # no plan needs it
+
     live = address.get()
     if not (recovered := stored_source(address.nomad, live, address.region)):
         state = replace(stub, jobspec=readable_json(cache.parser, live), json=True)

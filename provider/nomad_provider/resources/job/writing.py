@@ -136,11 +136,11 @@ class JobWriter:
             raise run_once.lost_allocations(live)
         if standing is Standing.FAILED:
             return False
-        if not prior:  # this may also be a replacement under create_before_destroy
+        if not prior:
             self._handler.warn(
-                f'Job "{address.id}" was not run again',
-                "Nomad is running the same job, or has completed it. To run it once more, stop "
-                "it with `nomad job stop`, and then apply with -replace.",
+                f'Nomad has a run of job "{address.id}" already',
+                "This resource takes that run as its own, as it must after an apply that did not "
+                "finish. To run the job once more, apply with -replace.",
             )
         return True
 
@@ -167,7 +167,7 @@ class JobWriter:
                 return
         raise refusals.without_volume(wanted, missing[0])
 
-    def restart(self, address: Address) -> Job:
+    def restart(self, address: Address, tag: Json | None = None) -> Job:
         """Run the job as it last ran, for a resource that ignores changes to its jobspec."""
 
         def job_to_send(live: Json | None) -> Json:
@@ -176,12 +176,33 @@ class JobWriter:
             # Stopping a job also switches off its scaling policies.
             versions = address.versions()
             last = next((job for job in versions if not job["Stop"]), versions[0])
-            job = {**last, "Stop": False, "VersionTag": None}
+            job = {**last, "Stop": False, "VersionTag": tag}
             return job if versions[0]["Stop"] else as_new_version(job, versions[0])
 
         index = _register(address, address.find(), job_to_send, lambda live: not live["Stop"])
         self._state = _named(self._state, address, index)
         return self._after_write(address, index)
+
+    def run_again(self, address: Address) -> None:
+        """Finish the replacement of a `run_once` job under create_before_destroy.
+
+        Its create came first, looked just like the create after a kill, and took the old run.
+        """
+        try:
+            run_once.remove_tags(address)
+            self.restart(address, run_once.TAG)
+            self._handler.stop_if_interrupted()
+        except ProviderError as error:
+            error.detail += (
+                "\n\nThis run was the last step of a replacement. Run `terraform state rm "
+                "'ADDRESS'`, and apply. That waits for the run, and repeats it if it has failed."
+            )
+            raise
+        self._handler.warn(
+            f'Job "{address.id}" was run again, as the last step of its replacement',
+            "Under create_before_destroy, what depends on this resource does not wait for that "
+            "run. To run it first, change the jobspec or a variable instead.",
+        )
 
     def stop(self, address: Address, prior: Job) -> Job:
         live = address.find()
@@ -249,7 +270,8 @@ class JobWriter:
             f'Job "{address.id}" was registered, but not followed to the end',
             f"{error}\n\nIt is in the state. The next plan looks at how it went.",
         )
-        return outputs.without_unknowns(self._state)
+        state: Job = outputs.without_unknowns(self._state)
+        return state
 
     def _check_stored(self, address: Address, wanted: Wanted, stored: Json) -> None:
         preserves = self._state.preserve_resources
