@@ -5,9 +5,9 @@ from typing import Any
 from nomad_provider.diagnostics.errors import Path
 from nomad_provider.generation.text import BYTE_ORDER_MARK, is_damaged
 from nomad_provider.lifecycle.handlers import GeneratesConfig, Manager
-from nomad_schemas.core import Field, Model
+from nomad_schemas.core import Field
 from nomad_schemas.core.model import M
-from nomad_schemas.core.walk import arguments, rebuild, spell
+from nomad_schemas.core.walk import rebuild, spell
 
 
 def configuration_of(state: M) -> M:
@@ -16,19 +16,6 @@ def configuration_of(state: M) -> M:
     Blocks stay, even empty ones: Terraform plans an update for a block that comes or goes.
     """
     return rebuild(state, lambda field, value, _: value if _is_needed(field, value) else None)
-
-
-def generate(handler: Manager[M], state: M) -> M:
-    """Return an object's configuration, and warn of what only its owner can fill in."""
-    config = configuration_of(described(handler, state))
-    missing = [spell(path) for f, m, path in arguments(config) if _is_missing(f, m)]
-    if missing:
-        handler.warn(
-            "The generated configuration is incomplete",
-            f"{handler.label(state)} needs {' and '.join(missing)}, which Nomad does not return. "
-            "Fill that in.",
-        )
-    return config
 
 
 def described(handler: Manager[M], state: M) -> M:
@@ -49,10 +36,6 @@ def described(handler: Manager[M], state: M) -> M:
         return value
 
     return rebuild(state, protect)
-
-
-def _is_missing(field: Field, holder: Model) -> bool:
-    return field.required and getattr(holder, field.name) is None
 
 
 def _is_needed(field: Field, value: Any) -> bool:

@@ -7,7 +7,7 @@ from typing import Any
 from nomad_provider.client import NomadError
 from nomad_provider.diagnostics.errors import NotFoundError, ProviderError
 from nomad_provider.framework.base import Resource
-from nomad_provider.generation.configuration import described, generate
+from nomad_provider.generation.configuration import configuration_of, described
 from nomad_provider.lifecycle.state import import_object
 from nomad_provider.lifecycle.validate import validate
 from nomad_provider.listing import PAGE_SIZE, Entry, entries
@@ -47,7 +47,7 @@ def generate_config(
 ) -> None:
     handler = call.handler(Resource, request.type_name)
     state = wire.decode(handler.model, request.state)
-    reply.config.CopyFrom(wire.encode(state and generate(handler, state)))
+    reply.config.CopyFrom(wire.encode(state and configuration_of(described(handler, state))))
 
 
 def _config(type_name: str, value: pb.DynamicValue) -> Model:

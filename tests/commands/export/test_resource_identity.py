@@ -9,9 +9,10 @@ from nomad_provider.diagnostics.report import Report
 from nomad_provider.framework import catalog
 from nomad_provider.framework.base import Resource
 from nomad_provider.framework.session import Session
-from nomad_provider.generation.configuration import generate
+from nomad_provider.generation.configuration import configuration_of
 from nomad_provider.lifecycle.private import Private
 from nomad_provider.lifecycle.resource_identity import identity_of, import_id_of
+from nomad_provider.lifecycle.validate import validate
 from nomad_schemas.core import UNKNOWN, blank, fields
 
 
@@ -45,14 +46,14 @@ def test_a_bad_identity_is_refused(identity):
 
 
 @pytest.mark.parametrize(
-    ("type_name", "import_id", "words"),
+    ("type_name", "import_id", "missing"),
     [
-        ("nomad_csi_snapshot", "a:b", "needs volume_id and name,"),
-        ("nomad_acl_bootstrap", "a", "needs secret_id_wo,"),
+        ("nomad_csi_snapshot", "a:b", ["volume_id", "name"]),
+        ("nomad_acl_bootstrap", "a", ["secret_id_wo"]),
     ],
 )
-def test_generating_says_what_nomad_cannot_supply(type_name, import_id, words):
+def test_generated_configuration_fails_for_what_nomad_cannot_supply(type_name, import_id, missing):
     handler = handler_of(type_name)
-    generate(handler, handler.identify(import_id))
-    (warning,) = handler.report.diagnostics()
-    assert words in warning.detail
+    validate(configuration_of(handler.identify(import_id)), handler.report)
+    errors = [each.summary for each in handler.report.diagnostics() if each.is_error]
+    assert errors == [f"Missing {name}" for name in missing]

@@ -15,6 +15,7 @@ from nomad_provider.commands.export.scope import (
     SCHEDULER,
     Scope,
     is_namespaced,
+    kind_of,
     matches,
 )
 from nomad_provider.commands.export.states import States
@@ -71,6 +72,16 @@ class Inventory:
             for namespace in (is_namespaced(type_name) and self.scope.namespaces) or [""]:
                 for entry in filter(self.scope.covers, self._try_to_list(type_name, namespace)):
                     self._sort(entry)
+
+    def require_sight(self) -> None:
+        """A check must not pass because it cannot see what it was asked about."""
+        asked = self.scope.kinds or [kind_of(JOB)]
+        for each in self.unlisted:
+            if each.may_exist and kind_of(each.type_name) in asked:
+                raise ProviderError(
+                    f"Cannot check {each.what}",
+                    f"{each.reason}. Fix that, or narrow the check with --type or --namespace.",
+                )
 
     def _sort(self, entry: Entry) -> None:
         self.unmatched_patterns = [p for p in self.unmatched_patterns if not matches(p, entry)]

@@ -1,5 +1,6 @@
-"""What an export tells the user."""
+"""What an export, or `export --check`, tells the user."""
 
+import json
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
@@ -12,9 +13,11 @@ from nomad_provider.commands.export.inventory import Inventory, Unlisted
 from nomad_provider.commands.export.module import Layout
 from nomad_provider.commands.export.scope import NEVER_EXPORTED, NOUNS
 from nomad_provider.host import host
+from nomad_provider.listing import Entry
 
 _MOST_NAMED = 5
 _LINE_WIDTH = 60
+_UNMATCHED = "These patterns match nothing:"
 
 
 @contextmanager
@@ -37,19 +40,19 @@ def text(inventory: Inventory, layout: Layout, existing: Existing, folder: Path)
     managed = [f"{_count(n, name)}: in a state" for name, n in inventory.managed.items()]
     sections = {
         f"Exported from {inventory.nomad.address} to {folder}:": _written(layout) or ["nothing"],
-        "Left out:": managed + left_out(inventory),
-        **unmatched_patterns(inventory),
+        "Left out:": managed + _left_out(inventory),
+        _UNMATCHED: inventory.unmatched_patterns,
         "Before you keep it:": [*_advice_on_folder(inventory, layout, existing), *_advice(layout)],
     }
     if not layout.imports:
-        return paragraphs(sections, "There is nothing to add, so no file was written.")
+        return _paragraphs(sections, "There is nothing to add, so no file was written.")
     commands = [host.command_line("cd", str(folder)), "terraform init", "terraform plan"]
     marks = ", and updates that mark values as sensitive" if layout.private else ""
     last = f"The plan should show only imports{marks}. Apply it, then delete {layout.imports}."
-    return paragraphs(sections | {"Next, with terraform or tofu:": commands}, last)
+    return _paragraphs(sections | {"Next, with terraform or tofu:": commands}, last)
 
 
-def paragraphs(sections: Mapping[str, Sequence[str]], last: str) -> str:
+def _paragraphs(sections: Mapping[str, Sequence[str]], last: str) -> str:
     shown = (
         "\n".join(map(printable, [title, *(f"  {line}" for line in lines)]))
         for title, lines in sections.items()
@@ -58,16 +61,12 @@ def paragraphs(sections: Mapping[str, Sequence[str]], last: str) -> str:
     return "\n\n".join([*shown, last])
 
 
-def unmatched_patterns(inventory: Inventory) -> dict[str, list[str]]:
-    return {"These patterns match nothing:": inventory.unmatched_patterns}
-
-
-def left_out(inventory: Inventory) -> list[str]:
+def _left_out(inventory: Inventory) -> list[str]:
     absent = (each for each in inventory.unlisted if not each.may_exist)
-    return [*_skipped(inventory, nomads_own=True), *_by_reason(absent), *not_checked(inventory)]
+    return [*_skipped(inventory, nomads_own=True), *_by_reason(absent), *_not_checked(inventory)]
 
 
-def not_checked(inventory: Inventory) -> list[str]:
+def _not_checked(inventory: Inventory) -> list[str]:
     """Say what people may have made, although an export does not write it."""
     lines, scope = list(_skipped(inventory, nomads_own=False)), inventory.scope
     if not (scope.kinds or scope.namespaces):
@@ -135,3 +134,46 @@ def _advice(layout: Layout) -> Iterator[str]:
         if draft.flaw:
             yield f"{draft.address} is commented out until you complete it: {draft.flaw}"
     yield from (f"{advice}: {_some(names)}." for advice, names in addresses.items())
+
+
+def check_text(inventory: Inventory) -> str:
+    unmanaged, address = _unmanaged(inventory), inventory.nomad.address
+    width = max((len(entry.type_name) for entry in unmanaged), default=0)
+    sections = {
+        f"Not managed by Terraform at {address}:": [
+            f"{entry.type_name:{width}}  {_label(entry)}" for entry in unmanaged
+        ],
+        "Left out:": _left_out(inventory),
+        _UNMATCHED: inventory.unmatched_patterns,
+    }
+    managed = f"{inventory.managed.total():,} managed"
+    if not unmanaged:
+        return _paragraphs(sections, f"Nothing to adopt at {address}: {managed}.")
+    advice = "To adopt them, run this command with `--append FOLDER` in place of --check."
+    return _paragraphs(sections, f"{len(unmanaged):,} not managed, {managed}. {advice}")
+
+
+def check_json(inventory: Inventory) -> str:
+    unmanaged = [
+        {
+            "type": entry.type_name,
+            "name": entry.name,
+            "namespace": entry.namespace or None,
+            "import_id": entry.import_id,
+        }
+        for entry in _unmanaged(inventory)
+    ]
+    result = {
+        "unmanaged": unmanaged,
+        "not_checked": _not_checked(inventory),
+        "unmatched_patterns": inventory.unmatched_patterns,
+    }
+    return json.dumps(result, indent=2)
+
+
+def _unmanaged(inventory: Inventory) -> list[Entry]:
+    return sorted(inventory.wanted, key=lambda e: (e.type_name, e.namespace, e.name, e.key))
+
+
+def _label(entry: Entry) -> str:
+    return entry.import_id if entry.name in ("", entry.key) else f"{entry.import_id} ({entry.name})"
