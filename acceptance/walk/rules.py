@@ -124,7 +124,7 @@ def work_is_not_repeated(outcome):
     for name, seen in outcome.after.items():
         earlier = initial[name].starts if name in initial else ()
         starts = seen.starts[max(len(earlier) - 1, 0) :]
-        if sum(a == b for a, b in pairwise(starts)) > (name in outcome.asked_anew):
+        if sum(a == b > 0 for a, b in pairwise(starts)) > (name in outcome.asked_anew):
             yield name, f"ran again: its versions started in the order {seen.starts}"
 
 

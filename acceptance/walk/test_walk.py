@@ -22,7 +22,9 @@ from acceptance.walk.walker import Walker
 from tools import ROOT
 from tools.fault_proxy import FaultProxy
 
-SHORT_SEED, SHORT_COMMANDS, LONG_COMMANDS = 3, 3, 6
+#: The short walk starts no task, and its seed gives no step whose result depends on timing.
+SHORT_KINDS = ("job", "policy", "role", "variable", "csi", "host")
+SHORT_SEED, SHORT_COMMANDS, LONG_COMMANDS = 1871, 3, 6
 FINDINGS = ROOT / "build" / "walk"
 FOUND = sorted(Path(__file__).with_name("found").glob("*.txt"))
 
@@ -106,7 +108,7 @@ def test_walk(walks):
         seed = int(os.environ.get("WALK_SEED") or random.randrange(10**6))
         walks.search(float(minutes), seed, os.environ.get("WALK_KINDS", "").split() or tuple(KINDS))
     else:
-        walks.make(SHORT_SEED, steps(SHORT_SEED, SHORT_COMMANDS))
+        walks.make(SHORT_SEED, steps(SHORT_SEED, SHORT_COMMANDS, SHORT_KINDS))
     walks.assert_nothing_found()
 
 

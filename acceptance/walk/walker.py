@@ -129,7 +129,7 @@ class Walker:
             for key in self._blamed(runs[-1]):
                 if not any(remedy(self.sections[key]) for remedy in remedies[key]):
                     self._found(key, "there is no way back to a clean state")
-        if tries and words != ["destroy"]:
+        if tries and words[0] not in ("destroy", "apply_timing_out"):  # these change the file
             self._require_an_empty_plan()
         self._after_plan.clear()
         for section in self.sections.values():

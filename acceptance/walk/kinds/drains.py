@@ -27,7 +27,8 @@ class Drains(Kind):
 
     def __init__(self, *places):
         super().__init__(*places)
-        self.node_id, self._has_evicted = self.cluster.spare_node, False
+        self.node_id = self.cluster.spare_node
+        self._has_tenant = self._has_evicted = False
         assert self.cluster.work_node
 
     def name_for(self, prefix, number):
@@ -52,11 +53,10 @@ class Drains(Kind):
     def look(self, name):
         return Seen(None, None, name) if self.find(name) else None
 
-    def _was_emptied(self, outcome):
-        return outcome.after and not outcome.before
-
     def damage(self, names, outcome):
-        if outcome.succeeded and self._was_emptied(outcome) and not any(self._tenants()):
+        here, elsewhere = self._tenants()
+        had_tenant, self._has_tenant = self._has_tenant, bool(here)
+        if outcome.succeeded and had_tenant and not (here or elsewhere):
             yield "the node is empty, and the work that it had runs nowhere"
         if self._has_evicted:
             yield "a service was stopped, although no other node had room for it"
@@ -89,7 +89,7 @@ class Drains(Kind):
         )
         first = prestart(logging_script(self.folder, _TENANT, 1, TENANT_GATE))
         self.nomad.run_job(jobspec(_TENANT, job=placement, group=first))
-        wait_for(has_arrived, "the tenant")
+        self._has_tenant = wait_for(has_arrived, "the tenant")
 
     def write(self, name, content):
         """Give the node work, and cordon it."""
@@ -108,9 +108,6 @@ class DrainsOnDestroy(Drains):
 
     def arguments(self, name, content):
         return {"node_id": name, "on": "destroy"}
-
-    def _was_emptied(self, outcome):
-        return outcome.before and not outcome.after
 
     def find(self, name):
         return next(iter(self._tenants()[0]), None)
