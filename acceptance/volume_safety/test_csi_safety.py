@@ -105,6 +105,17 @@ def test_tainted(terraform, filled, name):
     terraform.destroy("-refresh=false")
 
 
+@pytest.mark.slow
+@pytest.mark.xfail(strict=True, reason="Terraform makes the same calls as for a -replace")
+def test_tainted_under_create_before_destroy(terraform, filled, name):
+    first = {"lifecycle": {"create_before_destroy": True}}
+    volume, file = filled.create(**first)
+    taint(terraform, volume.address)
+    volume.configure(volume_id=f"{name}-2", name=f"{name}-2", **first)
+    terraform.try_apply()
+    assert file.exists()
+
+
 @pytest.mark.both_clis
 def test_renamed(terraform, filled, name):
     old, file = filled.create()

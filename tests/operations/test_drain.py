@@ -87,9 +87,9 @@ def test_which_allocations_elsewhere_a_drain_waits_for(other, counts):
 @table(
     ("job", "is_wanted"),
     {
-        "one is missing": (documents.job(count=2, Stop=False), True),
-        "scaled down": (documents.job(count=1, Stop=False), False),
-        "stopped": (documents.job(count=2, Stop=True), False),
+        "one is missing": (documents.job(count=2, Stop=False, Type="service"), True),
+        "scaled down": (documents.job(count=1, Stop=False, Type="service"), False),
+        "stopped": (documents.job(count=2, Stop=True, Type="service"), False),
         "purged": (None, False),
     },
 )

@@ -5,6 +5,7 @@ from contextlib import suppress
 from typing import Any, NamedTuple
 
 from nomad_provider.client import Deadline, Json, Nomad, NomadError
+from nomad_provider.client.forbidden import SuppressForbidden
 from nomad_schemas.operations.jobs import JobOperation
 
 _JOB = "/v1/job/{}"
@@ -30,13 +31,10 @@ class Address(NamedTuple):
 
     def peek(self, part: str = "") -> Json | None:
         """Read for the sake of a warning, which a narrow token has to do without."""
-        try:
+        with SuppressForbidden():
             live: Json | None = self.find(part)
-        except NomadError as error:
-            if error.status != 403:
-                raise
-            return None
-        return live
+            return live
+        return None
 
     def watch(self, part: str, until: Deadline, **options: Any) -> Iterator[Any]:
         return self.nomad.watch(_JOB + part, self.id, until=until, **self.scope, **options)
@@ -45,6 +43,11 @@ class Address(NamedTuple):
         """Return the versions that Nomad still keeps, newest first."""
         versions: list[Json] = self.get("/versions")["Versions"]
         return versions
+
+    def without_room(self, job: Json) -> Json:
+        """Return the `FailedTGAllocs` of a dry run, which may be of a job with another ID."""
+        plan = self.nomad.ask(f"{_JOB}/plan", job["ID"], body={"Job": job}, **self.scope)
+        return plan["FailedTGAllocs"] or {}
 
     def evaluate(self, *, replace_failed: bool = False) -> None:
         """Have the scheduler look at the job again."""

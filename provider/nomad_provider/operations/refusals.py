@@ -1,8 +1,10 @@
 """Why an operation does not fit a job. Each refusal names the argument to correct."""
 
 from collections.abc import Callable, Collection
+from contextlib import suppress
 
-from nomad_provider.client import Json, NomadError, UnreachableError
+from nomad_provider.client import Json, UnreachableError
+from nomad_provider.client.forbidden import SuppressForbidden
 from nomad_provider.diagnostics.errors import ProviderError
 from nomad_provider.diagnostics.report import Notice
 from nomad_provider.lifecycle.identity import Identity
@@ -39,17 +41,10 @@ def check_at_plan(address: Address, peers: Peers, check: Callable[[Json], None])
     names = (address.id, address.namespace)
     if not known(list(names)) or peers.may_write(Identity("job", names)):
         return []
-    try:
-        job = address.find()
-    except UnreachableError:  # the same run may bring up the cluster
-        return []
-    except NomadError as error:
-        if error.status != 403:
-            raise
-        return []
-    if job is None:
-        return [_missing(address)]
-    check(job)
+    with suppress(UnreachableError), SuppressForbidden():  # this run may bring up the cluster
+        if (job := address.find()) is None:
+            return [_missing(address)]
+        check(job)
     return []
 
 

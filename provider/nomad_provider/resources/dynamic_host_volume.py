@@ -3,14 +3,15 @@
 from typing import Any
 
 from nomad_provider.client import Deadline, Json, NomadError
+from nomad_provider.client.forbidden import SuppressForbidden
 from nomad_provider.diagnostics.errors import ProviderError
 from nomad_provider.lifecycle.change import Change
 from nomad_provider.lifecycle.handlers import HoldsData
 from nomad_provider.lifecycle.identity import Identity
 from nomad_provider.resources.volumes import occupants, sizes
-from nomad_provider.resources.volumes.api import Location
 from nomad_provider.resources.volumes.host import HostVolumes, name_on_node, path_on_node
 from nomad_provider.resources.volumes.host_rules import CreatedHostRules
+from nomad_provider.resources.volumes.location import Location
 from nomad_provider.resources.volumes.occupants import Occupant
 from nomad_schemas.core import from_api, known
 from nomad_schemas.core.units import round_size
@@ -54,12 +55,9 @@ class HostVolumeResource(
         return occupants.of_host_volume(wanted, self.namesakes(wanted, leaving), self._nodes)
 
     def _nodes(self) -> list[Json]:
-        try:
+        with SuppressForbidden():
             return self.nomad.get_all("/v1/nodes")
-        except NomadError as error:
-            if error.status != 403:
-                raise
-            return []
+        return []
 
     def add(self, plan: HostVolume, until: Deadline) -> str:
         grace = Deadline(_SECONDS_TO_FORGET)

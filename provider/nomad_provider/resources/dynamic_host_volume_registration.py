@@ -3,9 +3,9 @@
 from nomad_provider.lifecycle.change import Change
 from nomad_provider.lifecycle.identity import Identity
 from nomad_provider.resources.volumes import occupants, refusals
-from nomad_provider.resources.volumes.api import Location, location_of
 from nomad_provider.resources.volumes.host import HostVolumes, path_on_node
 from nomad_provider.resources.volumes.host_rules import RegisteredHostRules
+from nomad_provider.resources.volumes.location import Location, location_of
 from nomad_provider.resources.volumes.occupants import Occupant
 from nomad_schemas.core import known
 from nomad_schemas.volumes.host import HostVolumeRegistration as Registration
@@ -24,7 +24,7 @@ class HostRegistrationResource(
     def occupant(self, wanted: Registration, leaving: Location | None) -> Occupant | None:
         node = wanted.node_id.lower() if known(wanted.node_id) else ""
         on_node = (v for v in self.namesakes(wanted, leaving) if v["NodeID"] == node)
-        namesake = next((self.api.find(location_of(v)) for v in on_node), None)
+        namesake = next((self.find_at(location_of(v)) for v in on_node), None)
         return occupants.of_host_registration(wanted, namesake)
 
     def check_destroy(self, state: Registration) -> None:

@@ -4,8 +4,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 from nomad_provider.actions.job_restart.decide import Target
 from nomad_provider.client import Deadline, Json, NomadError
+from nomad_provider.client.forbidden import SuppressForbidden
 from nomad_provider.operations.address import Address
-from nomad_provider.operations.drain.room import ALL_AT_ONCE
 from nomad_provider.operations.health import causes, judge
 
 # A client reports a task's events to the servers within this time.
@@ -51,19 +51,10 @@ def lack_of_room(address: Address, job: Json, names: set[str]) -> list[str]:
     """Say, by a dry run, why these groups' allocations could not be placed again."""
     # A changed meta replaces every allocation, and Nomad counts the room that each one frees.
     change = {"Meta": {"dry_run": "restart"}}
-    groups = [
-        {**g, **change, "Update": (g["Update"] or {}) | ALL_AT_ONCE} if g["Name"] in names else g
-        for g in job["TaskGroups"]
-    ]
-    body = {"Job": {**job, "TaskGroups": groups}}
-    try:
-        plan = address.nomad.ask("/v1/job/{}/plan", address.id, body=body, **address.scope)
-    except NomadError as error:
-        if error.status != 403:
-            raise
-        return []  # the first batch will show it
-    failed = {name: why for name, why in (plan["FailedTGAllocs"] or {}).items() if name in names}
-    return causes.of_placement(address, job, failed)
+    groups = [g | change if g["Name"] in names else g for g in job["TaskGroups"]]
+    with SuppressForbidden():  # the first batch will show it
+        return causes.of_dry_run(address, {**job, "TaskGroups": groups}, names)
+    return []
 
 
 def replace(address: Address, job: Json, batch: list[Target], until: Deadline) -> None:

@@ -67,10 +67,8 @@ def unproven(allocations: list[Json], groups: Collection[str], node_id: str) -> 
 
 def still_wants(job: Json | None, group_name: str, allocations: list[Json]) -> bool:
     """Tell whether a group runs fewer allocations than the job asks for now."""
-    groups = job["TaskGroups"] if job and not job["Stop"] else ()
-    count = sum(group["Count"] for group in groups if group["Name"] == group_name)
     running = [a for a in filter(replacements.should_run, allocations) if verdicts.is_live(a)]
-    return bool(sum(a["TaskGroup"] == group_name for a in running) < count)
+    return bool(job and not job["Stop"] and group_name in replacements.short_groups(job, running))
 
 
 def is_stopped_last(allocation: Json) -> bool:

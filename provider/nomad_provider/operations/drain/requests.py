@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from nomad_provider.client import Json, Nomad, NomadError
+from nomad_provider.client.forbidden import SuppressForbidden
 from nomad_provider.operations.drain.decide import FOR_DESTROY
 
 NODE = "/v1/node/{}"
@@ -48,12 +49,10 @@ def hidden_namespace(nomad: Nomad) -> str | None:
     for "*" can match, and with each name for which the token has a rule of its own.
     """
     for name in sorted({"*", "default", *_namespaces_in_rules(nomad)}):
-        try:  # neither the job nor the namespace has to exist
+        with SuppressForbidden():  # neither the job nor the namespace has to exist
             nomad.find("/v1/job/{}/allocations", "any", namespace=name.replace("*", "?"))
-        except NomadError as error:
-            if error.status != 403:
-                raise
-            return name
+            continue
+        return name
     return None
 
 

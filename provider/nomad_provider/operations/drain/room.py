@@ -6,10 +6,7 @@ from nomad_provider.client import Json, Nomad, NomadError
 from nomad_provider.operations.address import Address
 from nomad_provider.operations.health import causes
 
-# A dry run stops at the canaries, or at the first batch, of a rolling update.
-ALL_AT_ONCE = {"MaxParallel": 0, "Canary": 0, "AutoPromote": False}
 _TASK_SIZE = ("Name", "Driver", "Resources", "Lifecycle", "Constraints")
-_TOGETHER = "terraform-drain-dry-run"
 
 
 def lack_of_room(nomad: Nomad, node_id: str, staying: list[Json]) -> list[str]:
@@ -30,7 +27,7 @@ def lack_of_room(nomad: Nomad, node_id: str, staying: list[Json]) -> list[str]:
     for jobs in () if lines else (each for each in rivals.values() if len(each) > 1):
         merged = together([(job, counts[address]) for address, job in jobs])
         names = {group["Name"] for group in merged["TaskGroups"]}
-        found = _unplaced(jobs[0][0]._replace(id=_TOGETHER), merged, names)
+        found = _unplaced(jobs[0][0], merged, names)
         lines += (f"Each job fits alone, but not all together. {line}" for line in found)
     return lines
 
@@ -38,8 +35,7 @@ def lack_of_room(nomad: Nomad, node_id: str, staying: list[Json]) -> list[str]:
 def kept_off(job: Json, node_id: str) -> Json:
     """Return a version of the job that has to leave the node, and changes nothing else."""
     elsewhere = {"LTarget": "${node.unique.id}", "Operand": "!=", "RTarget": node_id}
-    groups = [{**g, "Update": (g["Update"] or {}) | ALL_AT_ONCE} for g in job["TaskGroups"]]
-    return {**job, "Constraints": [*(job["Constraints"] or ()), elsewhere], "TaskGroups": groups}
+    return {**job, "Constraints": [*(job["Constraints"] or ()), elsewhere]}
 
 
 def together(jobs: list[tuple[Json, Counter[str]]]) -> Json:
@@ -62,17 +58,15 @@ def together(jobs: list[tuple[Json, Counter[str]]]) -> Json:
         if counts[group["Name"]]
     ]
     place = {key: jobs[0][0][key] for key in ("Namespace", "NodePool", "Datacenters", "Priority")}
-    return {"ID": _TOGETHER, "Type": "service", **place, "TaskGroups": groups}
+    return {"ID": "terraform-drain-dry-run", "Type": "service", **place, "TaskGroups": groups}
 
 
 def _unplaced(address: Address, job: Json, groups: set[str]) -> list[str]:
     try:
-        plan = address.nomad.ask("/v1/job/{}/plan", job["ID"], body={"Job": job}, **address.scope)
+        return causes.of_dry_run(address, job, groups)
     except NomadError as error:
         error.detail += (
             "\n\nA drain makes this dry run to see that the node's services have room elsewhere. "
             "To drain without it, first apply allow_loss = true."
         )
         raise
-    failed = {name: why for name, why in (plan["FailedTGAllocs"] or {}).items() if name in groups}
-    return causes.of_placement(address, job, failed)

@@ -38,6 +38,18 @@ def without_credentials(text: str) -> str:
     return text
 
 
+def of_dry_run(address: Address, job: Json, groups: Collection[str]) -> list[str]:
+    """Say which of these groups Nomad could not place in full, and why."""
+    # A dry run stops at the canaries, or at the first batch, of a rolling update.
+    at_once = {"MaxParallel": 0, "Canary": 0, "AutoPromote": False}
+    whole = [
+        {**g, "Update": (g.get("Update") or {}) | at_once} if g["Name"] in groups else g
+        for g in job["TaskGroups"]
+    ]
+    failed = address.without_room({**job, "TaskGroups": whole})
+    return of_placement(address, job, {name: failed[name] for name in groups if name in failed})
+
+
 def of_placement(address: Address, job: Json, failed_groups: Json | None) -> list[str]:
     """Explain an evaluation's or a plan's `FailedTGAllocs`."""
     lines = []
@@ -56,10 +68,9 @@ def _constraints_of_a_copy(address: Address, job: Json, group_name: str) -> Json
     alone = {**group, "Count": 1, "Scaling": None}
     copy = {**job, "ID": f"{address.id}-dry-run", "TaskGroups": [alone]}
     try:
-        plan = address.nomad.ask("/v1/job/{}/plan", copy["ID"], body={"Job": copy}, **address.scope)
+        return address.without_room(copy).get(group_name, {}).get("ConstraintFiltered") or None
     except NomadError:
         return None
-    return (plan["FailedTGAllocs"] or {}).get(group_name, {}).get("ConstraintFiltered") or None
 
 
 def _obstacles(metrics: Json, constraints: Json) -> Iterator[str]:

@@ -13,7 +13,8 @@ from contextlib import suppress
 from functools import partial
 from typing import Literal
 
-from nomad_provider.client import Deadline, Json, NomadError
+from nomad_provider.client import Deadline, Json
+from nomad_provider.client.forbidden import SuppressForbidden
 from nomad_provider.diagnostics.errors import CancelledError, NotFoundError, ProviderError
 from nomad_provider.framework.base import Resource
 from nomad_provider.lifecycle.change import Change
@@ -242,10 +243,7 @@ class JobDispatches(Resource[DispatchedJob], name="nomad_job_dispatch"):
 def _mark(child: Address, job: Json, *, retired: bool) -> bool:
     """Mark a child as retired or not, and tell whether the ACL token may do so."""
     body = {"JobID": child.id, "JobVersion": job["Version"], "Stable": retired}
-    try:
+    with SuppressForbidden():
         child.nomad.put("/v1/job/{}/stable", child.id, body=body, **child.scope)
-    except NomadError as error:
-        if error.status != 403:
-            raise
-        return False
-    return True
+        return True
+    return False

@@ -11,7 +11,8 @@ from collections.abc import Iterator
 from hashlib import sha256
 from itertools import count
 
-from nomad_provider.client import Json, NomadError
+from nomad_provider.client import Json
+from nomad_provider.client.forbidden import SuppressForbidden
 from nomad_provider.operations.address import Address
 from nomad_schemas.core import fields, known
 from nomad_schemas.operations.launches import DispatchedJob
@@ -52,14 +53,11 @@ def tokens(address: Address, parent: Json, plan: DispatchedJob, origin: str) -> 
 
 def _of_unretired_children(parent: Address, prefix: str) -> Iterator[str]:
     query = f'DispatchIdempotencyToken matches "^{prefix}-" and Stable == false'
-    try:
+    listed = []
+    with SuppressForbidden():  # a token may have read-job without list-jobs
         listed = parent.nomad.get_all(
             "/v1/jobs", prefix=f"{parent.id}/dispatch-", filter=query, **parent.scope
         )
-    except NomadError as error:
-        if error.status != 403:  # a token may have read-job without list-jobs
-            raise
-        return
     for entry in listed:
         if child := parent._replace(id=entry["ID"]).find():
             yield child["DispatchIdempotencyToken"]

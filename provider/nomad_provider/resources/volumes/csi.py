@@ -8,7 +8,6 @@ from nomad_provider.lifecycle.change import Change
 from nomad_provider.lifecycle.handlers import Imports, UpgradesState
 from nomad_provider.lifecycle.identity import Identity, named_by
 from nomad_provider.resources.volumes import csi_plugin, drift, sizes
-from nomad_provider.resources.volumes.api import Location
 from nomad_provider.resources.volumes.csi_documents import (
     SET_ONCE,
     as_in_nomad,
@@ -18,6 +17,7 @@ from nomad_provider.resources.volumes.csi_documents import (
 )
 from nomad_provider.resources.volumes.decide import LiveVolume
 from nomad_provider.resources.volumes.handler import Volumes
+from nomad_provider.resources.volumes.location import Location
 from nomad_schemas.core import UNKNOWN, blank, fields, from_api, known, replace, replace_named
 from nomad_schemas.core.model import block_model
 from nomad_schemas.volumes.csi import CsiBase
@@ -105,7 +105,12 @@ class CsiVolumes(Volumes[C], Imports[C], UpgradesState):
 
     def with_same_id(self, wanted: C, leaving: Location | None) -> Json | None:
         there = Location(wanted.home, wanted.volume_id)
-        return self.api.find(there) if known(list(there)) and there != leaving else None
+        return self.find_at(there) if known(list(there)) and there != leaving else None
+
+    def with_storage(self, namespace: str, plugin_id: str, external_id: str) -> list[Json]:
+        """List the volumes that have one plugin's storage."""
+        listed = self.list_all(namespace)
+        return [v for v in listed if (v["PluginID"], v["ExternalID"]) == (plugin_id, external_id)]
 
     # Planning.
 
@@ -128,8 +133,6 @@ class CsiVolumes(Volumes[C], Imports[C], UpgradesState):
 
     def send(self, plan: C, live: Json | None, until: Deadline) -> C:
         plan = replace(plan, id=plan.volume_id)
-        if live is None:
-            self.require_namespace(plan.home)
         try:
             self._put(plan, live, until)
         except NomadError as error:
@@ -152,7 +155,7 @@ class CsiVolumes(Volumes[C], Imports[C], UpgradesState):
                 namespace=plan.home,
                 body={"Volumes": [request_body(plan, live)]},
                 seconds=max(until.remaining, 1),  # Nomad answers when the plugin is done
-                landed=None if live else lambda: self.api.find(Location(plan.home, plan.id)),
+                landed=None if live else lambda: self.find(plan),
             )
 
         csi_plugin.when_ready(self.nomad, plan.plugin_id, until, put)

@@ -2,14 +2,14 @@
 
 from typing import Any, TypeVar
 
-from nomad_provider.client import Deadline, Json
+from nomad_provider.client import Deadline
 from nomad_provider.lifecycle.change import Change
 from nomad_provider.lifecycle.handlers import HoldsData
 from nomad_provider.lifecycle.identity import Identity, named_by
 from nomad_provider.resources.volumes import csi_plugin, occupants, sizes
-from nomad_provider.resources.volumes.api import Location, location_of
 from nomad_provider.resources.volumes.csi import CsiVolumes, storage
 from nomad_provider.resources.volumes.csi_rules import CreatedRules
+from nomad_provider.resources.volumes.location import Location, location_of
 from nomad_provider.resources.volumes.occupants import Occupant
 from nomad_schemas.volumes.csi import Created, ExternalVolume
 
@@ -47,12 +47,13 @@ class CreatedVolumes(CsiVolumes[C], HoldsData[C]):
         return occupants.of_csi_volume(
             wanted,
             self.with_same_id(wanted, leaving),
-            lambda: [v for v in self.api.list_all(wanted.home) if location_of(v) != leaving],
+            lambda: [v for v in self.list_all(wanted.home) if location_of(v) != leaving],
         )
 
     def remove(self, state: C, until: Deadline) -> None:
         live = self.wait_until_unused(state, until, "deleted")
-        if sharer := self._sharer(live):
+        sharers = self.with_storage(state.home, live["PluginID"], live["ExternalID"])
+        if sharer := next((v for v in sharers if location_of(v) != location_of(live)), None):
             self.deregister(state)
             self.warn(
                 "The volume's data was kept",
@@ -63,13 +64,6 @@ class CreatedVolumes(CsiVolumes[C], HoldsData[C]):
             csi_plugin.when_ready(
                 self.nomad, state.plugin_id, until, lambda: self._erase(state, until)
             )
-
-    def _sharer(self, live: Json) -> Json | None:
-        others = (
-            v for v in self.api.list_all(live["Namespace"]) if location_of(v) != location_of(live)
-        )
-        ours = (live["PluginID"], live["ExternalID"])
-        return next((v for v in others if (v["PluginID"], v["ExternalID"]) == ours), None)
 
     def _erase(self, state: C, until: Deadline) -> None:
         """Nomad erases the data before it looks for claims, so look just before every try."""

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from nomad_provider.client import Deadline, Json, Nomad, NomadError
+from nomad_provider.client.forbidden import SuppressForbidden
 from nomad_provider.diagnostics.errors import ProviderError
 
 #: A plugin whose job the same run submits gets this long to appear.
@@ -30,12 +31,9 @@ def _is_ready(plugin: Json) -> bool:
 
 def cannot_expand(nomad: Nomad, plugin_id: str) -> bool:
     """Tell whether the plugin is running, and is known to be unable to grow a volume."""
-    try:
+    plugin: Json = {}
+    with SuppressForbidden():  # a token that only plans need not read plugins
         plugin = _find(nomad, plugin_id)
-    except NomadError as error:
-        if error.status != 403:  # a token that only plans need not read plugins
-            raise
-        return False
     features = (c.get("ControllerInfo") or {} for c in (plugin.get("Controllers") or {}).values())
     return _is_ready(plugin) and not any(feature.get("SupportsExpand") for feature in features)
 

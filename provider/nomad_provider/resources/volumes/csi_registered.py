@@ -9,10 +9,10 @@ from nomad_provider.lifecycle.change import Change
 from nomad_provider.lifecycle.conflicts import TO_DESTROY
 from nomad_provider.lifecycle.identity import Identity
 from nomad_provider.resources.volumes import drift, occupants
-from nomad_provider.resources.volumes.api import Location, location_of
 from nomad_provider.resources.volumes.claims import StillClaimedError
 from nomad_provider.resources.volumes.csi import CsiVolumes, storage
 from nomad_provider.resources.volumes.csi_rules import RegisteredRules
+from nomad_provider.resources.volumes.location import Location, location_of
 from nomad_provider.resources.volumes.occupants import Occupant
 from nomad_schemas.core import UNKNOWN, replace
 from nomad_schemas.volumes.csi import Registered
@@ -63,12 +63,8 @@ class RegisteredVolumes(CsiVolumes[R]):
 
     def _inherited_context(self, plan: R) -> dict[str, str]:
         """Return the context of this storage's last registration, which may still stand."""
-        for other in self.api.list_all(plan.home):
-            same_storage = (other["PluginID"], other["ExternalID"]) == (
-                plan.plugin_id,
-                plan.external_id,
-            )
-            if same_storage and (live := self.api.find(location_of(other))) and live["Context"]:
+        for other in self.with_storage(plan.home, plan.plugin_id, plan.external_id):
+            if (live := self.find_at(location_of(other))) and live["Context"]:
                 return dict(live["Context"])
         gone = (v for v in reversed(self.peers.destroyed[self.kind]) if isinstance(v, Registered))
         return next((old.context for old in gone if old.context and _succeeds(plan, old)), {})

@@ -9,7 +9,7 @@ from nomad_provider.diagnostics.errors import ProviderError
 from nomad_provider.diagnostics.report import Notice
 from nomad_provider.lifecycle.change import Change
 from nomad_provider.resources.volumes import drift, refusals
-from nomad_provider.resources.volumes.api import location_of
+from nomad_provider.resources.volumes.location import location_of
 from nomad_provider.resources.volumes.occupants import Occupant
 from nomad_schemas.core import known
 from nomad_schemas.volumes.base import Volume

@@ -5,7 +5,8 @@ from typing import ClassVar, Literal
 
 from nomad_provider.client import Deadline, Json, NomadError, UnreachableError
 from nomad_provider.client.errors import NotBootstrappedError
-from nomad_provider.diagnostics.errors import NotConfiguredError, ProviderError
+from nomad_provider.client.forbidden import SuppressForbidden
+from nomad_provider.diagnostics.errors import NotConfiguredError, NotFoundError, ProviderError
 from nomad_provider.diagnostics.report import Notice
 from nomad_provider.framework.base import Resource
 from nomad_provider.lifecycle.change import Change
@@ -13,7 +14,6 @@ from nomad_provider.lifecycle.handlers import ChecksDestroy, LeavesObjects
 from nomad_provider.lifecycle.identity import Identity
 from nomad_provider.lifecycle.private import Record
 from nomad_provider.resources.volumes import claims, drift, refusals, sizes
-from nomad_provider.resources.volumes.api import Location, VolumeApi, location_of
 from nomad_provider.resources.volumes.decide import (
     LiveVolume,
     V,
@@ -24,6 +24,7 @@ from nomad_provider.resources.volumes.decide import (
     decide_update,
 )
 from nomad_provider.resources.volumes.drift import VolumeMemory
+from nomad_provider.resources.volumes.location import Location, location_of
 from nomad_provider.resources.volumes.occupants import Occupant
 from nomad_schemas.core import known, replace
 from nomad_schemas.timeouts import seconds_allowed
@@ -65,10 +66,6 @@ class Volumes(Resource[V], ChecksDestroy[V], LeavesObjects[V]):
     # Reading.
 
     @property
-    def api(self) -> VolumeApi:
-        return VolumeApi(self.nomad, self.api_type)
-
-    @property
     def memory(self) -> VolumeMemory:
         return self.private.memory(VolumeMemory)
 
@@ -82,13 +79,28 @@ class Volumes(Resource[V], ChecksDestroy[V], LeavesObjects[V]):
         self.memory.create_index = volume["CreateIndex"]
         return fresh
 
+    def find_at(self, location: Location) -> Json | None:
+        found: Json | None = self.nomad.find(
+            "/v1/volume/{}/{}", self.api_type, location.id, namespace=location.namespace
+        )
+        return found
+
     def fetch(self, state: V) -> Json:
-        return self.api.fetch(location_of(state))
+        if (volume := self.find_at(location_of(state))) is None:
+            raise NotFoundError("The volume does not exist", f"{self.label(state)} is gone.")
+        return volume
 
     def find(self, state: V) -> Json | None:
         with suppress(NotConfiguredError):
-            return self.api.find(location_of(state))
+            return self.find_at(location_of(state))
         return None
+
+    def list_all(self, namespace: str) -> list[Json]:
+        """List the volumes of this type, in as many namespaces as the token may see."""
+        for scope in filter(known, ("*", namespace)):
+            with SuppressForbidden():
+                return self.nomad.get_all("/v1/volumes", type=self.api_type, namespace=scope)
+        return []
 
     def with_users(self, volume: Json) -> Json:
         """Add the allocations that use the volume, where Nomad leaves some out."""
@@ -113,23 +125,25 @@ class Volumes(Resource[V], ChecksDestroy[V], LeavesObjects[V]):
     def _plan_create(self, change: Change[V]) -> VolumeDecision:
         permitted = change.predecessor or change.config.allow_replacement is True
         self.private.notes_as(VolumeNotes).keeps_tainted_data = not permitted
-        occupant = self._visible_occupant(change)
-        namespace, volume_id = location_of(occupant.volume) if occupant else ("", "")
+        if (occupant := self._visible_occupant(change)) is None:
+            return decide_create(change, self.rules, None, [])
+        namespace, volume_id = location_of(occupant.volume)
+        in_its_place = replace(change.planned, id=volume_id)
         # The plan for a tainted resource is not shown its state.
         states = self.peers.stored.get(Identity(self.kind, (volume_id, namespace)), [])
         stored = [state for state in states if isinstance(state, self.model)]
         # Another provider block may be about to destroy the occupant, and delete its data.
-        has_data = self.rules.owns_data or (occupant and occupant.was_created and not states)
+        has_data = self.rules.owns_data or (occupant.was_created and not states)
         guards_data = has_data and not (permitted or self.peers.applying)
-        if occupant and occupant.conflict is None:
-            change.target = replace(change.planned, id=volume_id)
+        if occupant.conflict is None:
+            change.target = in_its_place
             if guards_data:
                 occupant = occupant._replace(conflict=", where a plugin has created it")
         try:
             return decide_create(change, self.rules, occupant, stored)
         except ProviderError as refusal:
-            if occupant:  # if this plan destroys it, the lifecycle's error says more
-                self.peers.intend(self.intent("create", replace(change.planned, id=volume_id)))
+            # If this plan destroys the occupant, the lifecycle's error says more.
+            self.peers.intend(self.intent("create", in_its_place))
             # Without a refresh, this may be the create of a create_before_destroy, planned again
             # during apply. An error leaves the old volume deposed, while one from `create` restores
             # it. Only a loss of data outweighs that.
@@ -144,8 +158,7 @@ class Volumes(Resource[V], ChecksDestroy[V], LeavesObjects[V]):
 
     def _visible_occupant(self, change: Change[V]) -> Occupant | None:
         """The cluster may be made by this very run. The create looks again."""
-        old = change.predecessor or change.prior
-        leaving = location_of(old) if old else None
+        leaving = location_of(change.predecessor) if change.predecessor else None
         try:
             return self.occupant(change.planned, leaving)
         except (NotConfiguredError, NotBootstrappedError):
@@ -171,16 +184,19 @@ class Volumes(Resource[V], ChecksDestroy[V], LeavesObjects[V]):
 
     def create(self, plan: V) -> V:
         occupant = self.occupant(plan, None)
-        if occupant and self.peers.writers_of(self.intent("create", plan)):
-            return replace(plan, id=occupant.volume["ID"])  # an equal resource has just made it
+        if occupant is None:
+            self._require_namespace(plan.home)
+            return self.send(plan, None, _deadline(plan, "create"))
+        taken_over = replace(plan, id=occupant.volume["ID"])
+        if self.peers.writers_of(self.intent("create", plan)):
+            return taken_over  # an equal resource has just made it
         change = Change(None, plan, plan, after_refresh=False)
-        step = decide_create(change, self.rules, occupant, []).step
-        if occupant and step is VolumeStep.LEAVE:
+        if decide_create(change, self.rules, occupant, []).step is VolumeStep.LEAVE:
             self.memory.imported = True
-            return replace(plan, id=occupant.volume["ID"])
-        return self.send(plan, occupant.volume if occupant else None, _deadline(plan, "create"))
+            return taken_over
+        return self.send(plan, occupant.volume, _deadline(plan, "create"))
 
-    def require_namespace(self, namespace: str) -> None:
+    def _require_namespace(self, namespace: str) -> None:
         """Nomad would have the plugin make the volume first, and then lose track of it."""
         if namespace != "default" and not self.nomad.find("/v1/namespace/{}", namespace):
             raise ProviderError(

@@ -12,10 +12,10 @@ from nomad_provider.lifecycle.handlers import UpgradesState
 from nomad_provider.lifecycle.identity import Identity, Revision, named_by
 from nomad_provider.resources._shared.documents import newer_fields
 from nomad_provider.resources.volumes import claims, refusals, sizes
-from nomad_provider.resources.volumes.api import Location, location_of
 from nomad_provider.resources.volumes.decide import LiveVolume
 from nomad_provider.resources.volumes.handler import Volumes
 from nomad_provider.resources.volumes.host_rules import HostRules
+from nomad_provider.resources.volumes.location import Location, location_of
 from nomad_schemas.core import UNKNOWN, known, replace, to_api
 from nomad_schemas.volumes.host import HostBase
 
@@ -80,7 +80,7 @@ class HostVolumes(Volumes[H], Listed[H], UpgradesState):
 
     def namesakes(self, wanted: H, leaving: Location | None = None) -> list[Json]:
         """List the volumes with this name. It is unique on a node, across namespaces."""
-        found = self.api.list_all(wanted.home) if known(wanted.name) else []
+        found = self.list_all(wanted.home) if known(wanted.name) else []
         self._last_seen = [v for v in found if v["Name"] == wanted.name]
         return [volume for volume in self._last_seen if location_of(volume) != leaving]
 
@@ -114,7 +114,6 @@ class HostVolumes(Volumes[H], Listed[H], UpgradesState):
             }
             self.nomad.put(self.endpoint, namespace=plan.home, body=body, seconds=until.seconds)
         else:
-            self.require_namespace(plan.home)
             plan = replace(plan, id=self.add(plan, until))
         self._wait_until_ready(plan, until)
         return plan

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from nomad_provider.diagnostics.errors import ProviderError
 from nomad_provider.diagnostics.report import Notice
 from nomad_provider.lifecycle.conflicts import TO_DESTROY
-from nomad_provider.resources.volumes.api import Location
+from nomad_provider.resources.volumes.location import Location
 
 
 def protected(label: str, noun: str = "volume") -> ProviderError:
