@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from nomad_provider.jobspec.comparing.compare import changes_between, differences, dropped_paths
+from nomad_provider.jobspec.comparing.compare import changes, changes_between, dropped_paths
 from nomad_provider.jobspec.stored.rendered import rendered
 
 EVERYTHING = Path(__file__).with_name("everything.nomad.hcl").read_text()
@@ -28,6 +28,10 @@ JOBSPECS = {
     "no deployments": SIMPLE % "update { max_parallel = 0 }",
 }
 MESH, PLAIN = 'group "mesh"', 'group "plain"'
+
+
+def differences(*jobs, **options):
+    return [path for path, _ in changes(*jobs, **options)]
 
 
 @pytest.fixture

@@ -7,11 +7,10 @@ from nomad_provider.framework.base import DataSource
 from nomad_provider.jobspec.stored.submission import stored_source
 from nomad_provider.jobspec.walk import blocks
 from nomad_provider.resources.job import job_fields, refusals
-from nomad_provider.resources.job.cache import JobCache
 from nomad_provider.resources.job.dry_run import Effects, dry_run
 from nomad_provider.resources.job.facts import objections
 from nomad_provider.resources.job.record import JobRecord
-from nomad_provider.resources.job.wanted import Wanted, source_of
+from nomad_provider.resources.job.wanted import JobCache, Wanted, source_of
 from nomad_schemas.core import replace
 from nomad_schemas.core.model import blank
 from nomad_schemas.job import Hcl2, Job
@@ -30,8 +29,7 @@ class JobPlanReader(DataSource[JobPlan], name="nomad_job_plan"):
         arguments = _as_resource(config)
         wanted = cache.parse(source_of(arguments), config.namespace)
         reasons = objections(self.nomad, wanted)
-        if refusal := refusals.of_job(wanted, arguments, reasons):
-            raise refusal
+        refusals.check_job(wanted, arguments, reasons)
         if reasons:
             raise refusals.by_nomad(wanted, [*reasons, _READ_LATER])
 

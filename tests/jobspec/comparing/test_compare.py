@@ -2,7 +2,8 @@ import json
 
 import pytest
 
-from nomad_provider.jobspec.comparing.compare import changes_between, pruned, same_job
+from nomad_provider.jobspec.comparing.compare import changes_between, same_job
+from nomad_provider.jobspec.comparing.prune import pruned
 
 
 def changed_paths(a, b):

@@ -4,13 +4,17 @@ from types import SimpleNamespace
 
 import pytest
 
-from nomad_provider.jobspec.comparing.compare import differences
+from nomad_provider.jobspec.comparing.compare import changes
 from nomad_provider.jobspec.stored.rendered import rendered
 from tests.jobspec import documents
 from tests.jobspec.documents import SECOND
 
 TASK = {"Name": "t", "KillTimeout": 5 * SECOND}
 BRIDGE = {"Mode": "bridge"}
+
+
+def differences(*jobs, **options):
+    return [path for path, _ in changes(*jobs, **options)]
 
 
 def job(task=(), group=(), **fields):

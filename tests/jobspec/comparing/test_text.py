@@ -2,7 +2,8 @@ import json
 
 import pytest
 
-from nomad_provider.jobspec.comparing.text import clean, same_text
+from nomad_provider.jobspec.comparing.text import same_text
+from nomad_provider.jobspec.source import clean
 
 JOB = """job "web" {
   type        = "service"

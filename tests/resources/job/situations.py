@@ -5,6 +5,7 @@ from concurrent.futures import Future
 from types import SimpleNamespace
 from unittest.mock import patch
 
+from nomad_provider.diagnostics.errors import ProviderError
 from nomad_provider.diagnostics.report import Report
 from nomad_provider.jobspec.comparing.compare import changes_between
 from nomad_provider.jobspec.parsing.parse import Parsed
@@ -15,15 +16,15 @@ from nomad_provider.lifecycle.private import Private
 from nomad_provider.lifecycle.write_only import plan_versions
 from nomad_provider.operations.address import Address
 from nomad_provider.resources.job import outputs, planning, reading
-from nomad_provider.resources.job.cache import JobCache
-from nomad_provider.resources.job.decide import Situation, decide
+from nomad_provider.resources.job.decide import Decision, Situation, decide
 from nomad_provider.resources.job.dry_run import DryRun
 from nomad_provider.resources.job.record import JobRecord
-from nomad_provider.resources.job.wanted import Wanted, source_of
+from nomad_provider.resources.job.wanted import JobCache, Wanted, source_of
 from nomad_schemas.core import known, replace
 from nomad_schemas.job import Job
 from nomad_schemas.provider import ProviderConfig
 
+REFUSE = "the plan fails"
 AUTOSCALED = {"Scaling": {"Enabled": True, "Min": 0, "Max": 9}}
 PERIODIC = {"Type": "batch", "Periodic": {"Spec": "@daily"}}
 
@@ -160,7 +161,10 @@ class Story:
         return situation, SimpleNamespace(**facts | self.facts)
 
     def decision(self):
-        return decide(*self.inputs())
+        try:
+            return decide(*self.inputs())
+        except ProviderError:
+            return Decision(REFUSE)
 
     def plan(self):
         """Return the change and the warnings."""

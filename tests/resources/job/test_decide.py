@@ -5,16 +5,15 @@ import pytest
 from nomad_provider.resources.job import marker, refusals
 from nomad_provider.resources.job.decide import (
     Step,
-    TypeChange,
     create_has_failed,
     needs_new_version,
-    type_change,
 )
 from nomad_schemas.core import UNKNOWN, replace
 from nomad_schemas.job import Hcl2
 from tests.resources.job.situations import (
     AUTOSCALED,
     PERIODIC,
+    REFUSE,
     Story,
     completed,
     failed_update,
@@ -24,7 +23,7 @@ from tests.resources.job.situations import (
 
 LEAVE, FOLLOW, RESTART, STOP = Step.LEAVE, Step.FOLLOW, Step.RESTART, Step.STOP
 REGISTER, SWAP, REPLACE = Step.REGISTER, Step.SWAP, Step.REPLACE
-DEFER, HALT, REFUSE = Step.DEFER, Step.HALT, Step.REFUSE
+DEFER, HALT = Step.DEFER, Step.HALT
 RANDOM = 'job "web" { meta = { run = uuidv4() } }'
 PAUSED = {"Scaling": {**AUTOSCALED["Scaling"], "Enabled": False}}
 TWO, BATCH, RENAMED = job(value="two"), job(Type="batch"), job(ID="api")
@@ -249,15 +248,16 @@ def test_a_decision_says_why():
 @pytest.mark.parametrize(
     ("live", "expected"),
     [
-        (None, TypeChange.NONE),
-        (Story().live, TypeChange.NONE),
-        (Story(BATCH).live, TypeChange.BLOCKED),
-        (Story(BATCH).stopped().live, TypeChange.PURGE),
-        (Story(BATCH).reports(Status="dead").live, TypeChange.PURGE),
+        (None, (False, False)),
+        (Story().live, (False, False)),
+        (Story(BATCH).live, (True, True)),
+        (Story(BATCH).stopped().live, (True, False)),
+        (Story(BATCH).reports(Status="dead").live, (True, False)),
     ],
 )
-def test_only_a_job_that_has_ended_makes_type_change_another_kind(live, expected):
-    assert type_change(job(), live) is expected
+def test_only_a_job_that_has_ended_makes_way_for_another_kind(live, expected):
+    service = wanted(job())
+    assert (service.changes_kind_of(live), service.is_blocked_by(live)) == expected
 
 
 @pytest.mark.parametrize(
@@ -270,4 +270,4 @@ def test_only_a_job_that_has_ended_makes_type_change_another_kind(live, expected
 )
 def test_a_job_that_could_run_again_is_not_purged_for_being_dead(live, other):
     """Such as a service that somebody has scaled to zero."""
-    assert type_change(other, Story(live).reports(Status="dead").live) is TypeChange.BLOCKED
+    assert wanted(other).is_blocked_by(Story(live).reports(Status="dead").live)

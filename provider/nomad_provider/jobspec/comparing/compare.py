@@ -11,16 +11,6 @@ from nomad_provider.jobspec.fields import FREE_FORM, KEYED_BLOCKS
 from nomad_provider.jobspec.walk import pairs_by_name, pairs_by_position
 from nomad_schemas.core.units import format_duration
 
-__all__ = [
-    "Difference",
-    "changes",
-    "changes_between",
-    "differences",
-    "dropped_paths",
-    "pruned",
-    "same_job",
-]
-
 #: For a list of blocks: what the jobspec calls each, and the field that tells them apart.
 _LABELS = {
     "Actions": ("action", "Name"),
@@ -82,25 +72,6 @@ def changes(
         for task in group.get("Tasks", ()) if ignore_resources else ():
             task.pop("Resources", None)
     return changes_between(stored, wanted)
-
-
-def differences(
-    nomad: Nomad,
-    wanted_canonical: Json,
-    stored: Json,
-    *,
-    ignore_counts: Collection[str] = (),
-    ignore_resources: bool = False,
-) -> list[str]:
-    """Return the paths of `changes`."""
-    found = changes(
-        nomad,
-        wanted_canonical,
-        stored,
-        ignore_counts=ignore_counts,
-        ignore_resources=ignore_resources,
-    )
-    return [path for path, _ in found]
 
 
 def dropped_paths(canonical: Json, stored: Json, *, ignore_resources: bool = False) -> list[str]:

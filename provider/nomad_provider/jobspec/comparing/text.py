@@ -17,8 +17,6 @@ from nomad_provider.jobspec.hcl.syntax import (
 from nomad_provider.jobspec.parsing import json_job
 from nomad_provider.jobspec.source import MAX_BYTES, clean
 
-__all__ = ["clean", "same_text"]
-
 
 def same_text(a: str, b: str) -> bool:
     """Tell whether two texts differ only in layout, comments and the order of attributes.

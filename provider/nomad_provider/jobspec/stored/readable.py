@@ -9,7 +9,7 @@ import unicodedata
 from typing import Any
 
 from nomad_provider.client import Json, Nomad, NomadError
-from nomad_provider.jobspec.comparing.compare import differences
+from nomad_provider.jobspec.comparing.compare import changes
 from nomad_provider.jobspec.comparing.prune import SERVER_MADE, pruned
 from nomad_provider.jobspec.comparing.registration import comparable
 from nomad_provider.jobspec.fields import FREE_FORM, KEYED_BLOCKS
@@ -39,7 +39,7 @@ def readable_json(parser: Parser, stored: Json) -> str:
 
 def without_defaults(nomad: Nomad, stored: Json, defaults: Defaults) -> str:
     text = _text(_least(nomad, stored, defaults))
-    if differences(nomad, with_defaults(json_job.decode(text), defaults), stored):
+    if changes(nomad, with_defaults(json_job.decode(text), defaults), stored):
         return _text(_spelt_out(stored, "Job"))
     return text
 

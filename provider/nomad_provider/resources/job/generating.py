@@ -7,10 +7,9 @@ from nomad_provider.jobspec.files.calls import may_call
 from nomad_provider.jobspec.parsing.parse import Parser
 from nomad_provider.operations.address import Address
 from nomad_provider.resources.job import job_fields, marker
-from nomad_provider.resources.job.cache import JobCache
 from nomad_provider.resources.job.job_fields import has_secrets
 from nomad_provider.resources.job.record import JobRecord
-from nomad_provider.resources.job.wanted import source_of
+from nomad_provider.resources.job.wanted import JobCache, source_of
 from nomad_schemas.core import replace
 from nomad_schemas.job import Job
 

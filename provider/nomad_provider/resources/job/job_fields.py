@@ -1,6 +1,7 @@
 """Questions about a job, whether parsed, stored or planned."""
 
 from nomad_provider.client import Json
+from nomad_provider.operations.health.verdicts import is_parameterized, is_template
 from nomad_schemas.job import Job
 
 
@@ -26,16 +27,10 @@ def autoscaled(job: Json) -> list[str]:
     return [name for name, p in policies.items() if p and p.get("Enabled") is not False]
 
 
-def is_template(job: Json) -> bool:
-    """Tell whether the job runs nothing itself, and only launches others."""
-    return kind(job).startswith(("periodic", "parameterized"))
-
-
 def kind(job: Json) -> str:
     """Spell out what Nomad refuses to change on an existing job: `periodic batch`."""
     periodic = "periodic " * (job.get("Periodic") is not None)
-    parameterized = job.get("ParameterizedJob") is not None and not job.get("Dispatched")
-    return periodic + "parameterized " * parameterized + (job.get("Type") or "service")
+    return periodic + "parameterized " * is_parameterized(job) + (job.get("Type") or "service")
 
 
 def is_batch(job: Json) -> bool:

@@ -9,10 +9,9 @@ from nomad_provider.jobspec.stored.submission import stored_source
 from nomad_provider.operations.address import Address
 from nomad_provider.operations.waits.job import JobWait
 from nomad_provider.resources.job import job_fields, marker, outputs, their_release
-from nomad_provider.resources.job.cache import JobCache
 from nomad_provider.resources.job.decide import may_have_run
 from nomad_provider.resources.job.record import JobRecord
-from nomad_provider.resources.job.wanted import Wanted, source_of
+from nomad_provider.resources.job.wanted import JobCache, Wanted, source_of
 from nomad_schemas.core import replace
 from nomad_schemas.job import Hcl2, Job
 
@@ -145,7 +144,7 @@ def import_job(cache: JobCache, address: Address, stub: Job, record: JobRecord) 
     )
     stored = _parse(cache, state)
     same = stored is not None and not record.differences(cache.nomad, stored, live, state)
-    record.after_import(live, state, stored, same=same)
+    record.after_adoption(live, state, stored, unverified=not same)
     # Only now, and never to be parsed: a text from Nomad must not read this machine's files.
     if not stored and may_call(state.jobspec):
         state = replace(state, hcl2=replace(hcl2, allow_fs=True))

@@ -16,10 +16,9 @@ from nomad_provider.jobspec.source import Source, clean
 from nomad_provider.jobspec.stored.submission import stored_source
 from nomad_provider.operations.address import Address
 from nomad_provider.resources.job import job_fields, marker
-from nomad_provider.resources.job.cache import JobCache
 from nomad_provider.resources.job.marker import THEIR_VALUE
 from nomad_provider.resources.job.record import JobRecord
-from nomad_provider.resources.job.wanted import Wanted, source_of
+from nomad_provider.resources.job.wanted import JobCache, Wanted, source_of
 from nomad_schemas.job import Job
 
 
@@ -119,10 +118,10 @@ def _gaps(cache: JobCache, parsed: Wanted | None, live: Json) -> set[str] | None
     """Return where a source does not give the live job. Scaling and stopping keep the source."""
     if parsed is None:
         return None
-    paths = compare.differences(
+    found = compare.changes(
         cache.nomad, parsed.canonical, live, ignore_counts=job_fields.groups(live)
     )
-    return {path for path in paths if not (live["Stop"] and path.endswith("Scaling > Enabled"))}
+    return {path for path, _ in found if not (live["Stop"] and path.endswith("Scaling > Enabled"))}
 
 
 def _no_source(job_id: str) -> ProviderError:

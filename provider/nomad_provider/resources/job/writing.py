@@ -22,12 +22,10 @@ from nomad_provider.resources.job import (
     run_once,
     stopping,
 )
-from nomad_provider.resources.job.cache import JobCache
-from nomad_provider.resources.job.decide import TypeChange
 from nomad_provider.resources.job.job_fields import waits
 from nomad_provider.resources.job.record import JobRecord
 from nomad_provider.resources.job.their_release import keeps_their_text
-from nomad_provider.resources.job.wanted import Wanted, as_new_version
+from nomad_provider.resources.job.wanted import JobCache, Wanted, as_new_version
 from nomad_schemas.core import known, replace, replace_named
 from nomad_schemas.job import Job
 from nomad_schemas.timeouts import seconds_allowed
@@ -54,23 +52,17 @@ class JobWriter:
         self._until = deadline(plan, self._operation)
         self._takes_over = False
 
-    def create(
-        self, wanted: Wanted, live: Json | None, once_registered: Callable[[], None] = lambda: None
-    ) -> Job:
-        """First purge a job that Nomad could not turn into this one."""
-        address = wanted.address(self._handler.nomad)
-        change = decide.type_change(wanted.canonical, live)
-        if change is TypeChange.BLOCKED:
-            raise refusals.other_kind_running(wanted)
-        if change is TypeChange.PURGE:
-            stopping.await_end(address, self._until)
-            address.deregister(purge=True)
-        return self.register(wanted, live if change is TypeChange.NONE else None, once_registered)
-
     def register(
         self, wanted: Wanted, live: Json | None, once_registered: Callable[[], None] = lambda: None
     ) -> Job:
+        """Register the job, after purging one that Nomad could not turn into it."""
         address, arguments = wanted.address(self._handler.nomad), self._plan
+        if wanted.is_blocked_by(live):
+            raise refusals.other_kind_running(wanted)
+        if wanted.changes_kind_of(live):
+            stopping.await_end(address, self._until)
+            address.deregister(purge=True)
+            live = None
         if self._is_wanted_run(address, wanted, live) and live:
             # Even an identical job is a new version, and so a new run, if another token sends it.
             index = live["JobModifyIndex"]
