@@ -85,12 +85,6 @@ def volume_meets_itself(outcome, name):
     return outcome.kind.owns_data and is_anew
 
 
-@_excuses(rules.a_replacement_does_the_work_again)
-def migration_meets_itself(outcome, name):
-    """Under create_before_destroy, its create looks like the one that follows a killed apply."""
-    return outcome.creates_first and f'"{name}" was not run again' in outcome.warnings
-
-
 @_excuses(nothing_is_refused_without_a_reason)
 def registration_meets_an_equal_volume(outcome, _):
     """Another provider block may be about to delete its data, so the plan asks for an import."""
