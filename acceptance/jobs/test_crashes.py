@@ -303,3 +303,26 @@ def test_a_run_that_is_purged_during_the_wait_is_lost(jobs, terraform, nomad, mi
     terraform.finish(applying).failed()
     terraform.try_plan().failed("is lost")
     terraform.run("state", "rm", "nomad_job.once").succeeded()
+
+
+@pytest.mark.slow
+def test_the_replacement_of_any_finished_batch_job_runs_it_again(jobs, terraform, migrations):
+    first = {"lifecycle": {"create_before_destroy": True}}
+    options = {"detached": first, "awaited": {**first, "detach": False}, "plain": {"detach": False}}
+
+    def runs():
+        for key in options:
+            wait_for(lambda key=key: jobs.live(key)["Status"] == "dead", "the job's end")
+        return [len(migrations.runs(key)) for key in options]
+
+    for key, arguments in options.items():
+        migrations.declare(key, "one")
+        jobs.change(key, run_once=False, **arguments)
+        migrations.exit(key, "one")
+    jobs.create()
+    assert runs() == [1, 1, 1]
+    terraform.run("taint", "nomad_job.plain").succeeded()
+    replace = ("-replace=nomad_job.detached", "-replace=nomad_job.awaited")
+    jobs.apply(*replace, **dict.fromkeys(options, REPLACE))
+    assert runs() == [2, 2, 2]
+    assert not jobs.live("detached").get("VersionTag")

@@ -216,7 +216,8 @@ class Job(JobOutputs, identity=("id", "namespace")):
     )
     deployment_status: str | None = output(
         "Its status when the wait ended. For a `run_once` job it is empty after a success, and "
-        "otherwise `failed` or `unfinished`.",
+        "otherwise `failed` or `unfinished`. Any other failed wait that Nomad's status does not "
+        "show is `unfinished` too.",
         api=UNMAPPED,
     )
     file_digests: dict[str, str] | None = output(

@@ -176,13 +176,13 @@ class JobWriter:
         return self._after_write(address, index)
 
     def run_again(self, address: Address) -> None:
-        """Finish the replacement of a `run_once` job under create_before_destroy.
+        """Finish the replacement of a batch job under create_before_destroy.
 
         Its create came first, looked just like the create after a kill, and took the old run.
         """
         try:
             run_once.remove_tags(address)
-            self.restart(address, run_once.TAG)
+            self.restart(address, run_once.TAG if self._plan.run_once else None)
             self._handler.stop_if_interrupted()
         except ProviderError as error:
             error.detail += (
@@ -250,7 +250,7 @@ class JobWriter:
             if isinstance(error, RequestError) and not waits(self._state):
                 return self._leave_to_next_plan(address, error)
             # This status is all that the delete of a tainted resource will know.
-            if self._state.run_once or self._state.deployment_status == "successful":
+            if self._state.run_once or self._state.deployment_status in ("successful", ""):
                 self._save(replace(self._state, deployment_status=run_once.UNFINISHED))
             with suppress(ProviderError):
                 if self._state.run_once and standing_of(address) is Standing.FAILED:
