@@ -176,3 +176,17 @@ def test_the_good_jobspec_after_an_auto_revert_restarts_nothing(jobs, terraform,
     assert jobs.live("web")["Version"] == 2
     assert jobs.state("web")["jobspec"] == text("exec sleep 3600")
     assert jobs.state("web")["deployment_status"] == "successful"
+
+
+def test_a_job_is_purged_between_the_plan_of_its_update_and_the_apply(jobs, terraform, nomad):
+    for key in ("gone", "back"):
+        jobs.declare(key, jobspec(jobs.id(key), **UNPLACED))
+    jobs.create()
+    for key in jobs.arguments:
+        jobs.change(key, jobspec=jobspec(jobs.id(key), task=env("new"), **UNPLACED))
+    jobs.plan("-out=saved", gone=UPDATE, back=UPDATE)
+    for key in jobs.arguments:
+        nomad.delete("/v1/job/{}", jobs.id(key), purge=True)
+    nomad.run_job(jobspec(jobs.id("back"), **UNPLACED))
+    assert terraform.try_apply("saved").failed().errors.count("was purged after the plan") == 2
+    jobs.apply(gone=CREATE, back=UPDATE)

@@ -94,6 +94,7 @@ class JobWriter:
 
     def _job_to_send(self, address: Address, wanted: Wanted, live: Json | None) -> Json:
         prior, arguments, record = self._prior, self._plan, self._record
+        self._require_planned_job(address, live)
         if self._is_edited(live) and live and not self._is_ours(wanted, live):
             raise refusals.edited_since_plan(live)
         self._takes_over = prior is None and live is not None and not live["Stop"]
@@ -163,6 +164,7 @@ class JobWriter:
         """Run the job as it last ran, for a resource that ignores changes to its jobspec."""
 
         def job_to_send(live: Json | None) -> Json:
+            self._require_planned_job(address, live)
             if live and self._is_edited(live):
                 raise refusals.edited_since_plan(live)
             # Stopping a job also switches off its scaling policies.
@@ -226,6 +228,12 @@ class JobWriter:
         for notice in notices:
             self._handler.warn(*notice)
         return self._read_again(address, stored)
+
+    def _require_planned_job(self, address: Address, live: Json | None) -> None:
+        """A plan promises `create_index` wherever only a purge can change it."""
+        promised = self._plan.create_index
+        if promised and known(promised) and not (live and live["CreateIndex"] == int(promised)):
+            raise refusals.purged_since_plan(address.id)
 
     def _is_edited(self, live: Json | None) -> bool:
         return bool(live and self._prior and self._record.edited_since_refresh(live, self._prior))
