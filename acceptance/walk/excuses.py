@@ -78,6 +78,12 @@ def snapshot_renamed_onto_another_block(outcome, name):
     return not outcome.kind.can_be_read and two_provider_blocks(outcome, name)
 
 
+@_excuses(rules.data_is_kept)
+def tainted_volume_is_deposed(outcome, name):
+    """No call says that a deposed volume was tainted, so it goes once a new one fits beside it."""
+    return outcome.is_tainted(name) and outcome.creates_first and name not in outcome.wanted
+
+
 @_excuses(rules.nothing_is_left_deposed)
 def volume_meets_itself(outcome, name):
     """That call looks like a rename onto another provider block, which has to fail its plan."""
