@@ -194,3 +194,15 @@ def test_another_spelling_beside_a_value_that_becomes_sensitive_or_unknown(jobs,
     assert [jobs.live(key)["Version"] for key in jobs.arguments] == [0, 0, 1, 1]
     assert jobs.task("other")["Env"] == {"VALUE": "two"}
     terraform.assert_settled()
+
+
+def test_another_spelling_while_the_provider_block_is_unknown(jobs, terraform, nomad):
+    for key in ("respelt", "edited"):
+        jobs.declare(key, idle(jobs.id(key)))
+    jobs.create()
+    jobs.change("respelt", jobspec=idle(jobs.id("respelt"), job="all_at_once = false"))
+    jobs.change("edited", jobspec=idle(jobs.id("edited"), job="priority = 60"))
+    terraform.declare("provider", "nomad", address=late(nomad.address))
+    terraform.try_apply().succeeded()
+    assert [jobs.live(key)["Version"] for key in ("respelt", "edited")] == [0, 1]
+    terraform.assert_settled()

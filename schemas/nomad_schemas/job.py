@@ -111,6 +111,10 @@ class Job(JobOutputs, identity=("id", "namespace")):
     - `terraform taint` stops a job and registers it again. If a failed create has tainted it, and
       its new jobspec is unknown at plan and has another ID, the old job is left running, with a
       warning.
+    - While the provider block is unknown, a changed jobspec shows as "(known after apply)". So does
+      one that gives the same job in other words, while another argument is unknown.
+    - With `vars_wo`, such a respelt jobspec fails the apply if the only other change is that a
+      value has become sensitive. Change any other argument too.
     - Ctrl-C while a create takes over a running job stores no resource, and the next apply repeats
       the create.
     - A pipeline's release is drift if one of its `-var` values has `+` or `%`, which Nomad alters.

@@ -103,7 +103,7 @@ def test_a_deferred_plan_shows_an_edit_but_promises_no_other_spelling():
 
     assert planned(Story()) == "text"
     assert planned(Story().respelt()) is UNKNOWN
-    assert planned(Story().given(can_ask=False), jobspec='job "web" {}') == 'job "web" {}'
+    assert planned(Story().given(can_ask=False), jobspec='job "web" {}') is UNKNOWN
     assert planned(Story(hcl2=PINNED).respelt()) == "text edited"
     assert Story(hcl2=PINNED).respelt().unrefreshed().plan()[0].planned.jobspec == "text edited"
     assert planned(Story().respelt(), stopped=False) == "text edited"
