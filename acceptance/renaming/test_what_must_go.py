@@ -224,7 +224,10 @@ def test_a_variable_moves_to_a_namespace_that_another_block_makes(terraform, nom
     terraform.declare("provider", "nomad", alias="admin")
     terraform.declare("resource", "nomad_namespace", "it", name=name, provider="nomad.admin")
     variable.configure(namespace=Expression("nomad_namespace.it.name"))
-    terraform.apply({variable.address: REPLACE, "nomad_namespace.it": CREATE})
+    # This block cannot know that the namespace is coming, and would delete the variable first.
+    terraform.try_plan().failed("The namespace does not exist", "create that first")
+    terraform.try_apply("-target=nomad_namespace.it").succeeded()
+    terraform.apply({variable.address: REPLACE})
     assert nomad.get(VARIABLE, name, namespace=name)["Items"] == {"a": "1"}
 
 
