@@ -141,7 +141,7 @@ def write_only_drift(outcome, name):
     return outcome.kind.is_write_only and name in outcome.warnings
 
 
-@_excuses(rules.configured_objects_exist)
+@_excuses(rules.configured_objects_exist, rules.work_is_done)
 def job_stopped_outside_the_state(outcome, name):
     """A stop by another provider block or a killed CLI looks like an operator's, which is kept."""
     return name not in outcome.before and f'"{name}" was stopped outside' in outcome.warnings
