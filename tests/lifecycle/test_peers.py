@@ -255,3 +255,16 @@ def test_a_shifted_count_is_refused_exactly_if_a_name_changes_hands(data):
 )
 def test_what_counts_as_a_change(seen, now, changed):
     assert has_changed(seen, now) == changed
+
+
+@pytest.mark.parametrize("order", [1, -1])
+@pytest.mark.parametrize(("colour", "refused"), [("red", False), ("blue", True)])
+def test_a_replacement_has_to_agree_with_a_create(store, order, colour, refused):
+    """At apply, the old object would be gone before the two were compared."""
+    old, process = made(store), Process(store)
+    calls = [
+        lambda: process.plan_replacement(old, Shelf(name="a", colour="red")),
+        lambda: process.plan(None, Shelf(name="a", colour=colour)),
+    ]
+    first, second = (call() for call in calls[::order])
+    assert (first.failed, second.failed) == (False, refused)
