@@ -1,5 +1,7 @@
 """State that a release wrote, private data included, against objects made anew by this one."""
 
+import base64
+import json
 import os
 import shutil
 
@@ -12,6 +14,18 @@ from tools import ROOT
 RELEASES = sorted((ROOT / "tests/compat/own").iterdir())
 
 
+def state_for(nomad, release):
+    """Give the volume this cluster's index, or it would look as if it was registered by hand."""
+    state = json.loads((release / "state.json").read_text())
+    [[volume]] = (r["instances"] for r in state["resources"] if r["type"] == "nomad_csi_volume")
+    private = json.loads(base64.b64decode(volume["private"]))
+    if "create_index" in (memory := private["nomad_python"].get("memory", {})):
+        live = nomad.get("/v1/volume/csi/created", namespace="released")
+        memory["create_index"] = live["CreateIndex"]
+        volume["private"] = base64.b64encode(json.dumps(private).encode()).decode()
+    return state
+
+
 @pytest.mark.parametrize("release", RELEASES, ids=lambda folder: folder.name)
 def test_released_state_opens_whole(terraform, nomad, csi_root, release):
     shutil.copytree(release, terraform.folder, dirs_exist_ok=True)
@@ -19,7 +33,7 @@ def test_released_state_opens_whole(terraform, nomad, csi_root, release):
     if os.environ.get("RECORD_STATE") and release.name == __version__:
         terraform.apply({})  # a refresh adds to the private data
         shutil.copy(terraform.state_file, release / "state.json")
-    shutil.copy(release / "state.json", terraform.state_file)
+    terraform.state_file.write_text(json.dumps(state_for(nomad, release)))
 
     # Only the private data knows that this job has run, and what the others looked like.
     nomad.delete("/v1/job/once", namespace="released", purge=True)
