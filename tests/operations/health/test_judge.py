@@ -174,6 +174,12 @@ def test_a_stopped_allocation_is_explained_by_its_last_failing_check():
     assert "HTTP status 500" in ended.cause
 
 
+def test_results_that_a_rollback_has_dropped_leave_the_failing_check_as_the_cause():
+    """The client drops them before the servers hear that the allocation has stopped."""
+    first = judge.judge(CHECKED, running(), [FAILING], DEPLOYED, Finding(), 0)
+    assert judge.judge(CHECKED, running(), [], DEPLOYED, first, 1).cause == first.cause
+
+
 def by_check_restart():
     subject = running(*ASKED, "Started", *ASKED, "Started")
     subject["TaskStates"]["app"]["Events"][6]["RestartReason"] = 'healthcheck: check "alive"'

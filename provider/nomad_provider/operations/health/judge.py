@@ -120,7 +120,7 @@ def judge(
 
     started = _last_start(allocation)
     cause = _task_fault(job, group, allocation, terms)
-    cause = cause or _check_fault(definition, checks, started)
+    cause = cause or _check_fault(definition, checks, failing, started)
     # Nomad never judges a batch job.
     if definition.has_consul_checks and not (terms.ignores_consul or is_batch(job)):
         is_live = verdicts.is_live(allocation)  # otherwise a replacement may do better
@@ -314,12 +314,14 @@ def _failing_check(checks: list[Json] | None) -> str:
     return ""
 
 
-def _check_fault(definition: Definition, checks: list[Json] | None, started: int) -> str:
+def _check_fault(
+    definition: Definition, checks: list[Json] | None, failing: str, started: int
+) -> str:
     if checks is None:
         return SILENT
     if not definition.nomad_checks:
         return ""
-    if failing := _failing_check(checks):
+    if failing:
         return failing
     for check in _counted(checks):
         # A result from before the task's last start says nothing about the new process.
