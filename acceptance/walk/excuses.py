@@ -42,14 +42,13 @@ def unknown_name(outcome, name):
 @_excuses(nothing_is_refused_without_a_reason)
 def unknown_name_may_mean_a_loss(outcome, _):
     """The provider cannot rule out that an unknown name is that of an object which is deleted."""
-    if outcome.kind.type_name == "nomad_csi_volume" and "external_id" in outcome.unknown_elsewhere:
-        return True
     gone = {holder.name for holder in outcome.held} - outcome.wanted.keys()
     if any(block.unknown for name in gone for block in outcome.blocks(outcome.holders(name))):
         return True  # planned as an update, which fails once
     unknown = [block for block in outcome.configuration.blocks if block.unknown]
     if outcome.kind.owns_data:
-        return any(not block.known_beginning for block in unknown)
+        may_be_registered = outcome.kind.registered_by in outcome.unknown_elsewhere
+        return bool(gone) and (may_be_registered or not all(b.known_beginning for b in unknown))
     return any(
         len(outcome.naming(name)) > 1 or (outcome.kind.exclusive and outcome.creates_first)
         for block in unknown

@@ -89,7 +89,7 @@ class Outcome:
     used_after_plan: bool
     #: The objects that a job needed all through the command.
     in_use: set
-    #: The arguments of other types that the plan does not know.
+    #: The arguments of other types of which the plan knows nothing, not even the beginning.
     unknown_elsewhere: frozenset
 
     def holders(self, name):

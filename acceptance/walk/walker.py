@@ -290,8 +290,11 @@ class Walker:
         instances, wanted = copy.deepcopy(section.instances()), section.wanted()
         held = self._holders(section, stored, at_plan)
         imported = (section.imports.keys() & instances.keys()) - {each.address for each in held}
-        others = [other for other in self.sections.values() if other is not section]
+        others = [other for other in self._all_sections.values() if other is not section]
         of_others = {e for other in others for e in output.errors_of(other, stored, runs[-1])}
+        blocks_elsewhere = [
+            b for each in others if each.key in self.sections for b in each.now.blocks
+        ]
         return Outcome(
             kind=section.kind,
             earlier=list(self._outcomes[section.key]),
@@ -320,7 +323,7 @@ class Walker:
             and any(edit[:2] == (section.key, "use") for edit in self._after_plan),
             in_use=command.in_use & set(section.names),
             unknown_elsewhere=frozenset(
-                name for other in others for block in other.now.blocks for name in block.unknown
+                name for b in blocks_elsewhere if not b.known_beginning for name in b.unknown
             ),
         )
 

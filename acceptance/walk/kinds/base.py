@@ -33,6 +33,8 @@ class Kind:
     #: A create takes no object over, and so two resources cannot have one.
     exclusive = False
     owns_data = renames_in_place = is_write_only = runs_tasks = runs_once = False
+    #: The argument by which a registration points at the data that this type owns.
+    registered_by = ""
     #: A new name asks for a new object, and gives up the data of the old one.
     rotates = False
     #: A refresh notices that the object is gone.

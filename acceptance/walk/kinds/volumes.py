@@ -52,7 +52,7 @@ class Volumes(Kind):
 class CsiVolumes(Volumes):
     type_name, path, written = volumes.CSI, CSI_PATH, "/v1/volume/csi/[^/]*/(create|delete)"
     naming, varying, size_key = ("volume_id", "name"), ("capacity_max",), "RequestedCapacityMax"
-    owns_data = True
+    owns_data, registered_by = True, "external_id"
 
     def __init__(self, *places):
         super().__init__(*places)
@@ -106,6 +106,7 @@ class HostVolumes(Volumes):
     type_name, written = volumes.HOST, "/v1/volume/host/(?!register).*"
     varying, size_key = ("capacity_max",), "RequestedCapacityMaxBytes"
     owns_data = renames_in_place = True
+    registered_by = "host_path"
 
     def name_for(self, prefix, number):
         # A job with per_alloc asks for such a name without its index.
