@@ -115,9 +115,15 @@ def tainted_resource(outcome, name):
 
 @_excuses(rules.a_failure_leaves_the_old_object)
 def failure_after_the_delete(outcome, name):
-    """A replacement deletes first, and no plan can foresee a fault or an edit that comes later."""
+    """A replacement deletes first, and no plan sees what comes later or what Terraform hides."""
     had_to_go = name not in outcome.wanted or name in outcome.asked_anew
-    is_unforeseen = outcome.disturbed or outcome.edited_after_plan
+    blocks = outcome.blocks(outcome.holders(name) + outcome.naming(name))
+    # The create of a tainted resource looks like any other, and two are compared only at apply.
+    is_hidden = outcome.is_tainted(name) and outcome.is_contested(name)
+    is_hidden |= any(block.unknown for block in blocks) and (
+        name in outcome.asked_anew or outcome.is_contested(name)
+    )
+    is_unforeseen = outcome.disturbed or outcome.edited_after_plan or is_hidden
     return is_unforeseen and (had_to_go or outcome.changes_type(name))
 
 
