@@ -16,19 +16,19 @@ def test_the_requests_of_each_command(jobs, terraform, proxy):
         return Counter(f"{r.method} {r.path}".replace(jobs.id("web"), "ID") for r in proxy.requests)
 
     terraform.use(proxy)
-    # The plan and the apply are two processes, and each parses.
-    assert requests("one") == {PARSE: 2, VALIDATE: 2, DRY_RUN: 2, READ: 3, WRITE: 1}
+    # The plan and the apply are two processes, and each parses. A dry run validates too.
+    assert requests("one") == {PARSE: 2, DRY_RUN: 2, READ: 3, WRITE: 1}
     assert requests("one") == {READ: 1}
-    update = {PARSE: 2, VALIDATE: 2, DRY_RUN: 1, READ: 3, WRITE: 1}
+    update = {PARSE: 2, VALIDATE: 1, DRY_RUN: 1, READ: 3, WRITE: 1}
     assert requests("two") == update | {f"{READ}/allocations": 1}
     assert requests("two", "-destroy") == {READ: 3, "DELETE /v1/job/ID": 1}
 
 
 def test_a_later_job_of_an_apply_is_not_validated_again(jobs, terraform, proxy):
     terraform.use(proxy)
-    for value in ("one", "two"):
+    for value, validations in (("one", 0), ("two", 1)):
         jobs.declare("first", idle(jobs.id("first"), task=env(value)))
         jobs.declare("next", idle(jobs.id("next"), task=env(value)), depends_on=["nomad_job.first"])
         proxy.requests.clear()
         terraform.try_apply().succeeded()
-        assert len(proxy.seen(VALIDATE)) == 3
+        assert len(proxy.seen(VALIDATE)) == validations

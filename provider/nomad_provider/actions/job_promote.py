@@ -30,8 +30,7 @@ class PromoteJob(JobAction[Promote], name="nomad_job_promote"):
                 release.require(release.await_release())
             elif not deployment and verdicts.has_lost_its_deployment(job, release.allocations()):
                 release.require(verdicts.failed("was not deployed"))
-        for warning in release.warnings:
-            self.warn(*warning)
+        self.report.warn_all(release.warnings)
         if release.deployment and (held := verdicts.unpromoted(release.deployment)):
             self.progress.say(f"The canaries of {quoted(held)} still await promotion.")
             if ignored := verdicts.with_ignored_auto_promote(release.deployment):

@@ -11,5 +11,4 @@ class DrainNode(Action[Drain], name="nomad_node_drain"):
     def invoke(self, config: Drain) -> None:
         nodes.require_id_or_name(config.node_id, config.node_name)
         node_id = drain.node_id_for(self.nomad, config)
-        for warning in drain.drain(self.nomad, node_id, config, Progress(self.send_progress)):
-            self.warn(*warning)
+        self.report.warn_all(drain.drain(self.nomad, node_id, config, Progress(self.send_progress)))

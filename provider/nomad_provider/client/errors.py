@@ -125,6 +125,27 @@ class RateLimitError(NomadError):
     """A 429. It shows that the address is up, and that the request was not carried out."""
 
 
+class SuppressForbidden:
+    """Like `contextlib.suppress`, for a request that a narrow token has to do without."""
+
+    def __enter__(self) -> None: ...
+
+    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> bool:
+        return isinstance(error, NomadError) and error.status == 403
+
+
+class SuppressSaying:
+    """Like `contextlib.suppress`, for a refusal that holds any of these words."""
+
+    def __init__(self, *fragments: str) -> None:
+        self._fragments = fragments
+
+    def __enter__(self) -> None: ...
+
+    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> bool:
+        return isinstance(error, NomadError) and error.says(*self._fragments)
+
+
 def refusal(address: str, request: Request, reply: Reply, credentials: Iterable[str]) -> NomadError:
     """Explain a reply that is not what we asked for."""
     error = _explain(address, request, reply, credentials)

@@ -12,7 +12,7 @@ from typing import Any
 from urllib.parse import quote
 
 from nomad_provider.client.endpoints import endpoint_of
-from nomad_provider.client.errors import MissingError, NomadError, RequestError
+from nomad_provider.client.errors import MissingError, RequestError, SuppressForbidden
 from nomad_provider.client.request import INDEX_HEADER, Reply, Request
 from nomad_provider.client.waiting import Deadline
 from nomad_provider.diagnostics.errors import ProviderError
@@ -78,12 +78,9 @@ class Replication:
         )
 
         def agrees(region: str) -> bool:
-            try:
+            with SuppressForbidden():
                 return _hashes(self._find(path, region)) == _hashes(self._find(path))
-            except NomadError as error:
-                if error.status != 403:
-                    raise
-                return True  # a region that refuses this token has not done its write
+            return True  # a region that refuses this token has not done its write
 
         if not self._await(lambda: all(map(agrees, self._candidates))):
             raise ProviderError(

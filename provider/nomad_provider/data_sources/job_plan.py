@@ -1,7 +1,6 @@
 """`nomad_job_plan`: the dry run behind a `nomad_job`'s warning, as data."""
 
 from nomad_provider.client import Json
-from nomad_provider.diagnostics.errors import NotConfiguredError
 from nomad_provider.diagnostics.masking import Mask
 from nomad_provider.framework.base import DataSource
 from nomad_provider.jobspec.stored.submission import stored_source
@@ -24,9 +23,7 @@ _READ_LATER = (
 
 class JobPlanReader(DataSource[JobPlan], name="nomad_job_plan"):
     def read(self, config: JobPlan) -> JobPlan:
-        if (cache := self.session.kept(JobCache)) is None:
-            raise NotConfiguredError
-        arguments = _as_resource(config)
+        cache, arguments = self.session.kept(JobCache), _as_resource(config)
         wanted = cache.parse(source_of(arguments), config.namespace)
         reasons = objections(self.nomad, wanted)
         refusals.check_job(wanted, arguments, reasons)

@@ -1,5 +1,3 @@
-import json
-
 from nomad_provider.framework.base import DataSource
 from nomad_provider.support import go_json
 from nomad_schemas.core import blank, from_api
@@ -12,14 +10,5 @@ class ScalingPolicyReader(DataSource[ScalingPolicy], name="nomad_scaling_policy"
         document = self.nomad.find("/v1/scaling/policy/{}", config.id, namespace=namespace)
         if document is None:  # not an error in the Go provider, so configurations rely on it
             return blank(ScalingPolicy)
-        return from_api(ScalingPolicy, document, policy=as_go_writes(document["Policy"]))
-
-
-def as_go_writes(value: object) -> str:
-    """Encode JSON as the Go provider does, so that switching changes no stored text."""
-    return go_json.dumps(json.loads(json.dumps(value), parse_float=_whole_if_possible))
-
-
-def _whole_if_possible(text: str) -> float:
-    number = float(text)
-    return int(number) if number.is_integer() else number
+        policy = go_json.dumps(go_json.with_whole_numbers(document["Policy"]))
+        return from_api(ScalingPolicy, document, policy=policy)

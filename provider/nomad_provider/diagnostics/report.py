@@ -1,7 +1,7 @@
 """Diagnostics, and the one boundary at which exceptions become them."""
 
 import os
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from types import TracebackType
 from typing import Any, NamedTuple
 
@@ -37,6 +37,9 @@ class Report:
 
     def warn(self, summary: str, detail: str = "", path: Path = ()) -> None:
         self._diagnostics.append(Diagnostic(False, summary, detail, path))
+
+    def warn_all(self, notices: Iterable[Notice]) -> None:
+        self._diagnostics += (Diagnostic(False, *notice) for notice in notices)
 
     def error(self, summary: str, detail: str = "", path: Path = ()) -> None:
         self._diagnostics.append(Diagnostic(True, summary, detail, path))

@@ -5,7 +5,7 @@ from contextlib import suppress
 from hashlib import sha256
 from typing import Any, ClassVar, NamedTuple, get_args
 
-from nomad_provider.client import Json, Nomad, NomadError, RequestError
+from nomad_provider.client import Json, Nomad, RequestError, SuppressForbidden
 from nomad_provider.diagnostics.errors import NotConfiguredError, NotFoundError, ProviderError
 from nomad_provider.diagnostics.report import Notice, Report
 from nomad_provider.framework.session import Session
@@ -39,9 +39,7 @@ class NomadHandler(Handler[M]):
 
     @property
     def nomad(self) -> Nomad:
-        if self.session.nomad is None:
-            raise NotConfiguredError
-        return self.session.nomad
+        return self.session.connection()
 
 
 class Prerequisite(NamedTuple):
@@ -69,6 +67,8 @@ class Resource(NomadHandler[M], Manager[M]):
     package = "resources"
     #: The object's path in Nomad's API. `{}` is the first field of its identity.
     path: ClassVar[str]
+    #: The field that only a write moves, which shows that another state has taken the object over.
+    mark: ClassVar[str] = ""
     #: By argument. The plan of a replacement looks whether one of them is missing.
     prerequisites: ClassVar[Mapping[str, Prerequisite]] = {}
 
@@ -130,8 +130,8 @@ class Resource(NomadHandler[M], Manager[M]):
 
     def revision(self, state: M, /) -> Revision | None:
         document = self.fetch(state)
-        now = self.from_document(state, document)
-        return Revision(document["CreateIndex"], self.edit_of(state, now))
+        edit = self.edit_of(state, self.from_document(state, document))
+        return Revision(document["CreateIndex"], edit, document.get(self.mark, 0))
 
     def edit_of(self, state: M, now: M) -> str:
         """Return a digest of the arguments that Nomad has changed since the state was refreshed."""
@@ -167,12 +167,9 @@ class Resource(NomadHandler[M], Manager[M]):
     def stays_missing(self, needed: Prerequisite, name: str) -> bool:
         if self.peers.may_write(needed.made_by or Identity(needed.kind, (name,))):
             return False
-        try:
+        with SuppressForbidden():
             return self.nomad.find(needed.path, name) is None
-        except NomadError as error:
-            if error.status != 403:
-                raise
-            return False
+        return False
 
 
 class DataSource(NomadHandler[M], Reader[M]):

@@ -58,15 +58,9 @@ class Lists:
         return self._entries.get(listing)
 
     def _fetch(self, listing: Listing) -> dict[str, Json]:
-        pages = self._nomad.pages(
-            listing.path,
-            namespace=listing.namespace,
-            region=listing.region,
-            filter=listing.filter,
-            type=listing.type,
-            per_page=listing.per_page,
-        )
-        return {entry[listing.key]: entry for entry in next(pages)}
+        query = listing._asdict()
+        path, key = query.pop("path"), query.pop("key")
+        return {entry[key]: entry for entry in next(self._nomad.pages(path, **query))}
 
 
 class Listed(Resource[M]):
@@ -84,8 +78,7 @@ class Listed(Resource[M]):
         return entry
 
     def entries(self, listing: Listing, asker: M) -> dict[str, Json] | None:
-        lists = self.session.kept(Lists)
-        return lists.at_hand(listing, self.identity(asker).values[0]) if lists else None
+        return self.session.kept(Lists).at_hand(listing, self.identity(asker).values[0])
 
     def listed(self, state: M) -> Json | None:
         """Return the document as the list showed it. Only check-and-set may write on its word."""

@@ -10,7 +10,7 @@ from nomad_provider.client import Nomad
 from nomad_provider.client.login import log_in
 from nomad_provider.client.settings import resolve
 from nomad_provider.client.waiting import Interruption
-from nomad_provider.diagnostics.errors import ProviderError
+from nomad_provider.diagnostics.errors import NotConfiguredError, ProviderError
 from nomad_provider.lifecycle.peers import Peers
 from nomad_schemas.core import known
 from nomad_schemas.provider import ProviderConfig
@@ -52,11 +52,15 @@ class Session:
             with suppress(ProviderError):
                 self.nomad.startup.wait()
 
-    def kept(self, kind: Callable[[Nomad], T]) -> T | None:
+    def connection(self) -> Nomad:
+        if self.nomad is None:
+            raise NotConfiguredError
+        return self.nomad
+
+    def kept(self, kind: Callable[[Nomad], T]) -> T:
         """Return this run's one object of a kind, such as a type's memory of Nomad's answers."""
-        if self.nomad and kind not in self._kept:
-            self._kept.setdefault(kind, kind(self.nomad))
-        return self._kept.get(kind)
+        own: T = self._kept.get(kind) or self._kept.setdefault(kind, kind(self.connection()))
+        return own
 
     def close(self) -> None:
         self.interruption.close()

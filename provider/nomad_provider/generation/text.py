@@ -5,6 +5,7 @@ in another spelling. A plan keeps the imported spelling in that case. Some JSON 
 value that way, and some keys are written as a syntax error. Those are avoided, or reported.
 """
 
+import hashlib
 import json
 import re
 import unicodedata
@@ -62,8 +63,6 @@ def _texts(model: Model) -> Iterator[tuple[Path, str]]:
 
 
 def _digest(text: str) -> str:
-    import hashlib
-
     composed = unicodedata.normalize("NFC", text)  # as the state holds it
     return hashlib.sha256(composed.encode(errors="replace")).hexdigest()[:16]
 

@@ -2,28 +2,27 @@
 
 import json
 import os
+from base64 import b64decode
+from hashlib import sha256
 from typing import Any
 
 from nomad_provider.diagnostics.errors import Path
-from nomad_provider.lifecycle import go_hashes
 from nomad_provider.lifecycle.private import Private
+from nomad_provider.support import go_json
+from nomad_provider.support.digests import slow_digest
 from nomad_schemas.core import UNKNOWN, Field, Model, known
 from nomad_schemas.core.model import M
 from nomad_schemas.core.walk import arguments, rebuild, spell
 
-# Stored digests depend on this number.
-_ROUNDS = 100_000
-
-
-def slow_digest(text: str, salt: str) -> str:
-    """Digest something secret in a way that makes guessing it from the state expensive."""
-    import hashlib
-
-    return hashlib.pbkdf2_hmac("sha256", text.encode(), salt.encode(), _ROUNDS).hex()
-
 
 def _sealed(value: Any, salt: str) -> str:
     return f"{salt}:{slow_digest(json.dumps(value, sort_keys=True), salt)}"
+
+
+def _go_hash(value: Any) -> str:
+    """Return the hash by which the Go provider notices that a write-only value has changed."""
+    text = value if isinstance(value, str) else go_json.dumps(value or None)
+    return sha256(text.encode()).hexdigest()
 
 
 def _counted(config: Model) -> dict[Path, Any]:
@@ -50,8 +49,8 @@ def plan_versions(config: M, planned: M, private: Private) -> M:
         if stored:
             unchanged = stored == _sealed(value, stored.partition(":")[0])
         else:
-            argument = str(path[-1]).removesuffix("_version")
-            unchanged = go_hashes.matches(private.foreign, argument, value)
+            go_hash = private.foreign.get(str(path[-1]).replace("_wo_version", "_wo_hash"))
+            unchanged = bool(go_hash and json.loads(b64decode(go_hash))["hash"] == _go_hash(value))
         return prior if unchanged else prior + 1
 
     return rebuild(planned, version) if counted else planned
@@ -65,7 +64,7 @@ def defer_versions(config: M, planned: M) -> M:
 
 def remember(config: Model, private: Private) -> None:
     # The Go provider's hashes are stale from here on, and unsalted.
-    private.foreign = {k: v for k, v in private.foreign.items() if not k.endswith(go_hashes.SUFFIX)}
+    private.foreign = {k: v for k, v in private.foreign.items() if not k.endswith("_wo_hash")}
     private.digests = {
         spell(path): _sealed(value, os.urandom(16).hex())
         for path, value in _counted(config).items()

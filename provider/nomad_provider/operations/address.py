@@ -2,14 +2,18 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypedDict
 
-from nomad_provider.client import Deadline, Json, Nomad, NomadError
-from nomad_provider.client.forbidden import SuppressForbidden
+from nomad_provider.client import Deadline, Json, Nomad, NomadError, SuppressForbidden
 from nomad_schemas.operations.jobs import JobOperation
 
 _JOB = "/v1/job/{}"
 _SECONDS_TO_SCHEDULE = 10
+
+
+class Scope(TypedDict):
+    namespace: str
+    region: str
 
 
 class Address(NamedTuple):
@@ -20,14 +24,14 @@ class Address(NamedTuple):
     region: str = ""
 
     @property
-    def scope(self) -> dict[str, Any]:
+    def scope(self) -> Scope:
         return {"namespace": self.namespace, "region": self.region}
 
-    def get(self, part: str = "", **query: Any) -> Any:
-        return self.nomad.get(_JOB + part, self.id, **self.scope, **query)
+    def get(self, part: str = "") -> Any:
+        return self.nomad.get(_JOB + part, self.id, **self.scope)
 
-    def find(self, part: str = "", **query: Any) -> Any:
-        return self.nomad.find(_JOB + part, self.id, **self.scope, **query)
+    def find(self, part: str = "", *, all: bool | None = None) -> Any:
+        return self.nomad.find(_JOB + part, self.id, all=all, **self.scope)
 
     def peek(self, part: str = "") -> Json | None:
         """Read for the sake of a warning, which a narrow token has to do without."""
@@ -38,6 +42,11 @@ class Address(NamedTuple):
 
     def watch(self, part: str, until: Deadline, **options: Any) -> Iterator[Any]:
         return self.nomad.watch(_JOB + part, self.id, until=until, **self.scope, **options)
+
+    def children(self, kind: str = "") -> list[Json]:
+        """List the jobs that this one has launched. `kind` is how their own names start."""
+        listed = self.nomad.get_all("/v1/jobs", prefix=f"{self.id}/{kind}", **self.scope)
+        return [job for job in listed if job["ParentID"] == self.id]
 
     def versions(self) -> list[Json]:
         """Return the versions that Nomad still keeps, newest first."""

@@ -66,15 +66,10 @@ class PeriodicLaunches:
                 self._next_second[parent] = Deadline(1)
 
 
-def _periodic_children(parent: Address) -> list[Json]:
-    listed = parent.nomad.get_all("/v1/jobs", prefix=f"{parent.id}/periodic-", **parent.scope)
-    return [job for job in listed if job["ParentID"] == parent.id]
-
-
 def _await_earlier_runs(parent: Address, until: Deadline, progress: Progress) -> None:
     """Nomad obeys `prohibit_overlap` only for the launches of the schedule."""
     for _ in parent.nomad.poll(until, every=1):
-        running = [job["ID"] for job in _periodic_children(parent) if job["Status"] != "dead"]
+        running = [job["ID"] for job in parent.children("periodic-") if job["Status"] != "dead"]
         if not running:
             return
         progress.say(f'Waiting for job "{min(running)}" to end.')
@@ -90,7 +85,7 @@ def _force(parent: Address) -> Address:
     nomad = parent.nomad
 
     def children() -> dict[int, Json]:
-        return {job["JobModifyIndex"]: job for job in _periodic_children(parent)}
+        return {job["JobModifyIndex"]: job for job in parent.children("periodic-")}
 
     def landed() -> Json | None:
         now = children()

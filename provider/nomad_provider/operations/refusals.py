@@ -1,10 +1,9 @@
-"""Why an operation does not fit a job. Each refusal names the argument to correct."""
+"""Why an operation cannot be carried out on a job. Each refusal names the way out."""
 
 from collections.abc import Callable, Collection
 from contextlib import suppress
 
-from nomad_provider.client import Json, UnreachableError
-from nomad_provider.client.forbidden import SuppressForbidden
+from nomad_provider.client import Json, SuppressForbidden, UnreachableError
 from nomad_provider.diagnostics.errors import ProviderError
 from nomad_provider.diagnostics.report import Notice
 from nomad_provider.lifecycle.identity import Identity
@@ -118,3 +117,17 @@ def _require_names(
             f"has no {quoted(strangers)} among the {argument} to choose from: {quoted(choices)}"
         )
         raise _unfit(job, reason, argument)
+
+
+def lost_outcome(job_id: str, *, to_accept: str, to_repeat: str) -> ProviderError:
+    """The refusal for work that must run once, when nobody can say any more whether it has.
+
+    Each way out is an instruction, such as "run `terraform untaint 'ADDRESS'`".
+    """
+    return ProviderError(
+        f'The outcome of job "{job_id}" is lost',
+        "An earlier apply started it and did not see it end, and Nomad has collected it since. "
+        "Find out whether it did its work.\n\n"
+        f"If it did, {to_accept}.\nTo run it again, {to_repeat}.\n"
+        "To destroy everything, run `terraform destroy -refresh=false`.",
+    )

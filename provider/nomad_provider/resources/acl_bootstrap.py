@@ -1,8 +1,14 @@
 from contextlib import suppress
 
-from nomad_provider.client import Deadline, Json, NomadError, UnreachableError
+from nomad_provider.client import (
+    Deadline,
+    Json,
+    NomadError,
+    NotBootstrappedError,
+    SuppressSaying,
+    UnreachableError,
+)
 from nomad_provider.client.bootstrap import ALREADY_DONE
-from nomad_provider.client.errors import NotBootstrappedError
 from nomad_provider.client.settings import TOKEN_HEADER
 from nomad_provider.diagnostics.errors import NotFoundError, ProviderError
 from nomad_provider.framework.base import Resource
@@ -49,13 +55,11 @@ class AclBootstraps(
 
     def read(self, state: AclBootstrap) -> AclBootstrap:
         """Revoking the token does not undo the bootstrap, and the provider may have no token."""
-        try:
+        with SuppressSaying(*_TOKEN_REFUSED):
             self.nomad.get(_TOKEN, state.id)
-        except NomadError as error:
-            if not error.says(*_TOKEN_REFUSED):
-                raise
-            if not self.nomad.is_bootstrapped():
-                raise NotFoundError("The cluster is not bootstrapped") from error
+            return state
+        if not self.nomad.is_bootstrapped():
+            raise NotFoundError("The cluster is not bootstrapped")
         return state
 
     def imported(self, stub: AclBootstrap) -> AclBootstrap:
@@ -79,13 +83,11 @@ class AclBootstraps(
     def write(self, plan: AclBootstrap) -> AclBootstrap:
         secret = _secret(plan)
         self.report.conceal(secret)
-        try:
+        with SuppressSaying(*ALREADY_DONE):
             token = self.nomad.put(_BOOTSTRAP, body={"BootstrapSecret": secret})
-        except NomadError as error:
-            if not error.says(*ALREADY_DONE):
-                raise
-            if not (token := self._management_token(plan)):
-                raise _too_late() from error
+            return from_api(AclBootstrap, token, plan)
+        if not (token := self._management_token(plan)):
+            raise _too_late()
         return from_api(AclBootstrap, token, plan)
 
     def removes_object(self, state: AclBootstrap) -> bool:

@@ -2,8 +2,7 @@
 
 from typing import Any
 
-from nomad_provider.client import Deadline, Json, NomadError
-from nomad_provider.client.forbidden import SuppressForbidden
+from nomad_provider.client import Deadline, Json, NomadError, SuppressForbidden
 from nomad_provider.diagnostics.errors import ProviderError
 from nomad_provider.lifecycle.change import Change
 from nomad_provider.lifecycle.handlers import HoldsData

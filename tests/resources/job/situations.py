@@ -1,16 +1,15 @@
 """A job that was applied, what may happen to it afterwards, and the facts that a plan would get."""
 
 import copy
-from concurrent.futures import Future
 from types import SimpleNamespace
 from unittest.mock import patch
 
 from nomad_provider.diagnostics.errors import ProviderError
 from nomad_provider.diagnostics.report import Report
+from nomad_provider.framework.session import Session
 from nomad_provider.jobspec.comparing.compare import changes_between
 from nomad_provider.jobspec.parsing.parse import Parsed
 from nomad_provider.lifecycle.change import Change
-from nomad_provider.lifecycle.peers import Peers
 from nomad_provider.lifecycle.plan import plan_block
 from nomad_provider.lifecycle.private import Private
 from nomad_provider.lifecycle.write_only import plan_versions
@@ -58,12 +57,7 @@ class Story:
         self.files, self.record, self.live = files, JobRecord(), None
         self.after_refresh, self.shaped, self._index = True, shaped, 0
         self.facts = {"can_ask": True, "deployment": None, "named": None, "explains": False}
-        self.facts |= {
-            "objections": [],
-            "may_not_fit": False,
-            "peers": Peers(),
-            "is_in_apply": False,
-        }
+        self.facts |= {"objections": [], "may_not_fit": False, "is_in_apply": False}
         self.applied()
 
     def applied(self):
@@ -140,8 +134,7 @@ class Story:
         return self
 
     def explained(self, *differences, **groups):
-        run = Future()
-        run.set_result(DryRun(groups, {}, []))
+        run = DryRun(groups, {}, [])
         return self.given(explains=True, differences=list(differences), dry_run=run)
 
     def unrefreshed(self):
@@ -156,7 +149,8 @@ class Story:
             {**now.over(self.live, self.record.counts, arguments), "Priority": 50},
         )
         facts = {"wanted": now, "live": self.live, "matches_live": bool(same), "nomad": self.nomad}
-        facts["about"] = lambda _: SimpleNamespace(**facts | self.facts)
+        facts["session"] = Session()
+        facts["session"].nomad = self.nomad if self.facts["can_ask"] else None
         situation = Situation(self.state, self.config, arguments, self.record, self.after_refresh)
         return situation, SimpleNamespace(**facts | self.facts)
 
@@ -172,7 +166,8 @@ class Story:
         change = Change(
             self.state, self.config, situation.arguments, after_refresh=self.after_refresh
         )
-        planning.plan_update(change, situation, facts, report)
+        with patch.object(planning, "Facts", lambda *_: facts):
+            planning.plan_update(change, situation, facts, report)
         return change, "\n".join(f"{d.summary}: {d.detail}" for d in report.diagnostics())
 
     def predicted(self):

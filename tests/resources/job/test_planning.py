@@ -135,7 +135,8 @@ def test_a_warning_says_only_what_the_diff_does_not(story, words):
 
 def deploying(status="running", **group):
     group = {"DesiredCanaries": 2, "HealthyAllocs": 1, "Promoted": False, **group}
-    deployment = {"ID": "d", "Status": status, "TaskGroups": {"g": {"AutoPromote": False, **group}}}
+    groups = {"g": {"AutoPromote": False, **group}}
+    deployment = {"ID": "d", "JobID": "web", "Status": status, "TaskGroups": groups}
     return Story(CANARY).reports(Stable=False).given(deployment=deployment)
 
 
@@ -205,7 +206,8 @@ class TestCreate:
             None, config, plan_block(config, None), predecessor=predecessor, after_refresh=True
         )
         with patch.object(facts, "objections", lambda *_: list(objections)):
-            planning.plan_create(change, cache, Peers(), report)
+            session = SimpleNamespace(nomad=cache.nomad, peers=Peers(), kept=lambda _: cache)
+            planning.plan_create(change, session, report)
         return change.planned, [diagnostic.summary for diagnostic in report.diagnostics()]
 
     def test_what_is_known(self):

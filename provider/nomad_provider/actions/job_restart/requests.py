@@ -3,8 +3,7 @@
 from concurrent.futures import ThreadPoolExecutor
 
 from nomad_provider.actions.job_restart.decide import Target
-from nomad_provider.client import Deadline, Json, NomadError
-from nomad_provider.client.forbidden import SuppressForbidden
+from nomad_provider.client import Deadline, Json, SuppressForbidden, SuppressSaying
 from nomad_provider.operations.address import Address
 from nomad_provider.operations.health import causes, judge
 
@@ -32,7 +31,8 @@ def _restart(address: Address, until: Deadline, target: Target, task: str) -> No
                 return True
         return None
 
-    try:
+    # It may have just stopped or crashed, as the wait will see.
+    with SuppressSaying("alloc that should not run", "Task not running"):
         nomad.put(
             "/v1/client/allocation/{}/restart",
             allocation_id,
@@ -41,10 +41,6 @@ def _restart(address: Address, until: Deadline, target: Target, task: str) -> No
             seconds=max(until.remaining, _SECONDS_TO_REPORT),
             **address.scope,
         )
-    except NomadError as error:
-        # It has just stopped or crashed, as the wait will see.
-        if not error.says("alloc that should not run", "Task not running"):
-            raise
 
 
 def lack_of_room(address: Address, job: Json, names: set[str]) -> list[str]:

@@ -5,8 +5,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple, TypeVar
 
-from nomad_provider.client import Json, Nomad, NomadError
-from nomad_provider.client.errors import RequestError
+from nomad_provider.client import Json, Nomad, NomadError, RequestError, SuppressForbidden
 from nomad_provider.commands.export.hcl import quoted
 from nomad_provider.commands.export.scope import (
     JOB,
@@ -19,7 +18,7 @@ from nomad_provider.commands.export.scope import (
     matches,
 )
 from nomad_provider.commands.export.states import States
-from nomad_provider.diagnostics.errors import NotFoundError, ProviderError
+from nomad_provider.diagnostics.errors import ProviderError
 from nomad_provider.framework.session import Session
 from nomad_provider.listing import Entry, entries
 from nomad_provider.resources import scheduler_config
@@ -111,13 +110,9 @@ class Inventory:
 
     def _check_namespaces(self) -> None:
         for name in self.scope.namespaces:
-            try:
-                self.nomad.get("/v1/namespace/{}", name)
-            except NotFoundError:
-                raise ProviderError(f'Nomad has no namespace "{name}"') from None
-            except NomadError as error:
-                if error.status != FORBIDDEN:
-                    raise
+            with SuppressForbidden():
+                if not self.nomad.find("/v1/namespace/{}", name):
+                    raise ProviderError(f'Nomad has no namespace "{name}"')
 
     def _try_to_list(self, type_name: str, namespace: str) -> list[Entry]:
         try:

@@ -2,7 +2,7 @@
 
 import re
 
-from nomad_provider.client import Nomad, NomadError
+from nomad_provider.client import Nomad
 from nomad_provider.commands.export.draft import Draft, Offer
 from nomad_provider.commands.export.existing import JOBSPECS
 from nomad_provider.commands.export.hcl import Verbatim, as_json
@@ -10,6 +10,7 @@ from nomad_provider.diagnostics.errors import ProviderError
 from nomad_provider.generation.configuration import configuration_of
 from nomad_provider.jobspec.source import VAR_FILES, VARS
 from nomad_provider.jobspec.walk import blocks
+from nomad_provider.operations.address import Address
 from nomad_provider.resources.job import generating
 from nomad_schemas.core import Model, replace
 from nomad_schemas.job import Hcl2, Job, JobTimeouts
@@ -49,12 +50,8 @@ def offers_of(nomad: Nomad, type_name: str, state: Model) -> set[Offer]:
 def _plugins_run_by(nomad: Nomad, job: Job) -> list[str]:
     if not re.search("(?i)csi_?plugin", job.jobspec or ""):
         return []
-    try:
-        live = nomad.get("/v1/job/{}", job.id, namespace=job.namespace or "default")
-    except NomadError as error:
-        if error.status not in (403, 404):  # a state may hold a job that is gone, or hidden
-            raise
-        return []
+    # A state may hold a job that is gone, or hidden.
+    live = Address(nomad, job.id, job.namespace or "default").peek() or {}
     return [block["ID"] for name, block in blocks(live) if name == "CSIPluginConfig"]
 
 

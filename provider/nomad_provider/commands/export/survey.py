@@ -3,8 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable
 
-from nomad_provider.client import NomadError
-from nomad_provider.client.errors import RequestError
+from nomad_provider.client import NomadError, RequestError
 from nomad_provider.commands.export.draft import Draft
 from nomad_provider.commands.export.existing import Existing
 from nomad_provider.commands.export.inventory import FORBIDDEN, Inventory, is_failure, side_by_side

@@ -3,8 +3,7 @@
 import re
 from collections.abc import Callable
 
-from nomad_provider.client import Json, Nomad, NomadError
-from nomad_provider.client.errors import RequestError
+from nomad_provider.client import Json, Nomad, NomadError, RequestError
 from nomad_provider.diagnostics.errors import ProviderError
 from nomad_provider.jobspec.hcl.heredocs import without_long_heredocs
 from nomad_provider.jobspec.hcl.syntax import is_json, position

@@ -8,7 +8,7 @@ import json
 import unicodedata
 from typing import Any
 
-from nomad_provider.client import Json, Nomad, NomadError
+from nomad_provider.client import Json, Nomad, SuppressForbidden
 from nomad_provider.jobspec.comparing.compare import changes
 from nomad_provider.jobspec.comparing.prune import SERVER_MADE, pruned
 from nomad_provider.jobspec.comparing.registration import comparable
@@ -17,6 +17,7 @@ from nomad_provider.jobspec.parsing import json_job
 from nomad_provider.jobspec.parsing.defaults import Defaults, with_defaults
 from nomad_provider.jobspec.parsing.parse import Parser
 from nomad_provider.jobspec.walk import pairs_by_name, pairs_by_position
+from nomad_provider.support.go_json import with_whole_numbers
 
 _USUAL_PRIORITY = 50
 #: Nomad adds to these. What it added can be told only when the rest of the job is there.
@@ -28,13 +29,9 @@ _ENVOY_KINDS = ("connect-proxy:", "connect-ingress:", "connect-terminating:", "c
 
 def readable_json(parser: Parser, stored: Json) -> str:
     """Return a JSON jobspec that gives this job. If need be, it spells everything out."""
-    try:
-        defaults = parser.defaults(stored["Type"])
-    except NomadError as error:
-        if error.status != 403:  # only the parser knows the defaults
-            raise
-        return _text(_spelt_out(stored, "Job"))
-    return without_defaults(parser.nomad, stored, defaults)
+    with SuppressForbidden():  # only the parser knows the defaults
+        return without_defaults(parser.nomad, stored, parser.defaults(stored["Type"]))
+    return _text(_spelt_out(stored, "Job"))
 
 
 def without_defaults(nomad: Nomad, stored: Json, defaults: Defaults) -> str:
@@ -117,11 +114,7 @@ def _spelt_out(value: Any, name: str) -> Any:
 
 
 def _text(job: Json) -> str:
-    def number(text: str) -> float:
-        return int(value) if (value := float(text)).is_integer() and abs(value) < 2**53 else value
-
-    ordered = json.loads(json_job.encode(job), parse_float=number)
-    document = {"ID": job["ID"], **ordered}
+    document = {"ID": job["ID"], **with_whole_numbers(json.loads(json_job.encode(job)))}
     text = json.dumps(document, indent=2, ensure_ascii=False)
     # Terraform composes accents in every string that it handles, but leaves escapes alone.
     return (

@@ -2,11 +2,11 @@
 
 import json
 from collections.abc import Mapping
-from typing import Any
 
 from nomad_provider.client import Json
 from nomad_provider.jobspec.comparing.prune import pruned
 from nomad_provider.jobspec.comparing.registration import as_written
+from nomad_provider.support.go_json import with_whole_numbers
 
 
 def rendered(
@@ -26,12 +26,4 @@ def rendered(
             group["Count"] = count
         for task in () if with_resources else group.get("Tasks", ()):
             task.pop("Resources", None)
-    return json.dumps(_plain_numbers(result), sort_keys=True, separators=(",", ":"))
-
-
-def _plain_numbers(value: Any) -> Any:
-    if isinstance(value, dict):
-        return {key: _plain_numbers(item) for key, item in value.items()}
-    if isinstance(value, list):
-        return [_plain_numbers(item) for item in value]
-    return int(value) if isinstance(value, float) and value.is_integer() else value
+    return json.dumps(with_whole_numbers(result), sort_keys=True, separators=(",", ":"))

@@ -11,7 +11,7 @@ from collections.abc import Collection, Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
-from nomad_provider.client import Json, Nomad, NomadError, Query
+from nomad_provider.client import Json, Nomad, Query, SuppressSaying
 from nomad_provider.diagnostics.errors import ProviderError
 from nomad_provider.jobspec.comparing.text import same_text
 from nomad_provider.jobspec.hcl.syntax import MalformedError, first_statement
@@ -65,11 +65,8 @@ def stored_source(nomad: Nomad, job: Json, region: str) -> Recovered | None:
     """
     scope: Query = {"namespace": job["Namespace"], "region": region, "version": job["Version"]}
     for _ in range(_MOST_TRIES):
-        try:
+        with SuppressSaying("invalid URL escape"):
             return recover(nomad.find("/v1/job/{}/submission", job["ID"], **scope) or {})
-        except NomadError as error:
-            if not error.says("invalid URL escape"):
-                raise
     return None
 
 

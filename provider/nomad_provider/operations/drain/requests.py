@@ -2,8 +2,7 @@
 
 from collections.abc import Iterator
 
-from nomad_provider.client import Json, Nomad, NomadError
-from nomad_provider.client.forbidden import SuppressForbidden
+from nomad_provider.client import Json, Nomad, NomadError, SuppressForbidden, SuppressSaying
 from nomad_provider.operations.drain.decide import FOR_DESTROY
 
 NODE = "/v1/node/{}"
@@ -29,11 +28,8 @@ def make_ineligible(nomad: Nomad, node_id: str) -> None:
 
 
 def _send(nomad: Nomad, node_id: str, body: Json) -> None:
-    try:
+    with SuppressSaying("node not found"):
         nomad.put(f"{NODE}/drain", node_id, body=body)
-    except NomadError as error:
-        if not error.says("node not found"):
-            raise
 
 
 def allocations_on(nomad: Nomad, node_id: str) -> list[Json]:

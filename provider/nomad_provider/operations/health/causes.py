@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from nomad_provider.client import Json, NomadError
 from nomad_provider.diagnostics.masking import PLACEHOLDER
+from nomad_provider.diagnostics.report import Notice
 from nomad_provider.operations.address import Address
 from nomad_provider.operations.health import judge, verdicts
 
@@ -103,6 +104,18 @@ def of_deployment(deployment: Json) -> str:
     reverts = any(group["AutoRevert"] for group in verdicts.groups_of(deployment).values())
     ending = "fails it and reverts the job" if reverts else "fails it"
     return f"{text}. It goes on in Nomad, which {ending} if it misses its progress_deadline."
+
+
+def of_waiting_canaries(deployment: Json) -> Notice:
+    groups = [verdicts.groups_of(deployment)[name] for name in verdicts.unpromoted(deployment)]
+    healthy, wanted = (sum(g[key] for g in groups) for key in ("HealthyAllocs", "DesiredCanaries"))
+    detail = (
+        f"The old version still runs, and {healthy} of {wanted} canaries are healthy. Run "
+        f"`nomad deployment promote {deployment['ID']}`, or set promote_canaries."
+    )
+    if ignored := verdicts.with_ignored_auto_promote(deployment):
+        detail += f" Nomad ignores auto_promote in {quoted(ignored)}, as another group lacks it."
+    return Notice(f'Job "{deployment["JobID"]}" has canaries that await promotion', detail)
 
 
 def of_endings(allocations: Iterable[Json]) -> list[str]:

@@ -2,7 +2,7 @@
 
 import re
 
-from nomad_provider.client.errors import RequestError
+from nomad_provider.client import RequestError
 from nomad_provider.host import host
 from nomad_provider.operations.address import Address
 from nomad_provider.operations.health.causes import TroubledTask, of_task, without_credentials

@@ -103,14 +103,17 @@ def unpromoted(deployment: Json) -> list[str]:
     return sorted(name for name, g in groups if g["DesiredCanaries"] and not g["Promoted"])
 
 
-def _promotes_itself(deployment: Json) -> bool:
-    """Nomad does so only if every group with canaries asks for it, promoted ones included."""
-    return all(g["AutoPromote"] for g in groups_of(deployment).values() if g["DesiredCanaries"])
+def held_back(deployment: Json) -> list[str]:
+    """Name the groups that wait for somebody to promote them.
+
+    Nomad does that only if every group with canaries asks for it, promoted ones included.
+    """
+    with_canaries = (g for g in groups_of(deployment).values() if g["DesiredCanaries"])
+    return [] if all(g["AutoPromote"] for g in with_canaries) else unpromoted(deployment)
 
 
 def with_ignored_auto_promote(deployment: Json) -> list[str]:
-    held = [] if _promotes_itself(deployment) else unpromoted(deployment)
-    return [name for name in held if groups_of(deployment)[name]["AutoPromote"]]
+    return [name for name in held_back(deployment) if groups_of(deployment)[name]["AutoPromote"]]
 
 
 def step_of(deployment: Json) -> tuple[object, ...]:
@@ -138,17 +141,10 @@ def of_deployment(deployment: Json, only: Collection[str] = ()) -> Verdict:
         return SUCCEEDED
     if deployment["Status"] in ("failed", "cancelled"):
         return failed("was not deployed")
-    groups, held = groups_of(deployment), unpromoted(deployment)
+    groups, held = groups_of(deployment), held_back(deployment)
     chosen = [name for name in groups if name in only or not only]
-    if (
-        not held
-        or _promotes_itself(deployment)
-        or any(
-            groups[name]["HealthyAllocs"]
-            < groups[name]["DesiredCanaries" if name in held else "DesiredTotal"]
-            for name in chosen
-        )
-    ):
+    wanted = {n: groups[n]["DesiredCanaries" if n in held else "DesiredTotal"] for n in chosen}
+    if not held or any(groups[name]["HealthyAllocs"] < wanted[name] for name in chosen):
         return waiting("was not deployed")
     return PROMOTABLE if set(held) & set(chosen) else SUCCEEDED
 

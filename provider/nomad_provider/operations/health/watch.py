@@ -3,8 +3,7 @@
 import time
 from collections.abc import Iterable
 
-from nomad_provider.client import Json
-from nomad_provider.client.errors import RequestError
+from nomad_provider.client import Json, RequestError
 from nomad_provider.operations.address import Address
 from nomad_provider.operations.health import causes, judge, task_logs
 from nomad_provider.operations.health.judge import Finding, Terms

@@ -6,7 +6,7 @@ from nomad_provider.client import Deadline, Json, NomadError
 from nomad_provider.diagnostics.report import Notice
 from nomad_provider.operations.address import Address
 from nomad_provider.operations.health import verdicts
-from nomad_provider.operations.health.causes import quoted
+from nomad_provider.operations.health.causes import of_waiting_canaries
 from nomad_provider.operations.health.verdicts import PROMOTABLE, SUCCEEDED, Verdict
 from nomad_provider.operations.waits.deployment import DeploymentWait
 from nomad_provider.operations.waits.progress import ProgressDeadline
@@ -34,7 +34,7 @@ class JobWait(DeploymentWait):
         verdict = self._await_job()
         self.require(verdict)
         if verdict is PROMOTABLE and self.deployment:
-            self.warnings.append(self._promotion_advice(self.deployment))
+            self.warnings.append(of_waiting_canaries(self.deployment))
         return self.warnings
 
     def _skip_reschedule_delay(self) -> None:
@@ -55,11 +55,3 @@ class JobWait(DeploymentWait):
         if verdict is PROMOTABLE and self._arguments.promote_canaries:
             return verdicts.waiting("was not promoted")
         return verdict
-
-    def _promotion_advice(self, deployment: Json) -> Notice:
-        advice = f"Run `nomad deployment promote {deployment['ID']}`, or set promote_canaries."
-        if ignored := verdicts.with_ignored_auto_promote(deployment):
-            advice += (
-                f" Nomad ignores auto_promote in {quoted(ignored)}, as another group lacks it."
-            )
-        return Notice(f'Job "{self.job["ID"]}" has canaries that await promotion', advice)

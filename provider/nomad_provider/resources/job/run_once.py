@@ -5,11 +5,11 @@ So the evidence is in Nomad: the version is registered with a tag, and Nomad (si
 collects a tagged job. The tag stays until the next version or the destroy.
 """
 
-from nomad_provider.client import Json, NomadError
+from nomad_provider.client import Json, SuppressForbidden, SuppressSaying
 from nomad_provider.diagnostics.errors import ProviderError
 from nomad_provider.jobspec.comparing.text import same_text
 from nomad_provider.operations.address import Address
-from nomad_provider.operations.lost_outcome import lost_outcome
+from nomad_provider.operations.refusals import lost_outcome
 from nomad_provider.resources.job.wanted import source_of
 from nomad_schemas.job import Job
 
@@ -27,12 +27,9 @@ def remove_tags(address: Address) -> None:
     """Let Nomad collect the job again. A stop copies the tag, so several versions may have it."""
     versions = (address.find("/versions") or {}).get("Versions") or ()
     for _ in filter(has_tag, versions):
-        try:
+        with SuppressForbidden(), SuppressSaying("not found"):  # the job only stays longer
             path = "/v1/job/{}/versions/{}/tag"
             address.nomad.delete(path, address.id, TAG["Name"], **address.scope)
-        except NomadError as error:
-            if not (error.status == 403 or error.says("not found")):  # the job only stays longer
-                raise
 
 
 def has_same_inputs(one: Job, other: Job) -> bool:

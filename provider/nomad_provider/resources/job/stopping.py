@@ -17,7 +17,8 @@ def stop(address: Address, job: Job, until: Deadline, report: Report) -> None:
     # The purge comes last. It hides the job's allocations, and it takes the job from the state,
     # so that no later destroy could finish what this one fails to.
     address.deregister(purge=False)
-    jobs = [*(_children(address) if job.stop_children_on_destroy else ()), address]
+    children = address.children() if job.stop_children_on_destroy else []
+    jobs = [*(address._replace(id=child["ID"]) for child in children), address]
     for child in jobs[:-1]:
         child.deregister(purge=False)
     try:
@@ -31,11 +32,6 @@ def stop(address: Address, job: Job, until: Deadline, report: Report) -> None:
         if (live := each.find()) and not live["Stop"]:
             raise refusals.edited_since_plan(live)
         each.deregister(purge=True)
-
-
-def _children(parent: Address) -> list[Address]:
-    listed = parent.nomad.get_all("/v1/jobs", prefix=f"{parent.id}/", **parent.scope)
-    return [parent._replace(id=job["ID"]) for job in listed if job["ParentID"] == parent.id]
 
 
 def await_end(address: Address, until: Deadline) -> None:

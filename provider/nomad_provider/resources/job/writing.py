@@ -3,8 +3,7 @@
 from collections.abc import Callable
 from contextlib import suppress
 
-from nomad_provider.client import Deadline, Json, NomadError
-from nomad_provider.client.errors import RequestError
+from nomad_provider.client import Deadline, Json, RequestError, SuppressForbidden
 from nomad_provider.diagnostics.errors import CancelledError, ProviderError
 from nomad_provider.framework.base import Resource
 from nomad_provider.jobspec.comparing.compare import dropped_paths
@@ -225,8 +224,7 @@ class JobWriter:
                 replace(self._state, deployment_id=last["ID"], deployment_status=last["Status"])
             )
         self._record.after_success(self._state)
-        for notice in notices:
-            self._handler.warn(*notice)
+        self._handler.report.warn_all(notices)
         return self._read_again(address, stored)
 
     def _require_planned_job(self, address: Address, live: Json | None) -> None:
@@ -345,12 +343,9 @@ def _stored_at(address: Address, index: int) -> Json:
 
 
 def _may_exist(address: Address, volume: str) -> bool:
-    try:
+    with SuppressForbidden():
         return address.nomad.find("/v1/volume/csi/{}", volume, **address.scope) is not None
-    except NomadError as error:
-        if error.status != 403:
-            raise
-        return True
+    return True
 
 
 def _named(state: Job, address: Address, index: int) -> Job:

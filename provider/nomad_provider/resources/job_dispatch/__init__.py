@@ -13,8 +13,7 @@ from contextlib import suppress
 from functools import partial
 from typing import Literal
 
-from nomad_provider.client import Deadline, Json
-from nomad_provider.client.forbidden import SuppressForbidden
+from nomad_provider.client import Deadline, Json, SuppressForbidden
 from nomad_provider.diagnostics.errors import CancelledError, NotFoundError, ProviderError
 from nomad_provider.framework.base import Resource
 from nomad_provider.lifecycle.change import Change
@@ -24,7 +23,6 @@ from nomad_provider.lifecycle.private import Record
 from nomad_provider.operations import children, refusals
 from nomad_provider.operations.address import Address, address_in
 from nomad_provider.operations.children import Standing
-from nomad_provider.operations.lost_outcome import lost_outcome
 from nomad_provider.operations.waits.progress import Progress
 from nomad_provider.resources._shared.features import require_version
 from nomad_provider.resources.job_dispatch import work
@@ -93,13 +91,12 @@ class JobDispatches(Resource[DispatchedJob], name="nomad_job_dispatch"):
         wanted = replace(planned, payload_wo=change.config.payload_wo)
         address = address_in(self.nomad, planned)
         fits = partial(refusals.of_dispatch, config=wanted)
-        for warning in refusals.check_at_plan(address, self.peers, fits):
-            self.warn(*warning)
+        self.report.warn_all(refusals.check_at_plan(address, self.peers, fits))
 
     def _require_outcome(self, state: DispatchedJob, to_accept: str) -> Standing:
         standing = children.standing_of(self._child(state))
         if standing is Standing.LOST:
-            raise lost_outcome(state.id, to_accept=to_accept, to_repeat=_FORGET)
+            raise refusals.lost_outcome(state.id, to_accept=to_accept, to_repeat=_FORGET)
         return standing
 
     def create(self, plan: DispatchedJob) -> DispatchedJob:
@@ -160,7 +157,7 @@ class JobDispatches(Resource[DispatchedJob], name="nomad_job_dispatch"):
         if standing is Standing.FAILED:
             return False
         if standing is Standing.LOST and not plan.detach:
-            raise lost_outcome(child.id, to_accept=_DETACH, to_repeat="change triggers")
+            raise refusals.lost_outcome(child.id, to_accept=_DETACH, to_repeat="change triggers")
         # An update's token comes from its state, and a schedule is retired by a stop.
         if is_update or job["Periodic"] is not None or _mark(child, job, retired=False):
             return True

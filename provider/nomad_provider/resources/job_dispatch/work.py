@@ -6,14 +6,12 @@ the number of children that were passed over. Nothing in it is random, so any ma
 child of an apply that was killed, for as long as Nomad keeps that child.
 """
 
-import json
 from collections.abc import Iterator
-from hashlib import sha256
 from itertools import count
 
-from nomad_provider.client import Json
-from nomad_provider.client.forbidden import SuppressForbidden
+from nomad_provider.client import Json, SuppressForbidden
 from nomad_provider.operations.address import Address
+from nomad_provider.support.digests import digest
 from nomad_schemas.core import fields, known
 from nomad_schemas.operations.launches import DispatchedJob
 
@@ -21,7 +19,7 @@ _ARGUMENTS = ("job_id", "namespace", "meta", "payload", "payload_wo_version", "t
 
 
 def _digest(*values: object) -> str:
-    return sha256(json.dumps(values, sort_keys=True).encode()).hexdigest()[:24]
+    return digest(values)[:24]
 
 
 def digest_of(model: DispatchedJob) -> str | None:

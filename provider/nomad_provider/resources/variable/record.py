@@ -5,7 +5,7 @@ import os
 
 from nomad_provider.client import Json
 from nomad_provider.lifecycle.private import Record
-from nomad_provider.lifecycle.write_only import slow_digest
+from nomad_provider.support.digests import slow_digest
 
 
 class VariableRecord(Record):

@@ -2,8 +2,7 @@
 
 from collections.abc import Callable
 
-from nomad_provider.client import Deadline, Json, Nomad, NomadError
-from nomad_provider.client.forbidden import SuppressForbidden
+from nomad_provider.client import Deadline, Json, Nomad, NomadError, SuppressForbidden
 from nomad_provider.diagnostics.errors import ProviderError
 
 #: A plugin whose job the same run submits gets this long to appear.

@@ -3,9 +3,14 @@
 from contextlib import suppress
 from typing import ClassVar, Literal
 
-from nomad_provider.client import Deadline, Json, NomadError, UnreachableError
-from nomad_provider.client.errors import NotBootstrappedError
-from nomad_provider.client.forbidden import SuppressForbidden
+from nomad_provider.client import (
+    Deadline,
+    Json,
+    NomadError,
+    NotBootstrappedError,
+    SuppressForbidden,
+    UnreachableError,
+)
 from nomad_provider.diagnostics.errors import NotConfiguredError, NotFoundError, ProviderError
 from nomad_provider.diagnostics.report import Notice
 from nomad_provider.framework.base import Resource
@@ -115,8 +120,7 @@ class Volumes(Resource[V], ChecksDestroy[V], LeavesObjects[V]):
     def plan(self, change: Change[V]) -> None:
         prior = change.prior
         decision = self._plan_update(change, prior) if prior else self._plan_create(change)
-        for notice in decision.notices:
-            self.warn(*notice)
+        self.report.warn_all(decision.notices)
         change.must_write = decision.step is not VolumeStep.LEAVE
         change.replaced_by = list(decision.replaced_by)
         change.data = self.data_asked_for(change)
@@ -170,8 +174,7 @@ class Volumes(Resource[V], ChecksDestroy[V], LeavesObjects[V]):
 
     def _plan_update(self, change: Change[V], prior: V) -> VolumeDecision:
         change.keep("id")
-        for notice in self.rules.keep_as_nomad_would(change):
-            self.warn(*notice)
+        self.report.warn_all(self.rules.keep_as_nomad_would(change))
         sizes.keep_bytes(change)
         volume = self.find(prior) if change.writes else None
         live = self.facts_about(volume, change.planned) if volume else None

@@ -3,13 +3,13 @@
 from contextlib import suppress
 from typing import Any, TypeVar
 
-from nomad_provider.client import Deadline, Json, NomadError
+from nomad_provider.client import Deadline, Json, NomadError, SuppressSaying
 from nomad_provider.diagnostics.errors import CancelledError, ProviderError
 from nomad_provider.framework.base import NAMESPACE, Prerequisite
 from nomad_provider.framework.lists import Listed, Listing
 from nomad_provider.lifecycle.change import Change
 from nomad_provider.lifecycle.handlers import UpgradesState
-from nomad_provider.lifecycle.identity import Identity, Revision, named_by
+from nomad_provider.lifecycle.identity import Identity, named_by
 from nomad_provider.resources._shared.documents import newer_fields
 from nomad_provider.resources.volumes import claims, refusals, sizes
 from nomad_provider.resources.volumes.decide import LiveVolume
@@ -35,6 +35,7 @@ def path_on_node(volume: HostBase) -> Identity:
 class HostVolumes(Volumes[H], Listed[H], UpgradesState):
     kind = "host volume"
     api_type = "host"
+    mark = "ModifyTime"
     prerequisites = {"namespace": NAMESPACE, "node_id": Prerequisite("node", "/v1/node/{}")}
     rules: HostRules[H]
     #: The path of the create or register call.
@@ -50,12 +51,6 @@ class HostVolumes(Volumes[H], Listed[H], UpgradesState):
     def names(self, volume: H) -> tuple[Identity, ...]:
         place = self.place(volume)
         return (self.identity(volume), place) if place.values[1] else (self.identity(volume),)
-
-    def revision(self, state: H) -> Revision:
-        """Only a write moves `ModifyTime`, as when another resource takes the volume over."""
-        volume = self.fetch(state)
-        edit = self.edit_of(state, self.from_document(state, volume))
-        return Revision(volume["CreateIndex"], edit, volume["ModifyTime"])
 
     def listing(self, state: H) -> Listing:
         return Listing("/v1/volumes", "ID", namespace=state.home, type="host")
@@ -157,12 +152,9 @@ class HostVolumes(Volumes[H], Listed[H], UpgradesState):
         live = self.wait_until_unused(state, until, "deleted")
         if live["PluginID"] and not self.rules.owns_data:
             raise refusals.made_by_plugin(self.label(state))
-        try:
-            self._delete(state, until)
-        except NomadError as error:
-            if not error.says("without force=true"):
-                raise
-            self._remove_without_node(state, until)
+        with SuppressSaying("without force=true"):
+            return self._delete(state, until)
+        return self._remove_without_node(state, until)
 
     def _remove_without_node(self, state: H, until: Deadline) -> None:
         """Nomad answers alike for a node that is down and one that is gone for good."""
