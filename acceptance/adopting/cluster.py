@@ -56,17 +56,6 @@ def post(nomad, job):
     nomad.put("/v1/jobs", body={"Job": job})
 
 
-def purge(nomad, job_id, namespace="default"):
-    """Nomad 1.11.3 can crash if a job is purged while the scheduler is placing it."""
-
-    def is_scheduled():
-        evaluations = nomad.get("/v1/job/{}/evaluations", job_id, namespace=namespace)
-        return all(each["Status"] != "pending" or each.get("WaitUntil") for each in evaluations)
-
-    wait_for(is_scheduled, "the scheduler")
-    nomad.delete("/v1/job/{}", job_id, namespace=namespace, purge="true")
-
-
 def parsed(nomad, text, **variables):
     assignments = "".join(f"{name} = {json.dumps(value)}\n" for name, value in variables.items())
     return nomad.put("/v1/jobs/parse", body={"JobHCL": text, "Variables": assignments})

@@ -5,7 +5,7 @@ import sys
 import pytest
 
 from acceptance.adopting import reading
-from acceptance.adopting.cluster import SECRET, build, purge
+from acceptance.adopting.cluster import SECRET, build
 from acceptance.support.workspace import Workspace
 from tools.bundle import SOURCES
 from tools.dev_agent import Agent, clean_environment
@@ -62,7 +62,7 @@ def namespace(nomad, name):
     nomad.put("/v1/namespace", body={"Name": name})
     yield name
     for job in nomad.get("/v1/jobs", namespace=name):
-        purge(nomad, job["ID"], name)
+        nomad.purge_job(job["ID"], name)
     for volume in nomad.get("/v1/volumes", namespace=name, type="host") or ():
         nomad.delete("/v1/volume/host/{}", volume["ID"], namespace=name)
 

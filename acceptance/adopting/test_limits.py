@@ -9,7 +9,7 @@ from contextlib import suppress
 import pytest
 
 from acceptance.adopting import reading
-from acceptance.adopting.cluster import SECRET, VARIABLE, parsed, post, purge
+from acceptance.adopting.cluster import SECRET, VARIABLE, parsed, post
 from acceptance.reference.acl.objects import SigningKey, new_jwt_method
 from acceptance.reference.objects.enterprise import Enterprise
 from acceptance.support.jobspecs import idle
@@ -25,7 +25,7 @@ def namespace(nomad, name):
     post(nomad, parsed(nomad, idle("web")) | {"Namespace": name})
     yield name
     for job in nomad.get("/v1/jobs", namespace=name):
-        purge(nomad, job["ID"], name)
+        nomad.purge_job(job["ID"], name)
 
 
 @pytest.mark.core

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from acceptance.adopting.cluster import parsed, post, purge
+from acceptance.adopting.cluster import parsed, post
 from acceptance.support.client import connect
 from nomad_provider.commands.export.hcl import Comment, WrittenAttribute, WrittenBlock, document
 from nomad_provider.jobspec.comparing.compare import changes_between
@@ -75,7 +75,7 @@ def test_nomad_stores_the_same_job_from_its_readable_json(nomad, name, text):
     def stored(job):
         post(nomad, job)
         document = nomad.get("/v1/job/{}", name)
-        purge(nomad, name)
+        nomad.purge_job(name)
         return document
 
     original = stored(parsed(nomad, text, id=name))

@@ -116,7 +116,7 @@ def test_the_wait_for_a_namespace_to_empty(terraform, proxy, name):
     terraform.try_apply().succeeded()
     proxy.run_job(jobspec(name, job=f'namespace = "{name}"\n{NOWHERE}'))
     run = interrupt(terraform, proxy, ["DELETE .*"], "-destroy")
-    proxy.delete("/v1/job/{}", name, namespace=name, purge="true")
+    proxy.purge_job(name, namespace=name)
     run.failed("Interrupted")
     assert saved(terraform) == {"it": False}
 

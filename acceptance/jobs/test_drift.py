@@ -38,7 +38,7 @@ def test_drift_is_planned_and_undone(jobs, terraform, nomad, proxy):
     jobs.edit("tagged", lambda job: None)
     jobs.scale("scaled", 3)
     nomad.cli("job", "revert", "-detach", jobs.id("reverted"), "0")
-    nomad.delete("/v1/job/{}", jobs.id("purged"), purge=True)
+    nomad.purge_job(jobs.id("purged"))
     actions = {
         "edited": UPDATE,
         "json": UPDATE,
@@ -186,7 +186,7 @@ def test_a_job_is_purged_between_the_plan_of_its_update_and_the_apply(jobs, terr
         jobs.change(key, jobspec=jobspec(jobs.id(key), task=env("new"), **UNPLACED))
     jobs.plan("-out=saved", gone=UPDATE, back=UPDATE)
     for key in jobs.arguments:
-        nomad.delete("/v1/job/{}", jobs.id(key), purge=True)
+        nomad.purge_job(jobs.id(key))
     nomad.run_job(jobspec(jobs.id("back"), **UNPLACED))
     assert terraform.try_apply("saved").failed().errors.count("was purged after the plan") == 2
     jobs.apply(gone=CREATE, back=UPDATE)

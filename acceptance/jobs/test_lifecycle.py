@@ -25,7 +25,7 @@ def test_lifecycle(terraform, nomad, name):
     assert (live["Version"], live["TaskGroups"][0]["Tasks"][0]["Env"]) == (1, None)
     # The update was not waited for, so its deployment may have ended since.
     assert job.verify_import(name, except_for=("stable", "status"))["jobspec"] == jobspec(name)
-    nomad.delete("/v1/job/{}", name, purge=True)
+    nomad.purge_job(name)
     job.verify_gone()
 
 
@@ -164,4 +164,4 @@ def test_example(example, nomad):
 def test_data_source_example(example, nomad):
     nomad.run_job(idle("api"))
     assert example().outputs == {"counts": {"main": 0}}
-    nomad.delete("/v1/job/api", purge=True)
+    nomad.purge_job("api")

@@ -22,7 +22,7 @@ def test_only_the_jobs_that_have_changed_are_read(jobs, terraform, proxy):
     assert (len(proxy.seen("GET /v1/jobs")), len(proxy.seen(READ))) == (1, 9)
 
     jobs.edit("j15")
-    proxy.delete("/v1/job/{}", jobs.id("j16"), purge="true")
+    proxy.purge_job(jobs.id("j16"))
     proxy.put("/v1/job/{}/stable", jobs.id("j17"), body={"JobID": jobs.id("j17"), "Stable": True})
     jobs.plan(j15=UPDATE, j16=CREATE)
     assert proxy.seen(f"GET /v1/job/{jobs.id('j17')}")

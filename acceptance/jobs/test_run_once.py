@@ -23,7 +23,7 @@ def test_it_runs_once_for_each_input(jobs, nomad, migration):
     migration("one", "sleep 1")
     jobs.create()
     assert jobs.state("once")["status"] == "dead"
-    nomad.delete("/v1/job/{}", jobs.id("once"), purge=True)  # as the garbage collector does
+    nomad.purge_job(jobs.id("once"))  # as the garbage collector does
     migration("one", "sleep 1", purge_on_destroy=True)
     jobs.change("once", jobspec=jobs.arguments["once"]["jobspec"].replace("count = 1", ""))
     jobs.apply(once=UPDATE)

@@ -28,7 +28,7 @@ def test_stopped(jobs, terraform, nomad):
     assert (jobs.running("web"), jobs.state("web")["status"]) == (set(), "dead")
 
     # To the provider, a purge is the same as a collection, and it spares the other tests' jobs.
-    nomad.delete("/v1/job/{}", jobs.id("born"), purge=True)
+    nomad.purge_job(jobs.id("born"))
     nomad.run_job(jobspec(jobs.id("scaled"), **SCALED))
     jobs.change("web", jobspec=jobspec(jobs.id("web"), task=env("edited")))
     assert "outside Terraform:" not in jobs.apply(web=UPDATE, scaled=UPDATE).warnings

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from acceptance.support.jobspecs import NO_RETRIES, jobspec
-from tools.dev_agent import Agent, wait_for
+from tools.dev_agent import Agent
 from tools.dev_agent.second_client import second_client
 from tools.fault_proxy import FaultProxy
 
@@ -19,15 +19,13 @@ def two_clients():
 @pytest.fixture
 def cluster(two_clients):
     """A proxy in front of that agent, whose nodes are empty and eligible."""
-    wait_for(
-        lambda: not two_clients.live_allocations(namespace="*"), "the last test's tasks to end"
-    )
     for node in two_clients.nodes:
         two_clients.put("/v1/node/{}/drain", node, body={"MarkEligible": True})
     with FaultProxy(two_clients) as proxy:
         yield proxy
+    two_clients.stop_jobs()  # after a purge, nothing would say when their tasks have ended
     for job in two_clients.get("/v1/jobs", namespace="*"):
-        two_clients.delete("/v1/job/{}", job["ID"], namespace=job["Namespace"], purge=True)
+        two_clients.purge_job(job["ID"], job["Namespace"])
 
 
 @pytest.fixture

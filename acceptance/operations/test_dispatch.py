@@ -23,7 +23,7 @@ def test_the_resource_dispatches_once_for_each_input(terraform, cluster, backup)
     terraform.witnessed.add((DISPATCH, CREATE))
     assert (lost.hits, backup.runs(), run.state["status"]) == (1, ["é&one"], "complete")
 
-    cluster.delete("/v1/job/{}", run.state["id"], purge=True)  # as the garbage collector does
+    cluster.purge_job(run.state["id"])  # as the garbage collector does
     run.verify_gone(NO_CHANGE)
     run.apply(UPDATE, meta={"who": "é&one"}, timeout="1h")
 

@@ -213,7 +213,7 @@ def test_a_rebuilt_cluster_has_another_job_at_the_same_index(terraform, nomad, n
             advance_index(rebuilt, index - 1)
             if rebuilt.put("/v1/jobs", body={"Job": stranger})["JobModifyIndex"] == index:
                 break
-            rebuilt.delete(JOB, name, purge="true")
+            rebuilt.purge_job(name)
         assert rebuilt.get(JOB, name)["JobModifyIndex"] == index
 
         terraform.use(rebuilt)

@@ -36,7 +36,7 @@ def test_released_state_opens_whole(terraform, nomad, csi_root, release):
     terraform.state_file.write_text(json.dumps(state_for(nomad, release)))
 
     # Only the private data knows that this job has run, and what the others looked like.
-    nomad.delete("/v1/job/once", namespace="released", purge=True)
+    nomad.purge_job("once", namespace="released")
     for job_id in ("plain", "secret"):
         job = nomad.get("/v1/job/{}", job_id, namespace="released")
         nomad.put("/v1/jobs", body={"Job": {**job, "Priority": 51}}, namespace="released")

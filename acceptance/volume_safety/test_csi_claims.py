@@ -33,7 +33,7 @@ def test_a_claimed_volume_is_never_deleted(terraform, nomad, csi_root, name):
     assert plugin_calls(csi_root, "DeleteVolume", external_id) == []
 
     # A purged job's claim stands, though Nomad lists no allocation, until its task has ended.
-    nomad.delete("/v1/job/{}", job, purge="true")
+    nomad.purge_job(job)
     terraform.destroy()
     assert len(plugin_calls(csi_root, "DeleteVolume", external_id)) == 1
     assert not file.exists()

@@ -117,7 +117,7 @@ class Agent:
         if self.process and self.process.poll() is None:
             # An agent that stops before its tasks leaves them and their mounts behind.
             with suppress(requests.RequestException, TimeoutError):
-                self._stop_jobs()
+                self.stop_jobs()
             with leaving_no_tasks(self.process):
                 self.process.terminate()
                 try:
@@ -130,7 +130,7 @@ class Agent:
             subprocess.run(["umount", "-l", mount], check=False)
         shutil.rmtree(self.folder, ignore_errors=True)
 
-    def _stop_jobs(self):
+    def stop_jobs(self):
         for job in self.get("/v1/jobs", namespace="*"):
             self.delete("/v1/job/{}", job["ID"], namespace=job["Namespace"])
         wait_for(lambda: not self.live_allocations(namespace="*"), "tasks to end", 30)
@@ -182,7 +182,8 @@ class Agent:
 
         def is_scheduled():
             evaluations = self.get("/v1/job/{}/evaluations", job_id, namespace=namespace)
-            return all(each["Status"] != "pending" or each.get("WaitUntil") for each in evaluations)
+            due = (each for each in evaluations if not (each.get("WaitUntil") or each.get("Wait")))
+            return all(each["Status"] != "pending" for each in due)
 
         wait_for(is_scheduled, "the scheduler")
         self.delete("/v1/job/{}", job_id, namespace=namespace, purge="true")

@@ -49,7 +49,7 @@ def second_client(agent, node_pool="default", name="second"):
         if process.poll() is None:
             # Unlike a dev agent, a client leaves its tasks running when it exits.
             with suppress(requests.RequestException, TimeoutError):
-                agent._stop_jobs()
+                agent.stop_jobs()
             _kill(process)
 
 

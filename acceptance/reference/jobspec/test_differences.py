@@ -41,7 +41,7 @@ def register(nomad, name):
         return nomad.get("/v1/job/{}", name)
 
     yield stored
-    nomad.delete("/v1/job/{}", name, purge="true")
+    nomad.purge_job(name)
 
 
 @pytest.mark.parametrize(

@@ -72,7 +72,7 @@ def as_flags(tmp_path):
 @pytest.fixture
 def stored(nomad, name):
     yield lambda: nomad.get("/v1/job/{}/submission", name, version=0)
-    nomad.delete("/v1/job/{}", name, purge="true")
+    nomad.purge_job(name)
 
 
 @every_case

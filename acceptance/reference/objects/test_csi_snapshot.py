@@ -24,7 +24,7 @@ def listing_root(nomad):
     )
     nomad.wait_for_csi_plugin("listing")
     yield root
-    nomad.delete("/v1/job/csi-listing", purge="true")
+    nomad.purge_job("csi-listing")
 
 
 def last_request(root, method):

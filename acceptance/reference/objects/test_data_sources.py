@@ -92,7 +92,7 @@ def shop(nomad, csi_root):
         "the tasks",
     )
     yield
-    nomad.delete("/v1/job/shop", namespace="shop", purge="true")
+    nomad.purge_job("shop", namespace="shop")
     wait_for(lambda: not nomad.live_allocations(namespace="shop"), "the tasks to end")
     nomad.delete("/v1/namespace/shop")
 

@@ -44,7 +44,7 @@ def test_none_of_none_is_not_healthy(terraform, nomad, name):
     terraform.declare("data", "nomad_plugin", "missing", plugin_id="absent")
     run = terraform.try_plan().failed("0 of 0 nodes healthy after 1 s", 'no plugin "absent"')
     assert len(run.errors.splitlines()) == 2
-    nomad.delete("/v1/job/{}", name, purge="true")
+    nomad.purge_job(name)
 
 
 def test_ctrl_c_ends_the_wait(terraform, proxy, name):

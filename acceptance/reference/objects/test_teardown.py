@@ -83,7 +83,7 @@ def test_what_blocks_a_delete_is_named(terraform, proxy, csi_root, name):
             f"({proxy.node_id}, ready)",
         )
     proxy.delete("/v1/var/left/behind", namespace=name)
-    proxy.delete("/v1/job/web", namespace=name, purge="true")
+    proxy.purge_job("web", namespace=name)
 
 
 def test_a_built_in_pool_only_leaves_the_state(terraform, nomad):
