@@ -4,6 +4,7 @@ import pytest
 
 from acceptance.support.jobspecs import NO_RETRIES, jobspec
 from tools.dev_agent import Agent
+from tools.dev_agent.processes import own_task_ports
 from tools.dev_agent.second_client import second_client
 from tools.fault_proxy import FaultProxy
 
@@ -11,7 +12,12 @@ from tools.fault_proxy import FaultProxy
 @pytest.fixture(scope="package")
 def two_clients():
     """An agent of its own, since these tests drain its nodes. Each node has Consul."""
-    with Agent(consul=True) as agent, second_client(agent) as second:
+    with (
+        own_task_ports() as first_ports,
+        own_task_ports() as second_ports,
+        Agent(consul=True, settings=first_ports) as agent,
+        second_client(agent, settings=second_ports) as second,
+    ):
         agent.nodes = (agent.node_id, second)
         yield agent
 

@@ -5,10 +5,12 @@ import signal
 import socket
 import subprocess
 import time
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from typing import NamedTuple
 
 _FOREIGN_PREFIXES = ("NOMAD_", "TF_", "TFC_", "TOFU_", "CONSUL_", "VAULT_", "PYTHON")
+# Below the ports that Nomad and the kernel choose by default.
+_TASK_PORTS = range(10_000, 20_000, 500)
 
 
 def clean_environment(**variables):
@@ -18,9 +20,31 @@ def clean_environment(**variables):
 
 
 def free_ports(count):
-    with ExitStack() as stack:
-        held = [stack.enter_context(socket.create_server(("127.0.0.1", 0))) for _ in range(count)]
-        return [listener.getsockname()[1] for listener in held]
+    """Return ports that a server can bind, and that the kernel does not hand out for a minute."""
+    return [_port_in_time_wait() for _ in range(count)]
+
+
+def _port_in_time_wait():
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        address = listener.getsockname()
+        with socket.create_connection(address):
+            listener.accept()[0].close()  # the side that closes first keeps its port
+    return address[1]
+
+
+@contextmanager
+def own_task_ports():
+    """Yield settings that give a client's tasks ports that no other client on this machine has."""
+    for first in _TASK_PORTS:
+        try:
+            claim = socket.create_server(("127.0.0.1", first))  # it stands for the whole range
+        except OSError:
+            continue
+        with claim:
+            last = first + _TASK_PORTS.step - 1
+            yield f"client {{\n min_dynamic_port = {first + 1}\n max_dynamic_port = {last}\n}}"
+        return
+    raise RuntimeError("Too many agents are running. Use fewer workers.")
 
 
 def wait_for(condition, what, seconds=90):

@@ -12,7 +12,7 @@ from tools.dev_agent.processes import leaving_no_tasks
 
 
 @contextmanager
-def second_client(agent, node_pool="default", name="second"):
+def second_client(agent, node_pool="default", name="second", settings=""):
     """Yield the new node's ID. At the end, all of the agent's jobs are stopped."""
     folder = Path(tempfile.mkdtemp(prefix="client", dir=agent.folder))
     folder.chmod(0o755)
@@ -23,10 +23,14 @@ def second_client(agent, node_pool="default", name="second"):
         'advertise {\n http = "127.0.0.1"\n rpc = "127.0.0.1"\n serf = "127.0.0.1"\n}\n'
         f"acl {{ enabled = {'true' if agent.token else 'false'} }}\n"
         f'client {{\n enabled = true\n servers = ["127.0.0.1:{agent.rpc_port}"]\n'
-        f' network_interface = "{_LOOPBACK}"\n node_pool = "{node_pool}"\n}}\n'
+        f' network_interface = "{_LOOPBACK}"\n node_pool = "{node_pool}"\n'
+        # As in a dev agent. On a fuller disk, a task's logs would go as soon as it ends.
+        " gc_disk_usage_threshold = 99\n gc_inode_usage_threshold = 99\n}\n"
     )
     (folder / "consul.hcl").write_text(f"{agent.start_consul(folder)}\n")
-    configs = (HERE / "nomad-dev.hcl", folder / "client.hcl", folder / "consul.hcl")
+    (folder / "settings.hcl").write_text(f"{settings}\n")
+    own = (folder / f"{part}.hcl" for part in ("client", "consul", "settings"))
+    configs = (HERE / "nomad-dev.hcl", *own)
     process = _start([agent.binary, "agent", *(f"-config={config}" for config in configs)])
     node_id = None
 
