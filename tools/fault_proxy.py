@@ -54,17 +54,21 @@ class Edited:
 
 
 class RateLimit:
-    """Answer 429 to the requests beyond this many in a second, as a gateway does."""
+    """Answer 429 to the requests beyond this many in a second, as a gateway does.
+
+    The first second lasts until it is used up, so that a slow machine meets the limit too.
+    """
 
     def __init__(self, per_second, retry_after="1"):
         self._refusal = Answer(
             429, "slow down", {"Retry-After": retry_after} if retry_after else {}
         )
-        self._passed = deque([float("-inf")] * per_second, per_second)
+        self._passed = deque(maxlen=per_second)
         self.refused = 0
 
     def decide(self):
-        if time.monotonic() - self._passed[0] < 1:
+        is_full = len(self._passed) == self._passed.maxlen
+        if is_full and (not self.refused or time.monotonic() - self._passed[0] < 1):
             self.refused += 1
             return self._refusal
         self._passed.append(time.monotonic())

@@ -51,6 +51,11 @@ def build(nomad):
     _build_volumes(nomad)
     wait_for(lambda: nomad.get("/v1/job/done")["Status"] == "dead", "the batch job")
 
+    def host_volume_states():
+        return {each["State"] for each in nomad.get("/v1/volumes", namespace="team", type="host")}
+
+    wait_for(lambda: host_volume_states() == {"ready"}, "the last write to the host volumes")
+
 
 def post(nomad, job):
     nomad.put("/v1/jobs", body={"Job": job})

@@ -37,7 +37,7 @@ def start_waiting(terraform, proxy, *arguments):
     # Each of the first plan calls may ask once, in the plan and in the apply.
     wait_for(lambda: len(proxy.seen(LEADER)) > 6 or process.poll() is not None, "the wait")
     assert process.poll() is None, terraform.finish(process).output
-    assert proxy.requests == proxy.seen(LEADER)
+    assert all(request.matches(LEADER) for request in proxy.requests)
     return process
 
 

@@ -1,11 +1,10 @@
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 
 import pytest
 
 from acceptance.support.jobspecs import idle
 from tools.dev_agent import Agent, wait_for
-from tools.fault_proxy import FaultProxy
+from tools.fault_proxy import Edited, FaultProxy
 
 JOBS = 100
 
@@ -40,14 +39,16 @@ def test_an_apply_outlasts_the_leader(terraform, cluster):
     for n in range(JOBS):
         terraform.declare("resource", "nomad_job", f"job{n}", jobspec=idle(f"job-{n}"))
     with FaultProxy(follower) as proxy:
-        terraform.use(proxy)
-        process = terraform.start("apply", "-json", "-auto-approve", "-parallelism=50")
-        with ThreadPoolExecutor() as background:  # its output must be read, or it stalls
-            run = background.submit(terraform.finish, process)
-            wait_for(lambda: len(proxy.seen("PUT /v1/jobs")) >= 10, "the first jobs", 200)
+
+        def kill_leader(_):
             leader.process.kill()
-            assert len(proxy.seen("PUT /v1/jobs")) < JOBS
-            assert run.result().succeeded().warnings == ""
+            sent.append(len(proxy.seen("PUT /v1/jobs")))
+
+        terraform.use(proxy)
+        sent = []
+        proxy.inject(Edited(kill_leader), "PUT /v1/jobs", skip=9)
+        assert terraform.try_apply("-parallelism=50").succeeded().warnings == ""
+        assert sent[0] < JOBS
         assert proxy.most_connections < 100
         terraform.assert_settled("-parallelism=50")
     assert follower.get("/v1/status/leader") != old_leader

@@ -8,7 +8,8 @@ from tools.fault_proxy import LOSE_REPLY, Answer, FaultProxy
 
 PLANTED = "planted"
 HTTP_AUTH = f"user:{PLANTED}-password"
-WAITING = {"detach": False, "timeouts": {"update": "3s"}}
+# Without a deadline, Nomad fails a deployment with its first unhealthy allocation.
+FAILS_AT_ONCE = NO_RETRIES + '\nupdate {\nprogress_deadline = "0s"\n}'
 
 
 @pytest.fixture
@@ -30,7 +31,7 @@ def declare(terraform, csi_root, name):
             }}"""
         text = jobspec(name, top='variable "plain" {}\nvariable "hidden" {}', task=task, **job)
         hcl2 = {"vars": {"plain": f"{secret}-var"}, "vars_wo": {"hidden": f"{secret}-hidden"}}
-        terraform.declare("resource", "nomad_job", "it", jobspec=text, hcl2=hcl2, **WAITING)
+        terraform.declare("resource", "nomad_job", "it", jobspec=text, hcl2=hcl2, detach=False)
         terraform.declare("resource", "nomad_variable", "it", path=name, items={"a": secret})
         volume = csi_arguments(name, secrets={"a": f"{secret}-volume"})
         terraform.declare("resource", CSI, "it", **volume)
@@ -55,7 +56,7 @@ def test_no_secret_reaches_a_diagnostic_or_the_log(terraform, proxy, declare, tm
     runs.append(terraform.try_apply().failed("Basic (sensitive)"))
     declare("third", task="no_such_argument = 1")
     runs.append(terraform.try_plan().failed("no_such_argument"))
-    declare("fourth", task="user = var.hidden", group=NO_RETRIES)  # a task's event quotes it
+    declare("fourth", task="user = var.hidden", group=FAILS_AT_ONCE)  # a task's event quotes it
     runs.append(terraform.try_apply().failed("Driver Failure", "(sensitive)"))
 
     ours = [line for line in log.read_text().splitlines() if "terraform-provider-nomad" in line]

@@ -166,7 +166,8 @@ def test_the_good_jobspec_after_an_auto_revert_restarts_nothing(jobs, terraform,
 
     jobs.declare("web", text("exec sleep 3600"), detach=False)
     jobs.create()
-    jobs.change("web", jobspec=text("exit 1"), timeouts={"update": "1s"})
+    broken = text("exit 1").replace('"10ms"', '"1m"')  # or it may be healthy before its exit shows
+    jobs.change("web", jobspec=broken, timeouts={"update": "1s"})
     terraform.try_apply().failed("was not deployed")
     proxy.cli("deployment", "fail", "-detach", jobs.state("web")["deployment_id"])
     assert jobs.live("web")["Version"] == 2

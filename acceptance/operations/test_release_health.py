@@ -139,14 +139,16 @@ def test_a_canary_that_consuls_check_has_restarted_is_not_promoted(terraform, cl
         retries = 'restart {\nattempts = 9\ndelay = "1s"\n}'
         return web("web", tmp_path, provider="consul", secret=secret, group=retries, **parts)
 
-    def canary():
-        return next(a for a in cluster.live_allocations("web") if a["JobVersion"])
+    def restarts():
+        canary = next(a for a in cluster.live_allocations("web") if a["JobVersion"])
+        return canary["TaskStates"]["app"]["Restarts"]
 
     job = terraform.resource("nomad_job", detach=False)
     job.apply(CREATE, jobspec=version("one"))
     job.apply(UPDATE, jobspec=version("two"))
+    before = restarts()  # a slow start may have cost it one
     (tmp_path / "broken").touch()
-    wait_for(lambda: canary()["TaskStates"]["app"]["Restarts"], "check_restart")
+    wait_for(lambda: restarts() > before, "check_restart")
     actions.invoke(terraform, PROMOTE, job_id="web", timeout="30s").failed("check_restart")
     assert not cluster.get("/v1/job/web/deployment")["TaskGroups"]["main"]["Promoted"]
 

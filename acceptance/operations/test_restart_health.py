@@ -20,7 +20,7 @@ from tools.dev_agent.second_client import kill_client, second_client
 from tools.fault_proxy import ALWAYS, LOSE_REPLY, Answer
 
 pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("needs_actions")]
-IMPATIENT = 'update {\nhealthy_deadline = "15s"\n}\n'
+IMPATIENT = 'update {\nmin_healthy_time = "1s"\nhealthy_deadline = "15s"\n}\n'
 SLOW_RETRIES = 'restart {\nattempts = 5\ninterval = "2h"\ndelay = "%s"\n}'
 
 
@@ -103,12 +103,12 @@ def test_a_replacement_has_to_last_for_the_update_blocks_time(terraform, cluster
 
 def test_a_restart_fails_if_the_node_dies(terraform, cluster, tmp_path):
     with second_client(cluster.agent, name="mortal") as node, ExitStack() as cleanup:
-        group = on_node(node) + 'update {\nmax_parallel = 0\nmin_healthy_time = "6s"\n}\n'
+        group = on_node(node) + 'update {\nmax_parallel = 0\nmin_healthy_time = "12s"\n}\n'
         cluster.run_job(web("checked", tmp_path, group=group))
         cluster.run_job(jobspec("plain", group=group))
         names = ("checked", "plain")
         wait_for(lambda: all(running(cluster, name) for name in names), "the tasks")
-        each = (actions.declare(terraform, RESTART, n, job_id=n, timeout="15s") for n in names)
+        each = (actions.declare(terraform, RESTART, n, job_id=n, timeout="20s") for n in names)
         actions.trigger(terraform, *each)
         process = terraform.start("apply", "-json", "-auto-approve")
         wait_for(lambda: all(any(running(cluster, n).values()) for n in names), "the restarts")

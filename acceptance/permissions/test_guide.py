@@ -90,7 +90,7 @@ def test_each_row_is_enough_to_apply_plan_and_import(terraform, declare, name):
         declare(subject, subject.row.to_apply)
     run = terraform.try_apply().succeeded()
     assert run.actions == {subject.address: CREATE for subject in subjects}
-    assert "403" not in run.warnings
+    assert not re.search(r"\b403\b", run.warnings)  # a random name may have those digits
 
     for subject in subjects:
         declare(subject, subject.row.to_plan, second=True)

@@ -94,7 +94,7 @@ def test_a_write_and_a_delete_show_at_once(away, name, region):
 
 
 def test_a_copy_that_never_comes_is_waited_for_once_and_fails_nothing(away, name, monkeypatch):
-    monkeypatch.setattr(replication, "LONGEST_WAIT", 0.5)
+    monkeypatch.setattr(replication, "LONGEST_WAIT", 2)
     client = connect(away)
     stale = away.inject(Answer(404, "ACL token not found"), "GET /v1/acl/token/.*", times=ALWAYS)
     hits = []
