@@ -20,6 +20,7 @@ _DENIED = Answer(403, "Permission denied")
 FAULTS = {"refused": (_DENIED, 1), "forbidden": (_DENIED, ALWAYS), "lost": (LOSE_REPLY, 1)}
 HOLDS = {"before": HANG, "after": Landed(HANG)}
 CONFIGURATION = "walk.tf.json"
+_SECONDS_TO_TIME_OUT = 45
 
 
 class Command:
@@ -109,11 +110,17 @@ class Command:
         return process, self._run_until(process, lambda: logged() > before)
 
     def apply_timing_out(self):
-        """Have each task outlast its wait."""
+        """Have each task outlast its wait.
+
+        A run that ends a create_before_destroy is a delete's work, and a delete is told only the
+        timeouts of the old state. So the tasks are let go in the end.
+        """
         self._write_configuration(impatient=True)
         self.disturbed = {key for key, each in self.sections.items() if each.kind.impatience}
         with self._tasks_waiting():
-            return self.apply()
+            process, end = self._start(), time.monotonic() + _SECONDS_TO_TIME_OUT
+            self._run_until(process, lambda: time.monotonic() > end)
+        return [self.terraform.finish(process)]
 
     def apply_collecting(self):
         """Have the tasks end, and Nomad collect them, between two looks of their waits."""
