@@ -64,6 +64,13 @@ def test_each_launch_has_its_own_certificate_and_private_socket(executable):
         assert second.socket.is_socket()
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux forks")
+def test_a_child_makes_the_certificate(executable):
+    with launched(executable) as plugin:
+        assert plugin.call("GetProviderSchema")
+        assert "cryptography" not in Path(f"/proc/{plugin.process.pid}/maps").read_text()
+
+
 @pytest.mark.parametrize(
     ("name", "usable"), [("a b é", True), ("100%|#", False), ("long" * 30, False)]
 )

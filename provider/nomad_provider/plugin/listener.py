@@ -6,6 +6,7 @@ from threading import Event, Lock
 from typing import TYPE_CHECKING, Any
 
 from nomad_provider.plugin import prebuilt
+from nomad_provider.plugin.certificate import Credentials
 from nomad_provider.support.imports import postponed
 
 with postponed(
@@ -18,7 +19,6 @@ with postponed(
     import grpc._server  # or grpc.server() would import it, outside this block
 
 if TYPE_CHECKING:
-    from nomad_provider.plugin.certificate import Credentials
     from nomad_provider.plugin.service import Service
 
 # Far above any -parallelism in use, so that StopProvider always finds a free thread.
@@ -37,7 +37,7 @@ class Listener(grpc.GenericRpcHandler):
         self._threads = ThreadPoolExecutor(_MOST_CALLS)
         self._server = grpc.server(self._threads, [self], options=_OPTIONS)
 
-    def start(self, address: str, credentials: "Credentials | None" = None) -> int:
+    def start(self, address: str, credentials: Credentials | None = None) -> int:
         """Listen at `unix:PATH`, or at `HOST:0`. Return the port that was free."""
         if credentials:
             key, certificate, _ = credentials

@@ -14,14 +14,16 @@ from contextlib import closing, suppress
 from threading import Thread
 
 from nomad_provider.plugin.certificate import Credentials
+from nomad_provider.plugin.listener import Listener
 from nomad_provider.support.key_pair import load_key_pair
 
 HOST = "127.0.0.1"
 _CHUNK_BYTES = 1 << 16
 
 
-def open_outer_port(cli_certificate: str, credentials: Credentials, inner_port: int) -> int:
-    """Pass the CLI's connections on to the inner port, until the process ends."""
+def open_ports(listener: Listener, cli_certificate: str, credentials: Credentials) -> str:
+    """Pass the CLI's connections on to the listener, and return the outer port's address."""
+    inner_port = listener.start(f"{HOST}:0", credentials)
     own_certificate = credentials.certificate_pem.decode()
     outer = _mutual_tls(ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER), credentials, cli_certificate)
     inner = _mutual_tls(ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT), credentials, own_certificate)
@@ -39,7 +41,7 @@ def open_outer_port(cli_certificate: str, credentials: Credentials, inner_port: 
         await server.serve_forever()
 
     Thread(target=asyncio.run, args=(serve(),), daemon=True).start()
-    return int(listening.getsockname()[1])
+    return f"{HOST}:{listening.getsockname()[1]}"
 
 
 def _mutual_tls(
