@@ -27,9 +27,14 @@ _LEFT_OUT = """
     encodings.hz encodings.iso2022_* encodings.johab encodings.shift_* encodings.mac_*
     encodings.bz2_codec *.__main__
 
-    bin cffi pycparser tf.tests grpc.beta grpc.framework urllib3.contrib.emscripten
+    bin cffi pycparser tf.tests tf.[!t_]* grpc.beta grpc.framework urllib3.contrib.emscripten
     urllib3.contrib.pyopenssl urllib3.http2.connection google.protobuf.internal._parameterized
-    google.protobuf.internal.testing_refleaks
+    google.protobuf.internal.testing_refleaks google.protobuf.[!d]*_pb2 google.protobuf.any
+    google.protobuf.duration* google.protobuf.timestamp google.protobuf.proto*
+    google.protobuf.json_format google.protobuf.service* google.protobuf.compiler
+    google.protobuf.testdata google.protobuf.util cryptography.fernet cryptography.cobblestone
+    cryptography.*.kdf cryptography.*.twofactor cryptography.*.pkcs* cryptography.*.ocsp
+    cryptography.*.hpke cryptography.*.keywrap cryptography.*.cmac cryptography.*.poly1305
     hcl2 lark.tools lark.__pyinstaller lark.ast_utils lark.reconstruct lark.tree_*
 """.split()  # noqa: SIM905
 _NOT_ON_POSIX = [
