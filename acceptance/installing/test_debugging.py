@@ -85,6 +85,19 @@ def test_an_interrupt_ends_only_its_own_run(user, debugged, proxy):
     assert_reads_nomad(interrupted)
 
 
+def test_ending_it_lets_the_calls_under_way_reply(user, debugged, proxy):
+    configuration = f'provider "nomad" {{ address = "{proxy.address}" }}{READ_POOL}'
+    waiting = proxy.inject(HANG, REQUEST)
+    workspace = user.workspace("terraform", configuration)
+    process = workspace.start("plan", "-json")
+    wait_for(lambda: waiting.hits, "the request")
+    debugged.terminate()
+    workspace.finish(process).failed("Interrupted")
+    _, log = debugged.communicate(timeout=60)  # until every child has closed the pipes
+    assert debugged.returncode == 0
+    assert "Traceback" not in log
+
+
 @pytest.mark.parametrize(("level", "shown"), [("DEBUG", True), ("warn", False)])
 def test_logs_follow_tf_log(terraform, nomad, level, shown):
     terraform.write(READ_POOL)

@@ -123,4 +123,3 @@ def test_after_an_interrupt_no_wait_begins():
     interruption.trigger()
     with pytest.raises(CancelledError):
         interruption.sleep(5)
-    interruption.close()

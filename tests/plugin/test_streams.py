@@ -22,7 +22,7 @@ def channel():
         listener.start(f"unix:{path}")
         with grpc.insecure_channel(f"unix:{path}") as channel:
             yield channel
-        listener.close()
+        listener.finish_calls()
 
 
 def test_events_arrive_at_once_and_a_failure_comes_last(channel, monkeypatch):

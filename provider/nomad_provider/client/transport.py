@@ -78,14 +78,6 @@ class Transport:
         proxy = proxy_for(origin)
         return origin, _through(proxy, options) if proxy else urllib3.PoolManager(**options)
 
-    def close(self) -> None:
-        """Close the idle connections. One that is in use is closed when its request ends."""
-        _, connections = self._route
-        if isinstance(connections, _UnixPool):
-            connections.close()
-        else:
-            connections.clear()
-
     def exchange(
         self,
         method: str,

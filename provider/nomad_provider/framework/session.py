@@ -61,8 +61,3 @@ class Session:
         """Return this run's one object of a kind, such as a type's memory of Nomad's answers."""
         own: T = self._kept.get(kind) or self._kept.setdefault(kind, kind(self.connection()))
         return own
-
-    def close(self) -> None:
-        self.interruption.close()
-        if self.nomad:
-            self.nomad.close()

@@ -27,6 +27,7 @@ _OPTIONS = [("grpc.max_receive_message_length", -1), ("grpc.max_send_message_len
 _GRACE_SECONDS = 10
 # An empty reply is the whole answer: there are no functions, and nothing to close.
 _EMPTY = ("GetFunctions", "CloseEphemeralResource")
+_RARELY_USED = ("calendar", "google.protobuf.internal.python_message", "ipaddress", "random")
 
 
 class Listener(grpc.GenericRpcHandler):
@@ -56,12 +57,6 @@ class Listener(grpc.GenericRpcHandler):
         """Cut waits short and let calls reply, so that what they have written reaches the state."""
         self._stop()
         self._server.stop(_GRACE_SECONDS).wait()
-
-    def close(self) -> None:
-        """Give up the threads and the connections to Nomad, in a process that lives on."""
-        self.finish_calls()
-        self._threads.shutdown()
-        self._loaded().close()
 
     def service(self, details: grpc.HandlerCallDetails) -> "grpc.RpcMethodHandler[Any, Any] | None":
         answer = grpc.unary_unary_rpc_method_handler
@@ -94,7 +89,7 @@ class Listener(grpc.GenericRpcHandler):
     def _loaded(self) -> "Service":
         with self._loading:
             if self._service is None:
-                with postponed("calendar", "google.protobuf.internal.python_message"):
+                with postponed(*_RARELY_USED):
                     from nomad_provider.plugin.service import Service
                 self._service = Service()
             return self._service

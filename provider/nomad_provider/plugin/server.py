@@ -16,7 +16,7 @@ _NO_CLIENT_CERTIFICATE = (
     "The Nomad provider needs the CLI's client certificate on Windows, to keep other users of this "
     "computer out. Remove the variable TF_DISABLE_PLUGIN_TLS, and try again."
 )
-_PARENT_CHECK_SECONDS = 0.25
+PARENT_CHECK_SECONDS = 0.25
 _ALLOCATIONS_BETWEEN_COLLECTIONS = 200_000  # more than a launch makes, so that it never collects
 
 
@@ -46,7 +46,7 @@ def serve() -> NoReturn:
         try:
             certificate = credentials.certificate_der if credentials else b""
             print(announcement(network, address, certificate), flush=True)
-            while not listener.shut_down.wait(_PARENT_CHECK_SECONDS) and parent_runs():
+            while not listener.shut_down.wait(PARENT_CHECK_SECONDS) and parent_runs():
                 pass
         except SystemExit:
             listener.finish_calls()

@@ -69,9 +69,6 @@ class Service:
     def stop(self) -> None:
         self._session.interruption.trigger()
 
-    def close(self) -> None:
-        self._session.close()
-
     def call(self, method: str, data: bytes) -> bytes:
         messages, handle = _METHODS[method]
         call, reply = Call(self._session), messages.Response()
