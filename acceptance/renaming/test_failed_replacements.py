@@ -4,9 +4,10 @@ import pytest
 
 from acceptance.reference.acl.objects import ROLE, RULES, TOKEN, new_role
 from acceptance.support import CREATE, REPLACE, Expression
+from acceptance.support.jobspecs import env, idle
 from acceptance.support.witness import PATHS
 
-VARIABLE = PATHS["nomad_variable"]
+JOB, VARIABLE = "/v1/job/{}", PATHS["nomad_variable"]
 
 
 @pytest.fixture
@@ -39,6 +40,62 @@ def test_a_tainted_variable_whose_new_path_is_taken(terraform, nomad, name):
     assert nomad.get(VARIABLE, name)["Items"] == {"owner": "us"}
 
     variable.apply(REPLACE, path=name, items={"other": "items"})  # it is in its own way
+
+
+def test_tainted_objects_whose_successors_need_what_does_not_exist(terraform, nomad, name, policy):
+    missing = f"{name}-missing"
+    variable = terraform.resource("nomad_variable", path=name, items={"owner": "us"})
+    role = terraform.resource("nomad_acl_role")
+    variable.configure()
+    role.configure(name=name, policy={"name": policy})
+    terraform.try_apply().succeeded()
+    role_id = role.state["id"]
+    for each in (variable, role):
+        terraform.run("taint", each.address).succeeded()
+
+    variable.configure(namespace=missing)
+    role.configure(name=name, policy={"name": missing})
+    run = terraform.try_apply()
+    assert nomad.find(VARIABLE, name)
+    assert nomad.find(ROLE, role_id)
+    run.failed("The variable was not destroyed", "The ACL role was not destroyed")
+
+    nomad.put("/v1/namespace", body={"Name": missing})
+    nomad.put("/v1/acl/policy/{}", missing, body={"Name": missing, "Rules": RULES})
+    assert terraform.try_apply().succeeded().actions == dict.fromkeys(
+        (variable.address, role.address), REPLACE
+    )
+
+
+def tainted_job(terraform, name):
+    job = terraform.resource("nomad_job")
+    job.configure(jobspec=idle(name))
+    terraform.try_apply().succeeded()
+    terraform.run("taint", job.address).succeeded()
+    return job
+
+
+def test_a_tainted_job_whose_new_node_pool_does_not_exist(terraform, nomad, name):
+    job = tainted_job(terraform, name)
+    job.configure(jobspec=idle(name, job=f'node_pool = "{name}"'))
+    run = terraform.try_apply()
+    assert not nomad.get(JOB, name)["Stop"]
+    run.failed("was not destroyed", "lacks something that it needs")
+
+    nomad.put("/v1/node/pools", body={"Name": name})
+    job.apply(REPLACE)
+
+
+def test_a_tainted_job_takes_over_a_job_of_its_own_kind_only(terraform, nomad, name):
+    job, other, same = tainted_job(terraform, name), f"{name}-other", f"{name}-same"
+    nomad.run_job(idle(other, type="batch", job="parameterized {}"))
+    job.configure(jobspec=idle(other))
+    terraform.try_apply().failed("was not destroyed")
+    assert not nomad.get(JOB, name)["Stop"]
+
+    nomad.run_job(idle(same, task=env("theirs")))
+    job.apply(REPLACE, jobspec=idle(same))
+    assert (nomad.get(JOB, name)["Stop"], nomad.get(JOB, same)["Version"]) == (True, 1)
 
 
 def test_a_role_with_a_policy_that_does_not_exist(terraform, name, policy):

@@ -24,11 +24,11 @@ TYPES = {
     "nomad_variable": ("var", "vars"),
 }
 #: Reads, lists and writes. The plan, and the plan during apply, look whether a name is taken.
-#: Where Nomad chooses the ID, a list tells the new object from its twins if the reply is lost.
+#: Where an object has no name, a list tells the new object from its twins if the reply is lost.
 CREATE_ONE = {
     "nomad_acl_binding_rule": (0, 1, 1),
     "nomad_acl_policy": (3, 0, 1),
-    "nomad_acl_role": (3, 1, 1),
+    "nomad_acl_role": (3, 0, 1),
     "nomad_acl_token": (0, 1, 1),
     "nomad_namespace": (4, 0, 1),
     "nomad_node_pool": (4, 0, 1),

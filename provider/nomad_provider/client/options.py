@@ -1,5 +1,6 @@
 """The keyword arguments of a request, declared so that mypy catches a misspelt one."""
 
+import re
 from collections.abc import Callable, Mapping
 from typing import Any, TypedDict
 
@@ -81,3 +82,8 @@ def query_of(options: Mapping[str, object]) -> dict[str, object]:
         for name, value in options.items()
         if name in Query.__optional_keys__ and value is not None and value != ""
     }
+
+
+def filter_for(field: str, value: str) -> str | None:
+    """Keep a list short. A value that would need escaping gives no filter, so check the result."""
+    return f'{field} == "{value}"' if re.fullmatch(r"[\w.\[\]-]+", value) else None

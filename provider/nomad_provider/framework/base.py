@@ -150,9 +150,14 @@ class Resource(NomadHandler[M], Manager[M]):
                 raise ProviderError(*problem)
             self.warn(*problem)
 
+    def lacks_prerequisite(self, change: Change[M], /) -> bool:
+        with suppress(NotConfiguredError, RequestError):
+            return self.missing_prerequisite(change) is not None
+        return False
+
     def missing_prerequisite(self, change: Change[M]) -> Notice | None:
         for argument, needed in self.prerequisites.items():
-            before = needed.names(getattr(change.predecessor, argument))
+            before = needed.names(getattr(change.predecessor, argument, None))
             for name in sorted(needed.names(getattr(change.planned, argument)) - before):
                 if self.stays_missing(needed, name):
                     return Notice(
@@ -167,8 +172,11 @@ class Resource(NomadHandler[M], Manager[M]):
     def stays_missing(self, needed: Prerequisite, name: str) -> bool:
         if self.peers.may_write(needed.made_by or Identity(needed.kind, (name,))):
             return False
-        with SuppressForbidden():
-            return self.nomad.find(needed.path, name) is None
+        try:
+            with SuppressForbidden():
+                self.nomad.get_once(needed.path, name)
+        except NotFoundError:
+            return True
         return False
 
 

@@ -77,12 +77,12 @@ class Listed(Resource[M]):
         """Return the object's document, or None if the entry and the state do not prove it."""
         return entry
 
-    def entries(self, listing: Listing, asker: M) -> dict[str, Json] | None:
-        return self.session.kept(Lists).at_hand(listing, self.identity(asker).values[0])
+    def entries(self, listing: Listing) -> dict[str, Json] | None:
+        return self.session.kept(Lists).at_hand(listing, self.private.instance)
 
     def listed(self, state: M) -> Json | None:
         """Return the document as the list showed it. Only check-and-set may write on its word."""
-        entries = self.entries(self.listing(state), state) or {}
+        entries = self.entries(self.listing(state)) or {}
         entry = entries.get(self.identity(state).values[0])
         return self.vouch(state, entry) if entry else None
 
@@ -96,7 +96,7 @@ class Listed(Resource[M]):
     def exists(self, wanted: M, /) -> bool:
         identity = self.identity(wanted)
         if identity.is_known and not self.peers.applying:
-            entries = self.entries(self.listing(wanted), wanted)
+            entries = self.entries(self.listing(wanted))
             if entries is not None:
                 return identity.values[0] in entries
         return super().exists(wanted)

@@ -1,8 +1,7 @@
 """Finding a node by its name, which is known before the node has joined and has an ID."""
 
-import re
-
 from nomad_provider.client import Deadline, Json, Nomad, NomadError
+from nomad_provider.client.options import filter_for
 from nomad_provider.diagnostics.errors import ProviderError
 
 _ARGUMENT = ("node_name",)
@@ -15,7 +14,7 @@ def require_id_or_name(node_id: str | None, node_name: str | None) -> None:
 
 def await_node(nomad: Nomad, name: str, until: Deadline) -> str:
     """Wait until the node of this name is ready, and return its ID."""
-    for nodes in nomad.watch("/v1/nodes", until=until, filter=_name_filter(name)):
+    for nodes in nomad.watch("/v1/nodes", until=until, filter=filter_for("Name", name)):
         nodes = [_with_true_status(nomad, node) for node in _named(nodes, name)]
         if node_id := ready_node(nodes, name):
             return node_id
@@ -24,7 +23,7 @@ def await_node(nomad: Nomad, name: str, until: Deadline) -> str:
 
 def find_node(nomad: Nomad, name: str) -> str | None:
     """Return the ID of the node of this name if it is ready now, and is the only one."""
-    nodes = _named(nomad.get("/v1/nodes", filter=_name_filter(name)), name)
+    nodes = _named(nomad.get("/v1/nodes", filter=filter_for("Name", name)), name)
     ready = [node["ID"] for node in nodes if node["Status"] == "ready"]
     return ready[0] if len(ready) == 1 else None
 
@@ -67,8 +66,3 @@ def _named(nodes: list[Json] | None, name: str) -> list[Json]:
 
 def _statuses(nodes: list[Json]) -> str:
     return " ".join(f"Node {node['ID']} is {node['Status']}." for node in nodes)
-
-
-def _name_filter(name: str) -> str | None:
-    """Keep the reply small. A name that would need escaping is matched by `_named` alone."""
-    return f'Name == "{name}"' if re.fullmatch(r"[\w.-]+", name) else None

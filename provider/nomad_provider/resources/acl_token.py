@@ -59,7 +59,7 @@ class AclTokens(WithGeneratedId[AclToken], name="nomad_acl_token"):
 
         It also leaves roles unnamed and keeps deleted ones, which the list of roles corrects.
         """
-        roles = (self.entries(AclRoles.listed_in, state) if entry.get("Roles") else None) or {}
+        roles = (self.entries(AclRoles.listed_in) if entry.get("Roles") else None) or {}
         links = [roles.get(link["ID"]) for link in entry.get("Roles") or ()]
         if from_api(AclToken, entry).create_time != state.create_time or None in links:
             return None

@@ -186,6 +186,16 @@ def by_check_restart():
     return subject
 
 
+def test_a_check_that_meets_the_killed_task_leaves_the_services_reply_as_the_cause():
+    """check_restart ends the task before the servers hear of it, and the check goes on."""
+    refused = check("failure", Output="nomad: connection refused")
+    started = running(*ASKED, "Started")
+    found = judge.judge(CHECKED, started, [FAILING], RESTARTED, Finding(), 0)
+    found = judge.judge(CHECKED, started, [refused], RESTARTED, found, 1)
+    ended = judge.judge(CHECKED, by_check_restart(), [refused], RESTARTED, found, 2)
+    assert (ended.outcome, "HTTP status 500" in ended.cause) == (FAILED, True)
+
+
 @table(
     ("subject", "outcome"),
     {

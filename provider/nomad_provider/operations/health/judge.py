@@ -114,7 +114,7 @@ def judge(
     definition = definition_in(group, terms)
     if is_batch(job) and verdicts.did_its_work(allocation):
         return Finding(Outcome.SUCCEEDED)
-    failing = _failing_check(checks) if checks else before.failing_check
+    failing = _failing_check(checks, before.failing_check) if checks else before.failing_check
     if cause := _fatal_fault(job, group, allocation, terms):
         return Finding(Outcome.FAILED, failing or cause)
 
@@ -304,11 +304,13 @@ def _counted(checks: list[Json] | None) -> list[Json]:
     return [check for check in checks or () if check["Mode"] != "readiness"]
 
 
-def _failing_check(checks: list[Json] | None) -> str:
+def _failing_check(checks: list[Json] | None, before: str = "") -> str:
     for check in _counted(checks):
         if check["Status"] == "failure":
             # With a status, the output is the service's own reply, which may hold a secret.
             code = check.get("StatusCode")
+            if not code and before.startswith(f"{_name_of(check)} fails (HTTP status"):
+                return before  # that reply says more than the silence of a task that was killed
             result = f"HTTP status {code}" if code else check["Output"].removeprefix("nomad: ")
             return f"{_name_of(check)} fails ({result})"
     return ""

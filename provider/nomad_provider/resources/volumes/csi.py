@@ -109,8 +109,8 @@ class CsiVolumes(Volumes[C], Imports[C], UpgradesState):
 
     def with_storage(self, namespace: str, plugin_id: str, external_id: str) -> list[Json]:
         """List the volumes that have one plugin's storage."""
-        listed = self.list_all(namespace)
-        return [v for v in listed if (v["PluginID"], v["ExternalID"]) == (plugin_id, external_id)]
+        listed = self.all_with("ExternalID", external_id, namespace)
+        return [volume for volume in listed if volume["PluginID"] == plugin_id]
 
     # Planning.
 

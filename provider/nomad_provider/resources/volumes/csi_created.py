@@ -2,7 +2,7 @@
 
 from typing import Any, TypeVar
 
-from nomad_provider.client import Deadline
+from nomad_provider.client import Deadline, Json
 from nomad_provider.lifecycle.change import Change
 from nomad_provider.lifecycle.handlers import HoldsData
 from nomad_provider.lifecycle.identity import Identity, named_by
@@ -44,11 +44,11 @@ class CreatedVolumes(CsiVolumes[C], HoldsData[C]):
         return (*self._names(state), storage(external_id))
 
     def occupant(self, wanted: C, leaving: Location | None) -> Occupant | None:
-        return occupants.of_csi_volume(
-            wanted,
-            self.with_same_id(wanted, leaving),
-            lambda: [v for v in self.list_all(wanted.home) if location_of(v) != leaving],
-        )
+        def namesakes() -> list[Json]:
+            found = self.all_with("Name", wanted.name, wanted.home)
+            return [volume for volume in found if location_of(volume) != leaving]
+
+        return occupants.of_csi_volume(wanted, self.with_same_id(wanted, leaving), namesakes)
 
     def remove(self, state: C, until: Deadline) -> None:
         live = self.wait_until_unused(state, until, "deleted")

@@ -8,9 +8,11 @@ from nomad_provider.client import (
     Json,
     NomadError,
     NotBootstrappedError,
+    Query,
     SuppressForbidden,
     UnreachableError,
 )
+from nomad_provider.client.options import filter_for
 from nomad_provider.diagnostics.errors import NotConfiguredError, NotFoundError, ProviderError
 from nomad_provider.diagnostics.report import Notice
 from nomad_provider.framework.base import Resource
@@ -100,11 +102,12 @@ class Volumes(Resource[V], ChecksDestroy[V], LeavesObjects[V]):
             return self.find_at(location_of(state))
         return None
 
-    def list_all(self, namespace: str) -> list[Json]:
-        """List the volumes of this type, in as many namespaces as the token may see."""
-        for scope in filter(known, ("*", namespace)):
+    def all_with(self, field: str, value: str, namespace: str) -> list[Json]:
+        """List the volumes of this type with a value, in all namespaces that the token may see."""
+        for scope in filter(known, ("*", namespace)) if known(value) else ():
             with SuppressForbidden():
-                return self.nomad.get_all("/v1/volumes", type=self.api_type, namespace=scope)
+                query = Query(type=self.api_type, namespace=scope, filter=filter_for(field, value))
+                return [v for v in self.nomad.get_all("/v1/volumes", **query) if v[field] == value]
         return []
 
     def with_users(self, volume: Json) -> Json:

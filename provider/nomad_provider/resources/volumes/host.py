@@ -75,8 +75,7 @@ class HostVolumes(Volumes[H], Listed[H], UpgradesState):
 
     def namesakes(self, wanted: H, leaving: Location | None = None) -> list[Json]:
         """List the volumes with this name. It is unique on a node, across namespaces."""
-        found = self.list_all(wanted.home) if known(wanted.name) else []
-        self._last_seen = [v for v in found if v["Name"] == wanted.name]
+        self._last_seen = self.all_with("Name", wanted.name, wanted.home)
         return [volume for volume in self._last_seen if location_of(volume) != leaving]
 
     def facts_about(self, volume: Json, planned: H) -> LiveVolume:
