@@ -22,8 +22,8 @@ class VolumeMemory(Record):
     #: It changes if the volume is deregistered, and registered again under the same ID.
     create_index: int | None = None
     earlier_values: EarlierValues | None = None
-    #: A host volume as it was last read, without its allocations.
-    document: dict[str, Any] | None = None
+    #: That of a host volume, at the last refresh.
+    modify_index: int | None = None
     #: The last wait for a host volume to become ready has run out of time.
     timed_out: bool | None = None
 

@@ -57,12 +57,14 @@ class HostVolumes(Volumes[H], Listed[H], UpgradesState):
 
     def vouch(self, state: H, entry: Json) -> Json | None:
         """The list lacks most fields, but its index shows whether the last read still holds."""
-        last = self.memory.document
-        return last if last and last["ModifyIndex"] == entry["ModifyIndex"] else None
+        return entry if entry["ModifyIndex"] == self.memory.modify_index else None
 
     def read(self, state: H) -> H:
-        volume = self.listed_for_plan(state) or self.fetch(state)
-        self.memory.document = {key: item for key, item in volume.items() if key != "Allocations"}
+        if self.listed_for_plan(state):
+            return state
+        volume = self.fetch(state)
+        # After a write, the state has the planned values rather than these.
+        self.memory.modify_index = None if self.peers.applying else volume["ModifyIndex"]
         return self.refreshed(state, volume)
 
     def upgrade(self, stored: dict[str, Any], version: int) -> dict[str, Any]:
