@@ -51,6 +51,9 @@ def real_changes(planned):
     def altered(change):
         before, after = change["before"] or {}, change["after"] or {}
         names = {name for name in before | after if before.get(name) != after.get(name)}
-        return names - {"jobspec", "json", "hcl2", "timeouts"} if "timeouts" in names else names
+        is_marked = change["after_sensitive"].get("jobspec") or any(
+            True in block.values() for block in change["after_sensitive"].get("hcl2", ())
+        )
+        return names - {"jobspec", "json", "hcl2"} if is_marked else names
 
     return {address: names for address, change in planned.items() if (names := altered(change))}

@@ -13,7 +13,7 @@ from nomad_provider.jobspec.walk import blocks
 from nomad_provider.operations.address import Address
 from nomad_provider.resources.job import generating
 from nomad_schemas.core import Model, replace
-from nomad_schemas.job import Hcl2, Job, JobTimeouts
+from nomad_schemas.job import Hcl2, Job
 from nomad_schemas.variable import Variable
 from nomad_schemas.volumes.base import Volume
 from nomad_schemas.volumes.csi import CsiBase
@@ -71,12 +71,6 @@ def _add_job(nomad: Nomad, draft: Draft, job: Job, private: str) -> Job:
     if is_rewritten:
         job = replace(job, hcl2=job.hcl2 and replace(hcl2, allow_fs=False))
         draft.config = configuration_of(job)
-        if holds_values or job.hcl2:
-            # An update that only marks values as sensitive would plan the imported text, and
-            # the new one during apply. With a real change, both plans have the new one.
-            draft.config = replace(draft.config, timeouts=JobTimeouts())
-            draft.advice.append("Keep the empty timeouts block until after the first apply")
-
     jobspec = _add_text(draft, private if holds_values else JOBSPECS, "nomad", job.jobspec)
     draft.expressions["jobspec",] = Verbatim(f"sensitive({jobspec})" if holds_values else jobspec)
     # A JSON job needs no variables. Empty ones keep the plan from showing those of the import.
