@@ -55,7 +55,7 @@ def test_a_first_run_that_timed_out_is_not_repeated(jobs, terraform, migrations)
         migrations.declare(key, "one", timeouts={"create": "1s"}, **arguments)
     text = jobs.arguments["random"]["jobspec"]
     jobs.change("random", jobspec=text.replace("count = 1", "meta = { run = uuidv4() }"))
-    terraform.try_apply().failed("did not complete within 1 s")
+    terraform.try_apply().failed("within 1 s")
     wait_for(lambda: all(map(migrations.runs, options)), "the tasks")
     for key in ("done", "purged", "created_first", "random"):
         migrations.finish(key, "one")
@@ -87,7 +87,7 @@ def test_a_run_outlasts_its_wait_and_the_garbage_collector(jobs, terraform, migr
         jobs.live = lambda key: nomad.get("/v1/job/{}", jobs.id(key))
         for value, action in (("one", REPLACE), ("two", None)):
             migrations.declare("once", value, timeouts={"create": "1s", "update": "1s"})
-            terraform.try_apply().failed("did not complete")
+            terraform.try_apply().failed("within 1 s")
             migrations.finish("once", value)
             collect()
             jobs.apply(**({"once": action} if action else {}))
@@ -106,7 +106,7 @@ def test_a_lost_outcome_fails_the_plan_until_it_is_settled(jobs, terraform, noma
     def lose(value):
         for key in keys:
             migrations.declare(key, value, timeouts={"create": "1s", "update": "1s"})
-        terraform.try_apply().failed("did not complete")
+        terraform.try_apply().failed("within 1 s")
         for key in keys:
             migrations.finish(key, value)
             nomad.purge_job(jobs.id(key))
@@ -130,7 +130,7 @@ def test_a_lost_outcome_fails_the_plan_until_it_is_settled(jobs, terraform, noma
 @pytest.mark.slow
 def test_a_run_is_lost_between_the_plan_and_the_apply(jobs, terraform, nomad, migrations):
     migrations.declare("once", "one", timeouts={"create": "1s"})
-    terraform.try_apply().failed("did not complete")
+    terraform.try_apply().failed("within 1 s")
     terraform.plan("-out=saved")
     migrations.finish("once", "one")
     nomad.purge_job(jobs.id("once"))
@@ -172,7 +172,7 @@ def test_a_replacement_that_was_asked_for_runs_it_again(jobs, terraform, migrati
     migrations.declare(
         "created_first", "two", timeouts={"update": "1s"}, **options["created_first"]
     )
-    terraform.try_apply().failed("did not complete")
+    terraform.try_apply().failed("within 1 s")
     migrations.finish("created_first", "two")
     jobs.apply(replace[-1], created_first=REPLACE)
     assert migrations.runs("created_first")[5:] == ["two", "two"]
@@ -281,7 +281,7 @@ def test_the_retry_of_a_failed_takeover_leaves_the_healthy_version(jobs, terrafo
         for key, wrap in keys.items():
             broken = text(key, "exit 1").replace('"10ms"', '"1m"')
             jobs.declare(key, wrap(broken), detach=False, timeouts={"create": "1s"})
-        terraform.try_apply().failed("was not deployed")
+        terraform.try_apply().failed("within 1 s")
         assert all(healthy[key] <= jobs.running(key) for key in keys)
         assert not any(job["Stop"] for key in keys for job in versions(nomad, jobs.id(key)))
     for key in keys:

@@ -168,7 +168,7 @@ def test_the_good_jobspec_after_an_auto_revert_restarts_nothing(jobs, terraform,
     jobs.create()
     broken = text("exit 1").replace('"10ms"', '"1m"')  # or it may be healthy before its exit shows
     jobs.change("web", jobspec=broken, timeouts={"update": "1s"})
-    terraform.try_apply().failed("was not deployed")
+    terraform.try_apply().failed("within 1 s")
     proxy.cli("deployment", "fail", "-detach", jobs.state("web")["deployment_id"])
     assert jobs.live("web")["Version"] == 2
 

@@ -160,12 +160,26 @@ def test_a_token_that_cannot_retire_a_child_does_not_guess(terraform, cluster, b
     assert len(backup.runs()) == 4
 
 
+def test_ctrl_c_before_the_reply_keeps_the_child(terraform, cluster, backup, name):
+    """Without it in the state, the work would run again once Nomad has collected the child."""
+    cluster.run_job(backup())
+    run = terraform.resource(DISPATCH, job_id=name, meta={"who": "it"}, payload="true")
+    run.configure()
+    cluster.inject(Landed(HANG), "PUT .*/dispatch")
+    actions.interrupt(terraform, lambda: children(cluster, name)).failed()
+    (child,) = children(cluster, name)
+    assert terraform.instance(run.address), "the child is not in the state"
+    assert run.state["id"] == child["ID"]
+
+
 def test_a_503_never_gives_two_children(terraform, cluster, backup, name, tmp_path):
     """The dispatch lands all the same, and the next apply's first look finds no allocation yet."""
     cluster.run_job(backup())
     run = terraform.resource(DISPATCH, job_id=name, meta={"who": "it"})
     cluster.inject(Landed(Answer(503, "unavailable", {"Retry-After": "3600"})), "PUT .*/dispatch")
+    cluster.inject(Answer(403, "Permission denied"), "GET /v1/jobs", times=ALWAYS)  # no list-jobs
     run.apply_fails(CREATE, "503", payload=until(tmp_path / "go"))
+    cluster.heal()
     unplaced = cluster.inject(Edited(list.clear), "GET .*/allocations")
     apply = terraform.start("apply", "-json", "-auto-approve")
     wait_for(lambda: unplaced.hits or apply.poll() is not None, "the wait")

@@ -43,9 +43,10 @@ class Address(NamedTuple):
     def watch(self, part: str, until: Deadline, **options: Any) -> Iterator[Any]:
         return self.nomad.watch(_JOB + part, self.id, until=until, **self.scope, **options)
 
-    def children(self, kind: str = "") -> list[Json]:
+    def children(self, kind: str = "", filter: str | None = None) -> list[Json]:
         """List the jobs that this one has launched. `kind` is how their own names start."""
-        listed = self.nomad.get_all("/v1/jobs", prefix=f"{self.id}/{kind}", **self.scope)
+        prefix = f"{self.id}/{kind}"
+        listed = self.nomad.get_all("/v1/jobs", prefix=prefix, filter=filter, **self.scope)
         return [job for job in listed if job["ParentID"] == self.id]
 
     def versions(self) -> list[Json]:

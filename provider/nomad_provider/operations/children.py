@@ -7,7 +7,7 @@ from contextlib import contextmanager, suppress
 from enum import Enum, auto
 from threading import Lock
 
-from nomad_provider.client import Deadline, Json, Nomad
+from nomad_provider.client import Deadline, Json, Nomad, SuppressForbidden
 from nomad_provider.client.retries import IN_DOUBT
 from nomad_provider.diagnostics.errors import ProviderError
 from nomad_provider.jobspec.comparing.compare import same_job
@@ -33,10 +33,20 @@ def dispatch(parent: Address, config: Dispatch, token: str) -> Address:
         "IdPrefixTemplate": config.id_prefix or "",
     }
 
+    def landed() -> Json | None:
+        """After Ctrl-C nothing is sent again, and the state must still learn of the child."""
+        found = dispatched_from(parent, f'DispatchIdempotencyToken == "{token}"')
+        return {"DispatchedJobID": found[0].id} if found else None
+
     def send() -> Address:
         with _launching(parent):
             reply = parent.nomad.put(
-                "/v1/job/{}/dispatch", parent.id, body=body, idempotency_token=token, **parent.scope
+                "/v1/job/{}/dispatch",
+                parent.id,
+                body=body,
+                idempotency_token=token,
+                landed=landed,
+                **parent.scope,
             )
         return parent._replace(id=reply["DispatchedJobID"])
 
@@ -45,6 +55,12 @@ def dispatch(parent: Address, config: Dispatch, token: str) -> Address:
     with suppress(ProviderError):  # the caller must still learn of the child
         was_dropped = child.find() is None
     return send() if was_dropped else child
+
+
+def dispatched_from(parent: Address, filter: str) -> list[Address]:
+    with SuppressForbidden():  # a token may have read-job without list-jobs
+        return [parent._replace(id=job["ID"]) for job in parent.children("dispatch-", filter)]
+    return []
 
 
 class PeriodicLaunches:

@@ -9,8 +9,9 @@ child of an apply that was killed, for as long as Nomad keeps that child.
 from collections.abc import Iterator
 from itertools import count
 
-from nomad_provider.client import Json, SuppressForbidden
+from nomad_provider.client import Json
 from nomad_provider.operations.address import Address
+from nomad_provider.operations.children import dispatched_from
 from nomad_provider.support.digests import digest
 from nomad_schemas.core import fields, known
 from nomad_schemas.operations.launches import DispatchedJob
@@ -45,17 +46,9 @@ def tokens(address: Address, parent: Json, plan: DispatchedJob, origin: str) -> 
     work = _digest(parent["CreateIndex"], digest_of(plan))
     own = f"{work}-{_digest(origin)[:8]}"
     # Counting alone would stop at the gap that a collected child leaves.
-    yield from _of_unretired_children(address, own if origin else work)
+    prefix = own if origin else work
+    unretired = f'DispatchIdempotencyToken matches "^{prefix}-" and Stable == false'
+    for child in dispatched_from(address, unretired):
+        if job := child.find():
+            yield job["DispatchIdempotencyToken"]
     yield from (f"{own}-{number}" for number in count())
-
-
-def _of_unretired_children(parent: Address, prefix: str) -> Iterator[str]:
-    query = f'DispatchIdempotencyToken matches "^{prefix}-" and Stable == false'
-    listed = []
-    with SuppressForbidden():  # a token may have read-job without list-jobs
-        listed = parent.nomad.get_all(
-            "/v1/jobs", prefix=f"{parent.id}/dispatch-", filter=query, **parent.scope
-        )
-    for entry in listed:
-        if child := parent._replace(id=entry["ID"]).find():
-            yield child["DispatchIdempotencyToken"]
