@@ -1,6 +1,7 @@
 """The counts of `nomad_job_plan` and of the warning, compared with what the apply then does."""
 
 import json
+import re
 
 import pytest
 
@@ -109,7 +110,7 @@ def check(jobs, terraform, agent, cases):
             said = {name for name, n in expected.items() if f"{n} {WORDS[name]}" in told}
             assert said == set(expected) or "purged" in told, told
         assert bool(results[key]["groups"]["main"]["unplaced_reason"]) == ("unplaced" in expected)
-        assert not {"hush", "plan9"} & set(json.dumps(results[key]["groups"]).split('"'))
+        assert not re.search("hush|plan9", json.dumps(results[key]["groups"]) + run.warnings)
     terraform.try_apply("saved").succeeded()
     if "narrower" in cases:  # Nomad stalls if it begins with the node that the job leaves
         agent.cli("job", "eval", "-detach", jobs.id("narrower"))

@@ -35,7 +35,7 @@ def test_a_failure_names_its_cause_and_taints_a_new_job(jobs, terraform):
     jobs.declare("missing", missing.replace("/bin/sh", "/no/such/program"), detach=False)
     errors = errors_by_job(terraform.try_apply().failed(), jobs)
     for kind in ("service", "batch", "system", "sysbatch"):
-        assert "${attr.kernel.name} = plan9" in errors[f"{kind}-job"], errors
+        assert '"${attr.kernel.name} = ..." filters out' in errors[f"{kind}-job"], errors
     assert "memory is exhausted" in errors["large"]
     assert 'Task "app" of group "main"' in errors["crash"]
     assert "exit code 7" in errors["crash"]
@@ -186,7 +186,10 @@ def test_an_update_that_no_node_takes_names_the_constraint(jobs, terraform):
     jobs.declare("web", jobspec(jobs.id("web")), detach=False)
     jobs.create()
     jobs.change("web", jobspec=jobspec(jobs.id("web"), group=NOWHERE), timeouts=SHORT)
-    terraform.try_apply().failed('the constraint "${attr.kernel.name} = plan9" filters out 1 node')
+    run = terraform.try_apply()
+    assert "cannot be placed" in run.warnings
+    assert "plan9" not in run.warnings + run.errors  # the value may be sensitive
+    run.failed('the constraint "${attr.kernel.name} = ..." filters out 1 node')
 
 
 def test_a_success_after_the_wait_needs_no_second_apply(jobs, terraform, nomad):

@@ -135,3 +135,16 @@ def test_example(example, nomad, csi_root):
         file.write_text(rotated)
         terraform.assert_settled()
         assert nomad.get("/v1/volume/csi/orders-restored")["CreateIndex"] == restored
+
+
+def test_a_tainted_snapshot_stays_if_its_volume_is_gone(terraform, nomad, csi_root, name):
+    snapshot = terraform.resource("nomad_csi_snapshot")
+    with csi_volume(nomad, name):
+        snapshot.apply(CREATE, name=name, volume_id=name)
+    data = csi_root / "snapshots" / snapshot.state["id"]
+    terraform.run("taint", snapshot.address).succeeded()
+    run = terraform.try_apply()
+    assert data.exists()
+    run.failed("The snapshot was not destroyed", "terraform untaint")
+    terraform.run("untaint", snapshot.address).succeeded()
+    terraform.assert_settled()

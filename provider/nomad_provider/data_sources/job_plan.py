@@ -4,7 +4,6 @@ from nomad_provider.client import Json
 from nomad_provider.diagnostics.masking import Mask
 from nomad_provider.framework.base import DataSource
 from nomad_provider.jobspec.stored.submission import stored_source
-from nomad_provider.jobspec.walk import blocks
 from nomad_provider.resources.job import job_fields, refusals
 from nomad_provider.resources.job.dry_run import Effects, dry_run
 from nomad_provider.resources.job.facts import objections
@@ -46,7 +45,7 @@ class JobPlanReader(DataSource[JobPlan], name="nomad_job_plan"):
             # An unchanged job is not registered, whatever Nomad would do if it were.
             counts = (effects if changes else Effects(unplaced=effects.unplaced))._asdict()
             del counts["preempt"]
-            reason = _without_values(run.obstacles[name], wanted) if effects.unplaced else ""
+            reason = run.obstacles[name] if effects.unplaced else ""
             return GroupPlan(**counts, unplaced_reason=mask(reason))
 
         return replace(
@@ -78,12 +77,3 @@ def _last_registered(cache: JobCache, wanted: Wanted, live: Json) -> Wanted | No
     # Only the user's own text may read this machine's files.
     allow_fs = wanted.source.allow_fs and stored.source.text == wanted.source.text
     return cache.parse_stored(stored.source._replace(allow_fs=allow_fs), wanted.namespace)
-
-
-def _without_values(reason: str, wanted: Wanted) -> str:
-    """Nomad quotes a constraint in full, and its value may be sensitive."""
-    for name, block in blocks(wanted.canonical):
-        if name == "Constraints" and (value := block.get("RTarget")):
-            test = f"{block.get('LTarget') or ''} {block.get('Operand') or ''}"
-            reason = reason.replace(f'"{test} {value}"', f'"{test} ..."')
-    return reason

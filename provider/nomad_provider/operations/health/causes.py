@@ -8,6 +8,7 @@ from typing import NamedTuple
 from nomad_provider.client import Json, NomadError
 from nomad_provider.diagnostics.masking import PLACEHOLDER
 from nomad_provider.diagnostics.report import Notice
+from nomad_provider.jobspec.walk import blocks
 from nomad_provider.operations.address import Address
 from nomad_provider.operations.health import judge, verdicts
 
@@ -59,8 +60,17 @@ def of_placement(address: Address, job: Json, failed_groups: Json | None) -> lis
         if list(constraints) == [_SEEN_BEFORE]:
             constraints = _constraints_of_a_copy(address, job, name) or constraints
         obstacles = "; ".join(_obstacles(metrics, constraints)) or "no node fits"
-        lines.append(f'Group "{name}" cannot be placed: {obstacles}.')
+        lines.append(f'Group "{name}" cannot be placed: {_without_values(obstacles, job)}.')
     return lines
+
+
+def _without_values(text: str, job: Json) -> str:
+    """Nomad quotes a constraint in full, and its value may be sensitive. A version is not."""
+    for name, block in blocks(job):
+        if name == "Constraints" and block.get("RTarget") and block.get("Operand") != "semver":
+            test = f"{block.get('LTarget') or ''} {block.get('Operand') or ''}"
+            text = text.replace(f'"{test} {block["RTarget"]}"', f'"{test} ..."')
+    return text
 
 
 def _constraints_of_a_copy(address: Address, job: Json, group_name: str) -> Json | None:
