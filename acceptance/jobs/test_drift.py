@@ -182,12 +182,14 @@ def test_the_good_jobspec_after_an_auto_revert_restarts_nothing(jobs, terraform,
 def test_a_job_is_purged_between_the_plan_of_its_update_and_the_apply(jobs, terraform, nomad):
     for key in ("gone", "back"):
         jobs.declare(key, jobspec(jobs.id(key), **UNPLACED))
+    jobs.declare("awaited", idle(jobs.id("awaited"), type="batch"))
     jobs.create()
-    for key in jobs.arguments:
+    for key in ("gone", "back"):
         jobs.change(key, jobspec=jobspec(jobs.id(key), task=env("new"), **UNPLACED))
-    jobs.plan("-out=saved", gone=UPDATE, back=UPDATE)
+    jobs.change("awaited", run_once=True)
+    jobs.plan("-out=saved", gone=UPDATE, back=UPDATE, awaited=UPDATE)
     for key in jobs.arguments:
         nomad.purge_job(jobs.id(key))
     nomad.run_job(jobspec(jobs.id("back"), **UNPLACED))
-    assert terraform.try_apply("saved").failed().errors.count("was purged after the plan") == 2
-    jobs.apply(gone=CREATE, back=UPDATE)
+    assert terraform.try_apply("saved").failed().errors.count("was purged after the plan") == 3
+    jobs.apply(gone=CREATE, back=UPDATE, awaited=CREATE)

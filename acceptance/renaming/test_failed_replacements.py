@@ -4,7 +4,7 @@ import pytest
 
 from acceptance.reference.acl.objects import ROLE, RULES, TOKEN, new_role
 from acceptance.support import CREATE, REPLACE, Expression
-from acceptance.support.jobspecs import env, idle
+from acceptance.support.jobspecs import env, idle, jobspec
 from acceptance.support.witness import PATHS
 
 JOB, VARIABLE = "/v1/job/{}", PATHS["nomad_variable"]
@@ -96,6 +96,30 @@ def test_a_tainted_job_takes_over_a_job_of_its_own_kind_only(terraform, nomad, n
     nomad.run_job(idle(same, task=env("theirs")))
     job.apply(REPLACE, jobspec=idle(same))
     assert (nomad.get(JOB, name)["Stop"], nomad.get(JOB, same)["Version"]) == (True, 1)
+
+
+@pytest.mark.slow
+def test_a_job_is_not_stopped_for_one_whose_volume_does_not_exist(terraform, nomad, name):
+    def text(job_id=name, **parts):
+        modes = 'access_mode = "single-node-writer"\nattachment_mode = "file-system"'
+        volume = f'volume "data" {{\ntype = "csi"\nsource = "{name}"\n{modes}\n}}'
+        return jobspec(job_id, group=volume, **parts)
+
+    def refuses(*flags, **arguments):
+        job.configure(**arguments)
+        run = terraform.try_apply(*flags)
+        assert not nomad.get(JOB, name)["Stop"]
+        assert nomad.get(JOB, name)["Type"] == "service"
+        return run.failed().errors
+
+    job = terraform.resource("nomad_job")
+    job.apply(CREATE, jobspec=idle(name))
+    assert "no CSI volume" in refuses(jobspec=text(f"{name}-new"))
+    assert "no CSI volume" in refuses(f"-replace={job.address}", jobspec=text())
+    assert "no CSI volume" in refuses(jobspec=text(type="batch"))
+    terraform.run("taint", job.address).succeeded()
+    assert "was not destroyed" in refuses(jobspec=text())
+    job.apply(REPLACE, jobspec=text(), stopped=True)  # a stopped job mounts nothing
 
 
 def test_a_role_with_a_policy_that_does_not_exist(terraform, name, policy):

@@ -66,8 +66,8 @@ class Job(JobOutputs, identity=("id", "namespace")):
     A new ID, namespace or region replaces the job. So does a change of type, or to or from
     `periodic` or `parameterized`: Nomad cannot make it, so the old job is purged with its history.
 
-    What Nomad would refuse fails the plan. A missing namespace or node pool is only a warning,
-    unless a replacement would stop the old job first.
+    What Nomad would refuse fails the plan. A missing namespace, node pool or CSI volume is only a
+    warning, unless a replacement would stop the old job first.
 
     While the jobspec or a variable is unknown, and with `-refresh=false`, the plan takes the job to
     keep its ID and namespace. If it does not, the apply fails having changed nothing, and the next

@@ -9,9 +9,9 @@ import pytest
 from nomad_provider.client.errors import UnreachableError
 from nomad_provider.diagnostics.errors import ProviderError
 from nomad_provider.diagnostics.report import Report
+from nomad_provider.framework.session import Session
 from nomad_provider.jobspec.comparing.compare import Difference
 from nomad_provider.lifecycle.change import Change
-from nomad_provider.lifecycle.peers import Peers
 from nomad_provider.lifecycle.plan import plan_block
 from nomad_provider.resources.job import facts, outputs, planning, refusals
 from nomad_provider.resources.job.dry_run import Effects
@@ -206,7 +206,8 @@ class TestCreate:
             None, config, plan_block(config, None), predecessor=predecessor, after_refresh=True
         )
         with patch.object(facts, "objections", lambda *_: list(objections)):
-            session = SimpleNamespace(nomad=cache.nomad, peers=Peers(), kept=lambda _: cache)
+            session = Session()
+            session.nomad, session.kept = cache.nomad, lambda _: cache
             planning.plan_create(change, session, report)
         return change.planned, [diagnostic.summary for diagnostic in report.diagnostics()]
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from contextlib import suppress
 
-from nomad_provider.client import Deadline, Json, RequestError, SuppressForbidden
+from nomad_provider.client import Deadline, Json, RequestError
 from nomad_provider.diagnostics.errors import CancelledError, ProviderError
 from nomad_provider.framework.base import Resource
 from nomad_provider.jobspec.comparing.compare import dropped_paths
@@ -21,6 +21,7 @@ from nomad_provider.resources.job import (
     run_once,
     stopping,
 )
+from nomad_provider.resources.job.facts import missing_volumes
 from nomad_provider.resources.job.job_fields import waits
 from nomad_provider.resources.job.record import JobRecord
 from nomad_provider.resources.job.their_release import keeps_their_text
@@ -66,7 +67,7 @@ class JobWriter:
             # Even an identical job is a new version, and so a new run, if another token sends it.
             index = live["JobModifyIndex"]
         else:
-            self._await_volumes(address, wanted, live)
+            self.await_volumes(wanted, live)
             if live and (self._record.tagged or run_once.has_tag(live)):
                 run_once.remove_tags(address)
             index = _register(
@@ -148,14 +149,13 @@ class JobWriter:
         stored = stored_source(address.nomad, live, address.region)
         return paths <= differing(again.canonical) and is_stored_for(stored, wanted.source)
 
-    def _await_volumes(self, address: Address, wanted: Wanted, live: Json | None) -> None:
+    def await_volumes(self, wanted: Wanted, live: Json | None) -> None:
         """Nomad does not look at a job again when a CSI volume that it lacked appears."""
+        address = wanted.address(self._handler.nomad)
         job = wanted.over(live, self._record.counts, self._plan)
         missing = sorted(job_fields.csi_volumes(job) - job_fields.csi_volumes(live or {}))
         for _ in address.nomad.poll(Deadline(_SECONDS_FOR_A_VOLUME)):
-            while missing and _may_exist(address, missing[0]):
-                del missing[0]
-            if not missing:
+            if not (missing := missing_volumes(address, missing)):
                 return
         raise refusals.without_volume(wanted, missing[0])
 
@@ -340,12 +340,6 @@ def _stored_at(address: Address, index: int) -> Json:
     if live["JobModifyIndex"] <= index:  # for an identical job, Nomad 1.11 reports a later index
         return live
     return next((v for v in address.versions() if v["JobModifyIndex"] <= index), live)
-
-
-def _may_exist(address: Address, volume: str) -> bool:
-    with SuppressForbidden():
-        return address.nomad.find("/v1/volume/csi/{}", volume, **address.scope) is not None
-    return True
 
 
 def _named(state: Job, address: Address, index: int) -> Job:
