@@ -1,9 +1,10 @@
+import re
 import sys
 from importlib import import_module
 
 import pytest
 
-from nomad_provider.support.imports import postponed
+from nomad_provider.support.imports import postponed, postponed_patterns
 
 
 @pytest.fixture(autouse=True)
@@ -57,3 +58,12 @@ def test_nothing_is_postponed_for_libraries_that_pip_chose(loads):
         import slow
     assert loads() == 1
     assert slow is sys.modules["slow"]
+
+
+def test_a_pattern_is_compiled_on_first_use():
+    with postponed_patterns():
+        word, broken = re.compile("[a-z]+", flags=re.IGNORECASE), re.compile("(")
+    assert word.findall("One two") == ["One", "two"]
+    with pytest.raises(re.error):
+        broken.match("")
+    assert isinstance(re.compile("a"), re.Pattern)

@@ -6,7 +6,7 @@ import sys
 from collections.abc import Callable
 from typing import NamedTuple
 
-from nomad_provider.support.imports import postponed
+from nomad_provider.support.imports import postponed, postponed_patterns
 
 
 class Credentials(NamedTuple):
@@ -40,6 +40,7 @@ def order_credentials() -> Callable[[], Credentials]:
     return collect
 
 
+@postponed_patterns()
 @postponed(
     "cryptography.hazmat.asn1.asn1.*",
     "cryptography.hazmat.backends.openssl.backend.*",

@@ -4,6 +4,7 @@ Nothing is removed: what is postponed happens on first use. But a library's next
 trip over a stand-in, so this happens only under `python -X pinned_libraries`, as in the zip.
 """
 
+import re
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -11,6 +12,10 @@ from functools import cache, partial
 from importlib import import_module
 from types import ModuleType
 from typing import Any
+
+
+def _are_pinned() -> bool:
+    return "pinned_libraries" in sys._xoptions
 
 
 class _Later:
@@ -54,8 +59,7 @@ def postponed(*modules: str, **offering: dict[str, object]) -> Iterator[None]:
 
     A module that is named by a keyword offers those attributes without being loaded.
     """
-    are_pinned = "pinned_libraries" in sys._xoptions
-    stand_ins = [_StandIn(name) for name in (*modules, *offering) if are_pinned]
+    stand_ins = [_StandIn(name) for name in (*modules, *offering) if _are_pinned()]
     for stand_in in stand_ins:
         vars(stand_in).update(offering.get(stand_in.__name__, {}))
         sys.modules.setdefault(stand_in.__name__, stand_in)
@@ -64,3 +68,15 @@ def postponed(*modules: str, **offering: dict[str, object]) -> Iterator[None]:
     finally:
         for stand_in in stand_ins:
             stand_in._withdraw()
+
+
+@contextmanager
+def postponed_patterns() -> Iterator[None]:
+    """Within the block, `re.compile` waits for a pattern's first use. No other thread may run."""
+    compile_now = re.compile
+    if _are_pinned():
+        vars(re)["compile"] = lambda *args, **flags: _Later(partial(compile_now, *args, **flags))
+    try:
+        yield
+    finally:
+        vars(re)["compile"] = compile_now
