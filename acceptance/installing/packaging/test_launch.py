@@ -1,5 +1,6 @@
 """The process: what it loads, where it listens and how it ends."""
 
+import os
 import signal
 import stat
 import sys
@@ -69,6 +70,13 @@ def test_a_child_makes_the_certificate(executable):
     with launched(executable) as plugin:
         assert plugin.call("GetProviderSchema")
         assert "cryptography" not in Path(f"/proc/{plugin.process.pid}/maps").read_text()
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux has these policies")
+@pytest.mark.parametrize(("given", "taken"), [("OTHER", "BATCH"), ("IDLE", "IDLE")])
+def test_it_is_scheduled_as_a_batch_unless_the_user_chose_otherwise(executable, given, taken):
+    with launched("chrt", f"--{given.lower()}", "0", executable) as plugin:
+        assert os.sched_getscheduler(plugin.process.pid) == getattr(os, f"SCHED_{taken}")
 
 
 @pytest.mark.parametrize(

@@ -69,9 +69,9 @@ class Listener(grpc.GenericRpcHandler):
                 return answer(lambda *_: self._stop())
             case "tfplugin6.Provider", method if method in _EMPTY:
                 return answer(lambda *_: b"")
-            case "tfplugin6.Provider", method if (service := self._loaded()).serves(method):
-                return answer(lambda request, _: service.call(method, request))
-            case "tfplugin6.Provider", method if self._loaded().streams(method):
+            case "tfplugin6.Provider", method if method in self._loaded().methods:
+                return answer(lambda request, _: self._loaded().call(method, request))
+            case "tfplugin6.Provider", method if method in self._loaded().streams:
                 return grpc.unary_stream_rpc_method_handler(
                     lambda request, _: self._events(method, request)
                 )

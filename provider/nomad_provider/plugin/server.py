@@ -4,7 +4,7 @@ import gc
 import os
 import signal
 import sys
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from typing import NoReturn
 
 from nomad_provider.host import host
@@ -24,7 +24,7 @@ def serve() -> NoReturn:
     """Serve the Terraform process that launched us, where only it can reach us, and end with it."""
     host.ignore_interrupts()  # Terraform gets them too, and then sends StopProvider or ends
     parent_runs = host.watch_parent()
-    gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
+    _save_cpu()
     cli_certificate = os.environ.get("PLUGIN_CLIENT_CERT")  # none with TF_DISABLE_PLUGIN_TLS
     collect_credentials = order_credentials() if cli_certificate else lambda: None
     from nomad_provider.plugin.listener import Listener
@@ -51,3 +51,11 @@ def serve() -> NoReturn:
         except SystemExit:
             listener.finish_calls()
     os._exit(0)  # Terraform waits for the exit, and an orderly one takes 50 ms
+
+
+def _save_cpu() -> None:
+    gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
+    # A thread that wakes has to wait for the GIL anyway, so it should not displace the holder.
+    with suppress(OSError):  # a sandbox may refuse
+        if sys.platform == "linux" and os.sched_getscheduler(0) == os.SCHED_OTHER:
+            os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))

@@ -57,14 +57,10 @@ _STREAMS: dict[str, Stream] = {
 class Service:
     """The calls for one provider block, in one phase of a run."""
 
+    methods, streams = _METHODS.keys(), _STREAMS.keys()
+
     def __init__(self) -> None:
         self._session = Session()
-
-    def serves(self, method: str) -> bool:
-        return method in _METHODS
-
-    def streams(self, method: str) -> bool:
-        return method in _STREAMS
 
     def stop(self) -> None:
         self._session.interruption.trigger()
