@@ -2,12 +2,12 @@
 
 import os
 
-from nomad_provider.plugin.handshake import launched_by_terraform
+from nomad_provider.plugin.handshake import COOKIE
 
 
 def main() -> None:
     # Terraform launches us several times a command, so each branch imports only what it needs.
-    if launched_by_terraform(os.environ):
+    if os.environ.get("TF_PLUGIN_MAGIC_COOKIE") == COOKIE:
         from nomad_provider.plugin.server import serve
 
         serve()

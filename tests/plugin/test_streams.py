@@ -8,8 +8,8 @@ import pytest
 from nomad_provider.diagnostics.errors import ProviderError
 from nomad_provider.plugin import protocol_pb2 as pb
 from nomad_provider.plugin import service
+from nomad_provider.plugin.handshake import private_socket
 from nomad_provider.plugin.listener import Listener
-from nomad_provider.plugin.sockets import private_socket
 
 ActionEvent = pb.InvokeAction.Event
 SECONDS = 30

@@ -14,9 +14,9 @@ from threading import Thread
 from typing import Any
 
 from nomad_provider.host import host
+from nomad_provider.plugin.handshake import private_socket
 from nomad_provider.plugin.listener import Listener
 from nomad_provider.plugin.server import PARENT_CHECK_SECONDS
-from nomad_provider.plugin.sockets import private_socket
 
 _CHUNK_BYTES = 1 << 16
 

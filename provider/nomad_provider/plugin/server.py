@@ -9,8 +9,7 @@ from typing import NoReturn
 
 from nomad_provider.host import host
 from nomad_provider.plugin.certificate import order_credentials
-from nomad_provider.plugin.handshake import announcement
-from nomad_provider.plugin.sockets import private_socket
+from nomad_provider.plugin.handshake import announcement, private_socket
 
 _NO_CLIENT_CERTIFICATE = (
     "The Nomad provider needs the CLI's client certificate on Windows, to keep other users of this "

@@ -13,9 +13,7 @@ from importlib import import_module
 from types import ModuleType
 from typing import Any
 
-
-def _are_pinned() -> bool:
-    return "pinned_libraries" in sys._xoptions
+_PINNED = "pinned_libraries"
 
 
 class _Later:
@@ -59,7 +57,7 @@ def postponed(*modules: str, **offering: dict[str, object]) -> Iterator[None]:
 
     A module that is named by a keyword offers those attributes without being loaded.
     """
-    stand_ins = [_StandIn(name) for name in (*modules, *offering) if _are_pinned()]
+    stand_ins = [_StandIn(name) for name in (*modules, *offering) if _PINNED in sys._xoptions]
     for stand_in in stand_ins:
         vars(stand_in).update(offering.get(stand_in.__name__, {}))
         sys.modules.setdefault(stand_in.__name__, stand_in)
@@ -74,7 +72,7 @@ def postponed(*modules: str, **offering: dict[str, object]) -> Iterator[None]:
 def postponed_patterns() -> Iterator[None]:
     """Within the block, `re.compile` waits for a pattern's first use. No other thread may run."""
     compile_now = re.compile
-    if _are_pinned():
+    if _PINNED in sys._xoptions:
         vars(re)["compile"] = lambda *args, **flags: _Later(partial(compile_now, *args, **flags))
     try:
         yield
