@@ -47,6 +47,7 @@ class Holder(NamedTuple):
     aliased: bool = False
     #: It is not in the state yet, and has an `import` block.
     imported: bool = False
+    id: str | None = None
 
 
 @dataclass
@@ -112,8 +113,14 @@ class Outcome:
         """Return the instances that give up an object which the configuration still names."""
         if not (naming := self.naming(name)):
             return []
-        held = (h for h in self.held if h.version in (None, self.wanted[name].version))
-        return [h for h in held if h.name == name and (h.deposed or h.address not in naming)]
+        versions = (None, self.wanted[name].version)
+        held = [h for h in self.held if h.name == name and h.version in versions]
+        staying = [h for h in held if h.address in naming and not h.deposed]
+        # A dispatch that is deposed has one child, and its successor may have another.
+        superseded = [
+            h for h in held if h.deposed and h.version and any(h.id != s.id for s in staying)
+        ]
+        return [h for h in held if h not in staying + superseded]
 
     def differs(self, name):
         seen = self.before.get(name)

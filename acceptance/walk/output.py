@@ -22,7 +22,7 @@ def errors(run):
 def _concerns(section, stored):
     """Return a test for a text. An error of a destroy has no address, only a name or an ID."""
     ids = (each["attributes"]["id"] for _, each in state.instances(stored, section.prefix))
-    clues = [section.prefix, *section.names, *filter(None, ids)]
+    clues = [section.prefix, *section.names, *filter(None, [section.kind.clue, *ids])]
     return lambda text: any(clue in text for clue in clues)
 
 

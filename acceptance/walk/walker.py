@@ -277,10 +277,11 @@ class Walker:
                 tainted=instance.get("status") == "tainted",
                 deposed="deposed" in instance,
                 aliased=state.is_aliased(stored, address),
+                id=instance["attributes"]["id"],
             )
             held.append(holder)
             if old := state.swapped_out(instance):
-                holder = holder._replace(name=kind.held_name(old, seen_by_name))
+                holder = holder._replace(name=kind.held_name(old, seen_by_name), id=old["id"])
                 if holder.name != instances.get(holder.address, (None, None))[1]:
                     holder = holder._replace(address=f"{address} (swapped out)", deposed=True)
                 held.append(holder)

@@ -41,6 +41,8 @@ class Kind:
     can_be_read = True
     #: The walk has only one object of this kind.
     single = False
+    #: What errors call its objects by, if that is neither their names nor their IDs.
+    clue = ""
     #: The arguments under which a wait soon ends.
     impatience: dict = {}
 

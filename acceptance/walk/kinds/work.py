@@ -109,7 +109,7 @@ class Dispatches(Work):
 
     def __init__(self, *places):
         super().__init__(*places)
-        self.parent = f"parent-{self.folder.name}"
+        self.parent = self.clue = f"parent-{self.folder.name}"
         takes = 'parameterized {\nmeta_required = ["name", "version"]\n}'
         text = self._jobspec(self.parent, "$NOMAD_META_name", "$NOMAD_META_version", takes)
         self.nomad.run_job(text)
