@@ -72,9 +72,10 @@ def two_provider_blocks(outcome, name):
 
 
 @_excuses(rules.data_is_kept)
-def snapshot_renamed_onto_another_block(outcome, name):
-    """Nothing in Nomad shows the other block that the snapshot exists."""
-    return not outcome.kind.can_be_read and two_provider_blocks(outcome, name)
+def other_block_cannot_look(outcome, name):
+    """Nomad cannot show the other block a snapshot, or a volume whose name is not known yet."""
+    is_hidden = not outcome.kind.can_be_read or unknown_name(outcome, name)
+    return is_hidden and two_provider_blocks(outcome, name)
 
 
 @_excuses(rules.data_is_kept)
