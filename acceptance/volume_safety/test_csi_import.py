@@ -107,3 +107,29 @@ def test_nomad_1_6_keeps_the_context(old_nomad, terraform, name):
     alias.apply(UPDATE, secrets={"key": "value"}, depends_on=[volume.address])
     assert old_nomad.get(CSI_PATH, name)["Context"] == made["Context"]
     assert old_nomad.get(CSI_PATH, f"{name}-alias")["Context"] == {"share": "exports"}
+
+
+def test_a_replacement_erases_no_hidden_secret(terraform, nomad, csi_root, name):
+    hidden = {"Secrets": {"key": "value"}, "MountOptions": {"MountFlags": ["ro"]}}
+    write_csi(nomad, name, CSI_PATH, ExternalID=new_disk(csi_root, name), **hidden)
+    volume = handle(terraform, REGISTRATION, csi_arguments(name, external_id=name))
+    volume.configure()
+    terraform.run("import", volume.address, name).succeeded()
+
+    flags, options = [f"-replace={volume.address}"], {"mount_flags": ["ro"]}
+    volume.plan_fails("erase the volume's mount flags", flags=flags)
+    terraform.run("taint", volume.address).succeeded()
+    volume.plan_fails("erase the volume's mount flags")
+    terraform.run("untaint", volume.address).succeeded()
+    volume.apply(REPLACE, *flags, mount_options=options, secrets={"key": "value"})
+
+
+def test_replacing_an_imported_registration_needs_its_secrets(terraform, nomad, csi_root, name):
+    write_csi(nomad, name, CSI_PATH, ExternalID=new_disk(csi_root, name), Secrets={"key": "value"})
+    volume = handle(terraform, REGISTRATION, csi_arguments(name, external_id=name))
+    volume.configure()
+    terraform.run("import", volume.address, name).succeeded()
+
+    flags = [f"-replace={volume.address}"]
+    volume.plan_fails("erase any secrets", flags=flags)
+    volume.apply(REPLACE, *flags, secrets={"key": "value"})

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from acceptance.reference.acl.objects import JWT_METHOD, METHOD, OIDC_METHOD, SigningKey
-from acceptance.support import CREATE, NO_CHANGE, UPDATE, Expression, late
+from acceptance.support import CREATE, NO_CHANGE, REPLACE, UPDATE, Expression, late
 from acceptance.support.witness import unmatched_keys
 from nomad_schemas.acl.auth_method import AclAuthMethod
 from tools.fault_proxy import Answer, FaultProxy
@@ -151,3 +151,18 @@ def test_a_secret_that_nomad_hides_is_not_erased(terraform, nomad, name, issuer)
     )
     method.apply(UPDATE, name=name, config={**edited, "oidc_client_secret": ""})
     assert nomad.get(METHOD, name)["Config"]["OIDCClientSecret"] == ""
+
+
+def test_a_replacement_erases_no_hidden_secret(terraform, nomad, name, issuer):
+    client = {"oidc_discovery_url": issuer, "oidc_client_id": "nomad"}
+    method = terraform.resource(TYPE, **OIDC_METHOD)
+    method.apply(CREATE, name=name, config={**client, "oidc_client_secret": "hidden-secret"})
+    terraform.run("state", "rm", method.address).succeeded()
+    method.configure(name=name, config=client)
+    terraform.run("import", method.address, name).succeeded()
+
+    method.plan_fails("would erase the client secret", flags=[f"-replace={method.address}"])
+    terraform.run("taint", method.address).succeeded()
+    method.plan_fails("would erase the client secret")
+    method.apply(REPLACE, name=name, config={**client, "oidc_client_secret": "hidden-secret"})
+    assert nomad.get(METHOD, name)["Config"]["OIDCClientSecret"]

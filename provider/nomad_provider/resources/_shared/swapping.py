@@ -6,7 +6,9 @@ Terraform's own replacement deletes first, so a create that Nomad refuses would 
 from typing import Any
 
 from nomad_provider.lifecycle.change import Change
+from nomad_provider.lifecycle.handlers import Manager
 from nomad_schemas.core import UNKNOWN, fields, known
+from nomad_schemas.core.model import M
 
 
 def plan_as_swap(change: Change[Any]) -> None:
@@ -26,3 +28,11 @@ def replace_only_if_certain(change: Change[Any]) -> None:
     is_certain = any(known(getattr(change.planned, name)) for name in change.replaced_by)
     if not (is_certain and change.after_refresh):
         plan_as_swap(change)
+
+
+def states_at_stake(handler: Manager[M], change: Change[M]) -> list[M]:
+    """Return the state that a plan updates or replaces. That of a tainted resource is a guess."""
+    if old := change.prior or change.predecessor:
+        return [old]
+    stored = handler.peers.stored.get(handler.identity(change.planned), [])
+    return [state for state in stored if isinstance(state, handler.model)]

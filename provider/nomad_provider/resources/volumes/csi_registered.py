@@ -8,10 +8,12 @@ from nomad_provider.diagnostics.report import Notice
 from nomad_provider.lifecycle.change import Change
 from nomad_provider.lifecycle.conflicts import TO_DESTROY
 from nomad_provider.lifecycle.identity import Identity
+from nomad_provider.resources._shared.swapping import states_at_stake
 from nomad_provider.resources.volumes import drift, occupants
 from nomad_provider.resources.volumes.claims import StillClaimedError
 from nomad_provider.resources.volumes.csi import CsiVolumes, storage
 from nomad_provider.resources.volumes.csi_rules import RegisteredRules
+from nomad_provider.resources.volumes.decide import LiveVolume
 from nomad_provider.resources.volumes.location import Location, location_of
 from nomad_provider.resources.volumes.occupants import Occupant
 from nomad_schemas.core import UNKNOWN, replace
@@ -36,6 +38,8 @@ class RegisteredVolumes(CsiVolumes[R]):
     def plan(self, change: Change[R]) -> None:
         """Refuse to register a volume that has gone from Nomad without the context that it had."""
         super().plan(change)
+        if change.prior is None and not self.peers.applying:
+            self._refuse_loss(change)
         wanted = change.planned
         is_new = not (change.prior or change.predecessor or change.target)
         if is_new and change.after_refresh and change.config.context is None:
@@ -43,6 +47,15 @@ class RegisteredVolumes(CsiVolumes[R]):
                 if isinstance(old, Registered) and old.context and _succeeds(wanted, old):
                     summary, detail, path = _needs_context(old.context)
                     raise ProviderError(summary, f"{detail}\n\n{TO_DESTROY}", path)
+
+    def _refuse_loss(self, change: Change[R]) -> None:
+        """With -replace or a taint, a registration loses what an update may not erase."""
+        for old in filter(self.removes_object, states_at_stake(self, change)):
+            if volume := self.find(old):
+                update = Change(old, change.config, change.planned, after_refresh=False)
+                live = LiveVolume(volume, imported=self.memory.imported)
+                if loss := self.rules.loss(update, live):
+                    raise loss
 
     def update(self, prior: R, plan: R) -> R:
         # Unless it is edited, Nomad's context is sent back: the state's may be out of date.
