@@ -26,7 +26,8 @@ class CsiSnapshot(Model, identity=("id", "plugin_id")):
 
     Destroying or replacing it deletes the snapshot's data. It outlives its volume. A new `name`
     replaces it, which is how snapshots are rotated. Any other edit that needs a new snapshot fails
-    the plan, unless `name` changes too.
+    the plan, unless `name` changes too. If `name` is unknown in the plan, the plan shows an update.
+    Should the name turn out to differ, that takes the new snapshot and then deletes the old.
 
     A create fails if the snapshot is not ready in time, and leaves it tainted. Under
     `create_before_destroy`, `-replace` with the same name takes no new snapshot, since the storage

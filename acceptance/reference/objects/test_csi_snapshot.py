@@ -148,3 +148,18 @@ def test_a_tainted_snapshot_stays_if_its_volume_is_gone(terraform, nomad, csi_ro
     run.failed("The snapshot was not destroyed", "terraform untaint")
     terraform.run("untaint", snapshot.address).succeeded()
     terraform.assert_settled()
+
+
+def test_an_unknown_name_replaces_the_snapshot_only_if_it_differs(terraform, nomad, csi_root, name):
+    snapshot = terraform.resource("nomad_csi_snapshot", volume_id=name)
+    with csi_volume(nomad, name):
+        snapshot.apply(CREATE, name=name)
+        first = csi_root / "snapshots" / snapshot.state["id"]
+        (first / "mark").touch()
+        snapshot.configure(name=late(name))
+        terraform.try_apply().succeeded()
+        assert (first / "mark").exists()
+
+        assert "data will be deleted" in snapshot.apply(UPDATE, name=late(f"{name}-2")).warnings
+        assert not first.exists()
+        assert (csi_root / "snapshots" / snapshot.state["id"]).is_dir()
