@@ -4,7 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from acceptance.support import CREATE, REPLACE, UPDATE, Expression
+from acceptance.support import CREATE, UPDATE, Expression
 from acceptance.support.configuration import late
 from tools.dev_agent import Agent, wait_for
 from tools.dev_agent.second_client import second_client
@@ -29,7 +29,7 @@ def test_a_name_can_stand_in_for_the_id(terraform, proxy, name):
     assert proxy.seen(WRITE) == []
     assert terraform.state("data.nomad_node.it")["node_id"] == proxy.node_id
 
-    meta.plan(REPLACE, node_name="another")
+    meta.plan(UPDATE, node_name="another")
     terraform.declare("data", "nomad_node", "it", node_name="nobody", timeouts={"read": "1ms"})
     meta.plan_fails('Node "nobody" was not ready', node_name=node_name)
     terraform.declare("data", "nomad_node", "it", node_name=node_name, node_id=proxy.node_id)

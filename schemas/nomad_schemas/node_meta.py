@@ -27,6 +27,8 @@ class NodeMeta(Model, identity=("node_id",)):
     it has none there. An apply waits until the servers, which place jobs, have seen the change.
     An import takes over only the keys that its ID lists. A new key fails the apply if somebody else
     has given it another dynamic value.
+
+    Another node shows as an update, which gives it the metadata before the old node loses it.
     """
 
     id: str = output("Same as `node_id`.", mirrors="node_id")
@@ -39,9 +41,8 @@ class NodeMeta(Model, identity=("node_id",)):
         check=matches("[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}", "be a node's full ID"),
     )
     node_name: str | None = attr(
-        "The node's name. The create waits until that node has joined and is ready. Naming another "
-        "node replaces the resource. If the node goes down and a new one takes its name, the next "
-        "apply gives the metadata to the new one.",
+        "The node's name. The apply waits until that node has joined and is ready. If the node "
+        "goes down and a new one takes its name, the next apply gives the metadata to the new one.",
         default=None,
         local=True,
         conflicts=("node_id",),

@@ -1,6 +1,6 @@
 import pytest
 
-from acceptance.support import CREATE, NO_CHANGE, UPDATE
+from acceptance.support import CREATE, NO_CHANGE, UPDATE, late
 from tools.fault_proxy import ALWAYS, Answer
 
 CLIENT = "/v1/client/metadata"
@@ -54,3 +54,26 @@ def test_a_key_that_somebody_else_has_set_is_not_overwritten(terraform, nomad):
     nomad.cli("node", "meta", "apply", "-unset", "owner")
     node.apply(UPDATE)
     assert nomad.get(CLIENT)["Meta"]["owner"] == "us"
+
+
+@pytest.mark.parametrize("argument", ["node_id", "node_name"])
+def test_a_node_that_is_unknown_and_turns_out_the_same(terraform, proxy, name, argument):
+    terraform.use(proxy)
+    value = proxy.get("/v1/node/{}", proxy.node_id)["ID" if argument == "node_id" else "Name"]
+    node = terraform.resource("nomad_node_meta", meta={f"key-{name}": "1"})
+    node.apply(CREATE, **{argument: value})
+    proxy.requests.clear()
+    node.configure(**{argument: late(value)})
+    terraform.try_apply().succeeded()
+    assert proxy.seen(f"POST {CLIENT}") == []
+    terraform.assert_settled()
+
+
+def test_the_metadata_stays_if_its_new_node_cannot_take_it(terraform, nomad, name):
+    key, limit = f"key-{name}", {"create": "100ms"}
+    node = terraform.resource("nomad_node_meta", meta={key: "1"}, timeouts=limit)
+    node.apply(CREATE, node_id=nomad.node_id)
+    node.configure(node_name="misspelt")
+    terraform.try_apply().failed("misspelt")
+    assert nomad.get(CLIENT)["Meta"].get(key) == "1"
+    node.plan(NO_CHANGE, node_id=nomad.node_id)
