@@ -59,3 +59,16 @@ def test_the_go_provider_has_applied_every_key(terraform, scheduler):
     config.configure()
     config.apply(UPDATE)
     assert not any(scheduler()["PreemptionConfig"].values())
+
+
+def test_two_resources_must_agree(terraform, scheduler):
+    spread = {"scheduler_algorithm": "spread"}
+    terraform.declare("resource", "nomad_scheduler_config", "one", **spread)
+    terraform.declare("resource", "nomad_scheduler_config", "other")
+    terraform.try_apply().failed("differ in scheduler_algorithm")
+    for label in ("one", "other"):
+        terraform.run("state", "rm", f"nomad_scheduler_config.{label}")
+    terraform.declare("resource", "nomad_scheduler_config", "other", **spread)
+    terraform.try_apply().succeeded()
+    assert scheduler()["SchedulerAlgorithm"] == "spread"
+    terraform.assert_settled()

@@ -5,6 +5,7 @@ from nomad_provider.diagnostics.errors import ProviderError
 from nomad_provider.framework.base import Resource
 from nomad_provider.lifecycle.change import Change
 from nomad_provider.lifecycle.handlers import Imports, LeavesObjects
+from nomad_provider.lifecycle.identity import Identity
 from nomad_provider.lifecycle.private import Record
 from nomad_schemas.core import from_api, known, replace, to_api
 from nomad_schemas.scheduler_config import SchedulerConfig
@@ -39,6 +40,15 @@ class SchedulerConfigs(
     name="nomad_scheduler_config",
 ):
     import_id = f"{_ID_PREFIX}REGION"
+
+    def place(self, model: SchedulerConfig) -> Identity:
+        return Identity(self.kind, ())  # a provider block reaches only one
+
+    def names(self, model: SchedulerConfig) -> tuple[Identity, ...]:
+        return (self.place(model),)
+
+    def label(self, model: SchedulerConfig) -> str:
+        return "The scheduler configuration"
 
     def read(self, state: SchedulerConfig) -> SchedulerConfig:
         found = from_api(SchedulerConfig, fetch(self.nomad), state)
