@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from acceptance.support import CREATE, DELETE, REPLACE, UPDATE, Expression, late
+from acceptance.support import CREATE, DELETE, NO_CHANGE, REPLACE, UPDATE, Expression, late
 from acceptance.support.witness import unmatched_keys
 from acceptance.volume_safety.support import (
     API_WRITER,
@@ -233,3 +233,10 @@ def test_a_volume_that_is_not_ready_fails_the_apply(terraform, nomad, proxy, nam
     wait_for(lambda: nomad.get(HOST_PATH, volume.state["id"])["State"] == "ready", "the node")
     terraform.assert_settled()
     assert file.exists()
+
+
+def test_the_data_is_not_deleted_for_a_pool_that_does_not_exist(terraform, name):
+    volume = handle(terraform, HOST, host_arguments(name, allow_replacement=True))
+    volume.apply(CREATE)
+    volume.plan_fails("node pool does not exist", node_pool=name)
+    volume.plan(NO_CHANGE, node_pool="default")

@@ -27,3 +27,16 @@ def test_lifecycle(terraform, nomad, name, issuer):
     assert nomad.find(RULE, rule_id) is None
     nomad.delete(RULE, rule.state["id"])
     rule.verify_gone()
+
+
+def test_a_tainted_rule_stays_if_its_new_method_is_missing(terraform, nomad, name, issuer):
+    rule = terraform.resource("nomad_acl_binding_rule", bind_type="management")
+    rule.apply(CREATE, auth_method=new_jwt_method(nomad, name, JWKSURL=issuer))
+    rule_id = rule.state["id"]
+    terraform.run("taint", rule.address).succeeded()
+    rule.configure(auth_method=f"{name}-missing")
+    run = terraform.try_apply()
+    assert nomad.find(RULE, rule_id)
+    run.failed("was not destroyed")
+    new_jwt_method(nomad, f"{name}-missing", JWKSURL=issuer)
+    terraform.try_apply().succeeded()

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from acceptance.support import CREATE, DELETE, NO_CHANGE, REPLACE, UPDATE
+from acceptance.support import CREATE, DELETE, NO_CHANGE, REPLACE, UPDATE, late
 from tools.fault_proxy import ALWAYS, Answer
 
 PATH = "/v1/var/{}"
@@ -158,3 +158,17 @@ def test_a_move_to_a_missing_namespace_keeps_the_variable(terraform, nomad, name
     variable.plan_fails("namespace does not exist", "create that first", namespace=name)
     nomad.put("/v1/namespace", body={"Name": name})
     variable.apply(REPLACE)
+
+
+def test_unknown_items_do_not_hide_that_the_new_place_is_taken(terraform, nomad, namespace, name):
+    path, theirs = "/v1/var/{}", {"Items": {"owner": "them"}}
+    nomad.put(path, name, namespace=namespace, body=theirs)
+    variable = terraform.resource("nomad_variable", path=name)
+    variable.apply(CREATE, items={"owner": "us"})
+    variable.configure(namespace=namespace, items={"owner": late("us")})
+    run = terraform.try_apply()
+    assert nomad.find(path, name)
+    run.failed("exists already", "nomad var purge")
+    nomad.delete(path, name, namespace=namespace)
+    terraform.try_apply().succeeded()
+    terraform.assert_settled()

@@ -1,4 +1,5 @@
 from nomad_provider.client import Json
+from nomad_provider.framework.base import Prerequisite
 from nomad_provider.framework.lists import Listing, has_hash_of
 from nomad_provider.lifecycle.change import Change
 from nomad_provider.resources._shared.acl_writes import WithGeneratedId
@@ -12,6 +13,7 @@ class AclBindingRules(WithGeneratedId[AclBindingRule], name="nomad_acl_binding_r
     path = "/v1/acl/binding-rule/{}"
     listed_in = Listing("/v1/acl/binding-rules", "ID")
     name_argument = "bind_name"
+    prerequisites = {"auth_method": Prerequisite("ACL auth method", "/v1/acl/auth-method/{}")}
 
     def validate(self, config: AclBindingRule) -> None:
         if config.bind_type == "management" and is_set(config.bind_name):

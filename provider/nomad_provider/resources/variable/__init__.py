@@ -115,8 +115,9 @@ class Variables(
         if problem := self.missing_prerequisite(change):
             raise ProviderError(*problem)  # not a warning, since the items may exist nowhere else
         config = change.config
-        is_known = known(replace(config, items_wo_version=None))
-        if is_known and not self.peers.has_stored(self.names(config)):
+        if not (known(config.items) and known(config.items_wo)):
+            config = replace(config, items={}, items_wo=None)  # they may overwrite any item
+        if self.identity(config).is_known and not self.peers.has_stored(self.names(config)):
             with suppress(RequestError):
                 self._to_take_over(config)
 

@@ -36,7 +36,11 @@ class HostVolumes(Volumes[H], Listed[H], UpgradesState):
     kind = "host volume"
     api_type = "host"
     mark = "ModifyTime"
-    prerequisites = {"namespace": NAMESPACE, "node_id": Prerequisite("node", "/v1/node/{}")}
+    prerequisites = {
+        "namespace": NAMESPACE,
+        "node_id": Prerequisite("node", "/v1/node/{}"),
+        "node_pool": Prerequisite("node pool", "/v1/node/pool/{}"),
+    }
     rules: HostRules[H]
     #: The path of the create or register call.
     endpoint: str
