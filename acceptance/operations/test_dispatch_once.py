@@ -287,6 +287,28 @@ def test_a_timeout_under_create_before_destroy(terraform, cluster, backup, name,
 
 
 @pytest.mark.slow
+def test_a_replacement_that_times_out_under_create_before_destroy(
+    terraform, cluster, backup, name, tmp_path
+):
+    """It leaves a deposed and a tainted resource, and each has its own child."""
+    cluster.run_job(backup())
+    arguments = {"job_id": name, "meta": {"who": "it"}, "payload": until(go := tmp_path / "go")}
+    run = terraform.resource(DISPATCH, **arguments, lifecycle={"create_before_destroy": True})
+    go.touch()
+    run.apply(CREATE)
+    cluster.purge_job(run.state["id"])  # as the garbage collector does
+    go.unlink()
+    run.configure(timeout="1s")
+    terraform.try_apply(f"-replace={run.address}").failed("did not complete")
+
+    go.touch()
+    run.configure()
+    terraform.try_apply().succeeded()
+    terraform.assert_settled()
+    assert backup.runs() == ["it", "it"]
+
+
+@pytest.mark.slow
 def test_another_resource_fails_between_the_two_halves_of_a_retry(
     terraform, cluster, backup, name, tmp_path
 ):

@@ -86,6 +86,7 @@ class JobDispatches(Resource[DispatchedJob], name="nomad_job_dispatch"):
             for tainted in self.peers.stored.get(self.place(planned), ()):
                 if tainted.status == "unfinished":
                     self._require_outcome(tainted, _UNTAINT)
+                    change.target = replace(planned, id=tainted.id)  # not a deposed one's child
         if isinstance(planned.priority, int):
             require_version(self.nomad, children.PRIORITY_SINCE, "priority", ("priority",))
         wanted = replace(planned, payload_wo=change.config.payload_wo)
