@@ -2,7 +2,7 @@ import pytest
 
 from acceptance.operations import actions
 from acceptance.support import CREATE, DELETE, NO_CHANGE, REPLACE, UPDATE, Expression, late
-from acceptance.support.jobspecs import idle, jobspec
+from acceptance.support.jobspecs import NOWHERE, idle, jobspec
 from tools.dev_agent import wait_for
 from tools.fault_proxy import LOSE_REPLY
 
@@ -127,3 +127,13 @@ def test_the_actions_examples(example, cluster):
         ("report", "dead"),
     ]
     terraform.assert_settled()
+
+
+def test_a_destroy_also_stops_the_runs_of_a_dispatched_schedule(terraform, cluster):
+    blocks = 'parameterized {}\nperiodic {\ncron = "0 0 29 2 *"\n}'
+    job = terraform.resource("nomad_job", stop_children_on_destroy=True)
+    job.apply(CREATE, jobspec=jobspec("report", type="batch", job=blocks, group=NOWHERE))
+    schedule = cluster.put("/v1/job/report/dispatch", body={})["DispatchedJobID"]
+    cluster.put("/v1/job/{}/periodic/force", schedule)
+    terraform.destroy()
+    assert [each["Stop"] for each in cluster.get("/v1/jobs", prefix="report")] == [True] * 3

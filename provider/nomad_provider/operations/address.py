@@ -44,10 +44,15 @@ class Address(NamedTuple):
         return self.nomad.watch(_JOB + part, self.id, until=until, **self.scope, **options)
 
     def children(self, kind: str = "", filter: str | None = None) -> list[Json]:
-        """List the jobs that this one has launched. `kind` is how their own names start."""
+        """List the jobs that this one has launched. `kind` is how their own names start.
+
+        Without it, the runs of a dispatched schedule count too.
+        """
         prefix = f"{self.id}/{kind}"
         listed = self.nomad.get_all("/v1/jobs", prefix=prefix, filter=filter, **self.scope)
-        return [job for job in listed if job["ParentID"] == self.id]
+        own = [job for job in listed if job["ParentID"] == self.id]
+        parents = set() if kind else {job["ID"] for job in own}
+        return own + [job for job in listed if job["ParentID"] in parents]
 
     def versions(self) -> list[Json]:
         """Return the versions that Nomad still keeps, newest first."""
