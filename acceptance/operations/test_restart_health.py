@@ -14,6 +14,7 @@ from acceptance.operations.web import (
     reading_the_secret,
     web,
 )
+from acceptance.support import CREATE
 from acceptance.support.jobspecs import NO_RETRIES, jobspec
 from tools.dev_agent import wait_for
 from tools.dev_agent.second_client import kill_client, second_client
@@ -255,3 +256,43 @@ def test_batch_jobs_are_restarted_once_despite_a_lost_reply(terraform, cluster):
     for kind, count in kinds.items():
         assert list(running(cluster, kind).values()) == [1] * count
     assert len(running(cluster, "moved").keys() - before) == 1
+
+
+def test_a_restart_does_not_spread_a_system_jobs_failed_release(terraform, cluster, tmp_path):
+    def text(secret):
+        update = 'update {\nmin_healthy_time = "1s"\n}\n'
+        return web("agent", tmp_path, type="system", secret=secret, group=update)
+
+    def versions():
+        return sorted(a["JobVersion"] for a in cluster.live_allocations("agent"))
+
+    cluster.run_job(text("right"))
+    await_healthy(cluster, "agent", 2)
+    cluster.run_job(text("wrong"))
+    wait_for(lambda: versions() == [0, 1], "the first node")
+    cluster.cli("deployment", "fail", "-detach", cluster.get("/v1/job/agent/deployment")["ID"])
+    actions.invoke(terraform, RESTART, job_id="agent", reschedule=True).failed("every node")
+    assert not cluster.seen("PUT .*/(evaluate|stop)")
+    assert answers(cluster, "agent") == ["right"]
+
+    terraform.resource("nomad_job").apply(CREATE, jobspec=text("fixed"), detach=False)
+    actions.invoke(terraform, RESTART, job_id="agent", reschedule=True).succeeded()
+
+
+def test_a_system_job_is_not_replaced_on_a_node_that_takes_no_work(terraform, cluster, tmp_path):
+    node, fails = cluster.nodes[1], 'restart {\nattempts = 0\nmode = "fail"\n}\n'
+    script = f"until test -e {tmp_path}/${{node.unique.id}}; do sleep 0.1; done; exit 3"
+    update = 'update {\nmin_healthy_time = "1s"\n}\n'
+    cluster.run_job(jobspec("agent", type="system", script=script, group=update + fails))
+    await_healthy(cluster, "agent", 2)
+    before = running(cluster, "agent")
+    cluster.cli("node", "eligibility", "-disable", node)
+    run = actions.invoke(terraform, RESTART, job_id="agent", reschedule=True)
+    run.failed('Node "second" is ineligible', "Nothing was restarted")
+    assert running(cluster, "agent") == before
+
+    (tmp_path / node).touch()
+    wait_for(lambda: len(cluster.live_allocations("agent")) == 1, "the crash")
+    run = actions.invoke(terraform, RESTART, job_id="agent").succeeded()
+    assert "nodes are ineligible" in run.warnings
+    assert list(running(cluster, "agent").values()) == [1]

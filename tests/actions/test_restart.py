@@ -90,7 +90,8 @@ def test_which_deployment_is_waited_for(status, created, waits):
 
 
 def template(text='{{ with nomadVar "a" }}{{ .b }}{{ end }}', mode="noop", **more):
-    return {"Templates": [{"SourcePath": "", "EmbeddedTmpl": text, "ChangeMode": mode, **more}]}
+    usual = {"SourcePath": "", "LeftDelim": "{{", "RightDelim": "}}"}
+    return {"Templates": [{**usual, "EmbeddedTmpl": text, "ChangeMode": mode, **more}]}
 
 
 IN_PLACE, REPLACED_ALL, REFUSED = "in place", "rescheduled", "refused"
@@ -111,9 +112,15 @@ def method_for(job, **arguments):
     {
         "no template": ({}, {}, IN_PLACE),
         "asked for": ({}, {"reschedule": True}, REPLACED_ALL),
-        "a fixed text": (template('key = {{ env "key" }} {{ .secret }}'), {}, IN_PLACE),
+        "a fixed text": (template('key = {{ env "a-key" }} {{ .secret }}'), {}, IN_PLACE),
         "a variable": (template(), {}, REPLACED_ALL),
         "Vault": (template('{{with secret "a"}}{{end}}', "signal"), {}, REPLACED_ALL),
+        "at the end of a pipeline": (template('{{"a"|key}}'), {}, REPLACED_ALL),
+        "other delimiters": (
+            template('[[ key "a" ]]', LeftDelim="[[", RightDelim="]]"),
+            {},
+            REPLACED_ALL,
+        ),
         "from a file": (template("", SourcePath="local/a"), {}, REPLACED_ALL),
         "once": (template(mode="restart", Once=True), {}, REPLACED_ALL),
         "a secret block": ({"Secrets": [{}]}, {}, REPLACED_ALL),

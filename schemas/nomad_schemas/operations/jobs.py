@@ -74,8 +74,11 @@ class Restart(JobOperation):
     - In place, it waits for Nomad's next try of a task that has crashed.
     - It has failed allocations replaced. If `reschedule = false`, `tasks` or the job's
       `reschedule` block forbids that, it warns, or fails if nothing else runs.
-    - It reschedules nothing if a dry run finds no room for a service's replacements. For another
-      job, or if the token may not plan, it fails 10 seconds after the first has found none.
+    - It reschedules nothing if a dry run finds no room for a service's replacements, or if a system
+      job runs on an ineligible node. For a batch job, or if the token may not plan or read nodes,
+      it fails 10 seconds after the first has found no room.
+    - It replaces no allocation of a system job whose last release has not reached every node,
+      since Nomad would go on with that release.
     - It warns if nothing runs, as after a stop.
 
     The token needs `read-job` and `alloc-lifecycle`. To reschedule a system job or a failed

@@ -13,9 +13,7 @@ from nomad_schemas.operations.jobs import Restart
 
 _WITHOUT_CHECKS = 'set health_check = "task_states" in the job\'s update block'
 # The template functions that read Nomad's variables, Vault's secrets and Consul's keys.
-_READS_A_STORE = (
-    r"\{\{[^}]*(?<![\w.$\"])(nomadVar\w*|secrets?|pkiCert|key\w*|ls|tree|safe(Ls|Tree))\s"
-)
+_READS_A_STORE = r'(?<![\w.$"])(nomadVar\w*|secrets?|pkiCert|key\w*|ls|tree|safe(Ls|Tree))(\s|$)'
 
 
 def reschedules(job: Json, groups: list[Json], config: Restart) -> bool:
@@ -103,11 +101,13 @@ def _skipped_in_place(groups: list[Json], config: Restart) -> str:
 
 def _changing_templates(task: Json) -> list[Json]:
     """A template from a file may read anything."""
-    return [
-        template
-        for template in task.get("Templates") or ()
-        if template["SourcePath"] or re.search(_READS_A_STORE, template["EmbeddedTmpl"])
-    ]
+    return [t for t in task.get("Templates") or () if t["SourcePath"] or _reads_a_store(t)]
+
+
+def _reads_a_store(template: Json) -> bool:
+    left, right = template["LeftDelim"] or "{{", template["RightDelim"] or "}}"
+    actions = (part.partition(right)[0] for part in template["EmbeddedTmpl"].split(left)[1:])
+    return any(re.search(_READS_A_STORE, action) for action in actions)
 
 
 def _acts_on_a_change(template: Json) -> bool:

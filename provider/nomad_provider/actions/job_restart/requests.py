@@ -5,6 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 from nomad_provider.actions.job_restart.decide import Target
 from nomad_provider.client import Deadline, Json, SuppressForbidden, SuppressSaying
 from nomad_provider.operations.address import Address
+from nomad_provider.operations.drain.decide import is_eligible
 from nomad_provider.operations.health import causes, judge
 
 # A client reports a task's events to the servers within this time.
@@ -43,13 +44,28 @@ def _restart(address: Address, until: Deadline, target: Target, task: str) -> No
         )
 
 
-def lack_of_room(address: Address, job: Json, names: set[str]) -> list[str]:
-    """Say, by a dry run, why these groups' allocations could not be placed again."""
+def lack_of_room(address: Address, job: Json, allocations: list[Json]) -> list[str]:
+    """Say why these allocations could not be placed again."""
+    if job["Type"] != "service":
+        nodes = {a["NodeName"] for a in on_closed_nodes(address, job, allocations)}
+        return [f'Node "{name}" is ineligible.' for name in sorted(nodes)]
+    names = {allocation["TaskGroup"] for allocation in allocations}
     # A changed meta replaces every allocation, and Nomad counts the room that each one frees.
     change = {"Meta": {"dry_run": "restart"}}
     groups = [g | change if g["Name"] in names else g for g in job["TaskGroups"]]
     with SuppressForbidden():  # the first batch will show it
         return causes.of_dry_run(address, {**job, "TaskGroups": groups}, names)
+    return []
+
+
+def on_closed_nodes(address: Address, job: Json, allocations: list[Json]) -> list[Json]:
+    """Return a system job's allocations whose node takes no work. They have no other to go to."""
+    if job["Type"] != "system" or not allocations:
+        return []
+    with SuppressForbidden():  # the first batch will show it
+        nodes = address.nomad.get("/v1/nodes", region=address.region)
+        open_ids = {n["ID"] for n in nodes if n["Status"] == "ready" and is_eligible(n)}
+        return [a for a in allocations if a["NodeID"] not in open_ids]
     return []
 
 
