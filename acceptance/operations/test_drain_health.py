@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from acceptance.operations import actions
 from acceptance.operations.test_drain import DRAIN, is_eligible, jobs_on
 from acceptance.operations.web import (
     QUICK_MOVES,
@@ -14,7 +15,7 @@ from acceptance.operations.web import (
     web,
 )
 from acceptance.support import CREATE, DELETE
-from acceptance.support.jobspecs import jobspec
+from acceptance.support.jobspecs import env, jobspec
 from tools.dev_agent import wait_for
 
 pytestmark = pytest.mark.slow
@@ -252,3 +253,33 @@ def test_a_job_and_the_drain_of_its_node_are_destroyed_together(terraform, clust
     terraform.try_apply().succeeded()
     terraform.destroy()
     assert cluster.get("/v1/node/{}", node)["LastDrain"]["Status"] == "complete"
+
+
+@pytest.mark.usefixtures("needs_actions")
+def test_a_healthy_allocation_is_not_replaced_with_a_failed_release(terraform, cluster):
+    """Once Nomad has collected the deployment, a replacement gets the newest version."""
+
+    def text(value):
+        return jobspec("web", update="canary = 1", task=env(value), group=QUICK_MOVES % "2m")
+
+    def is_collected():
+        cluster.put("/v1/system/gc")
+        return all(d["JobVersion"] == 0 for d in cluster.get("/v1/job/web/deployments"))
+
+    node = cluster.nodes[1]
+    run_on(cluster, node, text("good"))
+    await_healthy(cluster, "web", 1)
+    (old,) = cluster.live_allocations("web")
+    cluster.run_job(text("bad"))
+    wait_for(lambda: len(cluster.live_allocations("web")) == 2, "the canary")
+    cluster.cli("deployment", "fail", "-detach", cluster.get("/v1/job/web/deployment")["ID"])
+    wait_for(is_collected, "the garbage collector")
+    run = actions.invoke(terraform, "nomad_job_restart", job_id="web", reschedule=True)
+    run.failed("version 1, whose release has failed", "Nothing was restarted")
+    drain = terraform.resource(DRAIN, node_id=node)
+    drain.apply_fails(CREATE, "version 1, whose release has failed")
+    assert cluster.get("/v1/allocation/{}", old["ID"])["DesiredStatus"] == "run"
+
+    cluster.run_job(text("good"))
+    await_healthy(cluster, "web", 1)
+    drain.apply(CREATE)

@@ -77,8 +77,8 @@ class Restart(JobOperation):
     - It reschedules nothing if a dry run finds no room for a service's replacements, or if a system
       job runs on an ineligible node. For a batch job, or if the token may not plan or read nodes,
       it fails 10 seconds after the first has found no room.
-    - It replaces no allocation of a system job whose last release has not reached every node,
-      since Nomad would go on with that release.
+    - It replaces no healthy allocation with a version whose release has failed. It replaces none of
+      a system job whose last release has not reached every node, since Nomad would go on with it.
     - It warns if nothing runs, as after a stop.
 
     The token needs `read-job` and `alloc-lifecycle`. To reschedule a system job or a failed

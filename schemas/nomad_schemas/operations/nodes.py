@@ -82,6 +82,7 @@ class NodeDrain(Drain, identity=("node_id", "on")):
     |---|---|
     | An allocation was unhealthy before the drain | The drain waits for its disk, not its health |
     | The node is down, or Nomad does not know its ID | There is nothing to wait for |
+    | A failed release would replace a healthy allocation | The drain fails before it stops any |
     | The node is disconnected | The drain fails, since its tasks may still run |
     | Several nodes drain at once | Their dry runs count the same room, so one may fail later |
 

@@ -49,6 +49,8 @@ def lack_of_room(address: Address, job: Json, allocations: list[Json]) -> list[s
     if job["Type"] != "service":
         nodes = {a["NodeName"] for a in on_closed_nodes(address, job, allocations)}
         return [f'Node "{name}" is ineligible.' for name in sorted(nodes)]
+    if lines := causes.of_failed_release(address, job, allocations):
+        return lines
     names = {allocation["TaskGroup"] for allocation in allocations}
     # A changed meta replaces every allocation, and Nomad counts the room that each one frees.
     change = {"Meta": {"dry_run": "restart"}}

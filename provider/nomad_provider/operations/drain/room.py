@@ -20,7 +20,8 @@ def lack_of_room(nomad: Nomad, node_id: str, staying: list[Json]) -> list[str]:
     for address, groups in counts.items():
         job = address.find()
         if job and not job["Stop"] and any(groups[g["Name"]] for g in job["TaskGroups"]):
-            found = _unplaced(address, kept_off(job, node_id), set(groups))
+            found = causes.of_failed_release(address, job, staying)
+            found = found or _unplaced(address, kept_off(job, node_id), set(groups))
             lines += (f'Job "{address.id}": {line}' for line in found)
             rivals[job["NodePool"], *sorted(job["Datacenters"])].append((address, job))
     # Each job's dry run has the free room to itself.

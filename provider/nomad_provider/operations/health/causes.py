@@ -10,7 +10,7 @@ from nomad_provider.diagnostics.masking import PLACEHOLDER
 from nomad_provider.diagnostics.report import Notice
 from nomad_provider.jobspec.walk import blocks
 from nomad_provider.operations.address import Address
-from nomad_provider.operations.health import judge, verdicts
+from nomad_provider.operations.health import judge, replacements, verdicts
 
 _FAILURES = (
     "Driver Failure",
@@ -50,6 +50,28 @@ def of_dry_run(address: Address, job: Json, groups: Collection[str]) -> list[str
     ]
     failed = address.without_room({**job, "TaskGroups": whole})
     return of_placement(address, job, {name: failed[name] for name in groups if name in failed})
+
+
+def of_failed_release(address: Address, job: Json, leaving: list[Json]) -> list[str]:
+    """Say which groups would trade a healthy allocation for a version whose release has failed.
+
+    A group that still has an allocation of that version is left out, since that is judged first.
+    """
+    if job["Stable"]:
+        return []
+    current, outdated = replacements.current_and_outdated(job, address.get("/allocations"))
+    healthy = {allocation["ID"] for allocation in leaving if judge.nomads_verdict(allocation)}
+    groups = {a["TaskGroup"] for a in outdated if a["ID"] in healthy}
+    groups -= {allocation["TaskGroup"] for allocation in current}
+    if groups and (deployment := verdicts.own_deployment(job, address.get("/deployments"))):
+        # Nomad places the old version in place of unpromoted canaries, until it collects this.
+        is_failed = deployment["Status"] == "failed"
+        groups = groups.difference(verdicts.unpromoted(deployment)) if is_failed else set()
+    return [
+        f'Group "{name}" would get version {job["Version"]}, whose release has failed. Apply a '
+        "healthy version first."
+        for name in sorted(groups)
+    ]
 
 
 def of_placement(address: Address, job: Json, failed_groups: Json | None) -> list[str]:
