@@ -47,3 +47,22 @@ def test_an_expired_token_is_replaced(terraform, proxy):
     proxy.inject(expire, f"GET /v1/acl/token/{old}", times=ALWAYS)
     token.apply(REPLACE)
     assert proxy.find(TOKEN, old) is None
+
+
+def test_the_providers_own_token_is_not_deleted_before_its_successor_exists(terraform, nomad):
+    token = terraform.resource("nomad_acl_token", type="management")
+    token.apply(CREATE)
+    old, outside = token.state, terraform.environment["NOMAD_TOKEN"]
+    terraform.environment["NOMAD_TOKEN"] = old["secret_id"]
+    token.configure(expiration_ttl="1h")
+    refused = terraform.try_apply()
+    kept = nomad.find(TOKEN, old["id"])
+    token.configure(expiration_ttl="1h", lifecycle={"create_before_destroy": True})
+    rotated = terraform.try_apply()
+    terraform.environment["NOMAD_TOKEN"] = outside
+
+    assert kept
+    refused.failed("create_before_destroy")
+    rotated.succeeded()
+    assert nomad.find(TOKEN, old["id"]) is None
+    terraform.assert_settled()

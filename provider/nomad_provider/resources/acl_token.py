@@ -1,6 +1,7 @@
 from datetime import UTC, datetime
 
 from nomad_provider.client import Json
+from nomad_provider.diagnostics.errors import ProviderError
 from nomad_provider.framework.base import Prerequisite
 from nomad_provider.framework.lists import Listing
 from nomad_provider.lifecycle.change import Change
@@ -53,6 +54,15 @@ class AclTokens(WithGeneratedId[AclToken], name="nomad_acl_token"):
                 "Apply with -replace to get a token that honours expiration_ttl.",
                 ("expiration_ttl",),
             )
+
+    def delete(self, state: AclToken) -> None:
+        if self.private.notes.replaces and state.secret_id == self.nomad.token:
+            raise ProviderError(
+                "The provider's own token was not deleted",
+                f"{self.label(state)} is untouched, since the provider needs it to make the new "
+                "one. Add `lifecycle { create_before_destroy = true }`, or use another token.",
+            )
+        super().delete(state)
 
     def vouch(self, state: AclToken, entry: Json) -> Json | None:
         """The list lacks the secret and the lifetime, which never change.
