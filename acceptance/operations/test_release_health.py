@@ -168,3 +168,12 @@ def test_auto_promote_beside_a_manual_group_is_promoted(terraform, cluster):
     assert 'Nomad does not promote "auto" by itself' in run.warnings
     actions.invoke(terraform, PROMOTE, job_id="shop").succeeded()
     assert cluster.get("/v1/job/shop/deployment")["Status"] == "successful"
+
+
+def test_a_group_that_a_deployment_leaves_out_gets_no_verdict(terraform, cluster, tmp_path):
+    other = jobspec("web")
+    other = other[other.index('group "main"') : other.rindex("}")].replace('"main"', '"other"')
+    at_once = "update {\nmax_parallel = 0\n}"
+    text = web("web", tmp_path, provider="consul", group=at_once, job=other)
+    run = terraform.resource("nomad_job").apply(CREATE, jobspec=text, detach=False)
+    assert "Consul checks" in run.warnings

@@ -9,7 +9,7 @@ from nomad_provider.operations.address import Address
 from nomad_provider.operations.health import causes, judge, replacements, verdicts
 from nomad_provider.operations.health.judge import Terms
 from nomad_provider.operations.health.verdicts import PROMOTABLE, SUCCEEDED, Outcome, Verdict
-from nomad_provider.operations.health.watch import SECONDS_BETWEEN_LOOKS
+from nomad_provider.operations.health.watch import SECONDS_BETWEEN_LOOKS, worst
 from nomad_provider.operations.waits.allocations import AllocationWait, settled
 from nomad_provider.operations.waits.progress import Progress, ProgressDeadline
 
@@ -156,8 +156,7 @@ class DeploymentWait(AllocationWait):
             current, outdated = replacements.current_and_outdated(self.job, listed)
             # Before Nomad 1.11, a system job's allocations get no verdict.
             gets_none = self.job["Type"] == "system" and not judge.has_verdicts(listed)
-            terms = self._terms()._replace(ignores_consul=gets_none)
-            outcome = self.health.judge_all(current, terms)
+            outcome = worst(self._judge(a, gets_no_verdict=gets_none) for a in current)
             healthy = sum(map(self.health.was_healthy, current))
             self.progress.say(f"{healthy} of {len(current)} allocations are healthy.")
             self._reach(healthy)
@@ -174,6 +173,14 @@ class DeploymentWait(AllocationWait):
             if verdict is SUCCEEDED:
                 self._warn_of_unseen_checks(current)
             yield verdict
+
+    def _judge(self, allocation: Json, *, gets_no_verdict: bool) -> Outcome:
+        """In a deployment, Nomad gives no verdict on a group with `max_parallel = 0` either."""
+        terms, group = self._terms(), judge.group_of(self.health.job_of(allocation), allocation)
+        is_deployed = allocation["CreateIndex"] <= terms.deployment_index
+        is_left_out = is_deployed and not (group.get("Update") or {}).get("MaxParallel")
+        terms = terms._replace(ignores_consul=gets_no_verdict or is_left_out)
+        return self.health.judge(allocation, terms).outcome
 
     def _judge_count(self, current: list[Json]) -> Verdict:
         if self.job["Type"] == "system":
