@@ -70,3 +70,21 @@ def test_it_waits_for_the_node_and_follows_the_name_to_a_new_machine(terraform):
             assert meta.state["id"] == terraform.state("data.nomad_node.it")["id"] == next_id
             assert meta_of(agent, next_id)["rack"] == "1"
             terraform.destroy()
+
+
+@pytest.mark.slow
+def test_the_metadata_moves_to_another_node(terraform):
+    with Agent() as agent, second_client(agent) as second:
+        terraform.use(agent)
+        (first,) = {node["ID"] for node in agent.get("/v1/nodes")} - {second}
+        meta = terraform.resource("nomad_node_meta", meta={"rack": "1"})
+
+        def holders():
+            return [node for node in (first, second) if "rack" in meta_of(agent, node)]
+
+        meta.apply(CREATE, node_id=first)
+        meta.apply(UPDATE, node_name=late("second"))
+        assert holders() == [second] == [meta.state["id"]]
+        meta.apply(UPDATE, node_id=first)
+        assert holders() == [first] == [meta.state["id"]]
+        terraform.destroy()

@@ -163,3 +163,21 @@ def test_an_unknown_name_replaces_the_snapshot_only_if_it_differs(terraform, nom
         assert "data will be deleted" in snapshot.apply(UPDATE, name=late(f"{name}-2")).warnings
         assert not first.exists()
         assert (csi_root / "snapshots" / snapshot.state["id"]).is_dir()
+
+
+def test_an_unknown_name_costs_no_protected_or_only_snapshot(terraform, proxy, csi_root, name):
+    terraform.use(proxy)
+    snapshot = terraform.resource("nomad_csi_snapshot", volume_id=name)
+    with csi_volume(proxy, name):
+        snapshot.apply(CREATE, name=name, deletion_protection=True)
+        first = snapshot.state["id"]
+        snapshot.configure(name=late(f"{name}-2"), deletion_protection=True)
+        terraform.try_apply().failed("is protected")
+        snapshot.apply(UPDATE, name=name)
+
+        pending = json.dumps({"Snapshots": [{"ID": f"{name}-pending", "IsReady": False}]})
+        proxy.inject(Answer(200, pending), "PUT /v1/volumes/snapshot", times=2)
+        snapshot.configure(name=late(f"{name}-3"), timeouts={"create": "100ms"})
+        terraform.try_apply().failed("not ready")
+        assert snapshot.state["id"] == first
+        assert (csi_root / "snapshots" / first).is_dir()
