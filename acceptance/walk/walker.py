@@ -136,7 +136,7 @@ class Walker:
             section.accept()
 
     def _make_requests(self, section):
-        asked = section.tainted | section.replaced
+        asked = {section.moves.get(each, each) for each in section.tainted} | section.replaced
         if asked:
             held = self._holders(section, self.terraform.stored(), self._look(section))
             section.asked_anew |= {holder.name for holder in held if holder.address in asked}
