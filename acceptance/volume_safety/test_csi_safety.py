@@ -233,3 +233,37 @@ def test_switching_to_a_registration_keeps_the_data(terraform, filled, name):
     terraform.try_apply().succeeded()
     assert registration.state["context"]["path"] == str(file.parent)
     assert file.exists()
+
+
+def test_a_volume_is_not_deleted_by_the_plan_that_copies_it(terraform, nomad, csi_root, name):
+    old = handle(terraform, CSI, csi_arguments(name), "old")
+    old.apply(CREATE)
+    file, source = plant_in(csi_root, nomad.get(CSI_PATH, name)), old.state["external_id"]
+    refusal = "would be deleted before it is copied"
+    old.plan_fails(refusal, name=f"{name}-2", clone_id=source, allow_replacement=True)
+
+    snapshot = handle(terraform, "nomad_csi_snapshot", {"name": name, "volume_id": name})
+    old.configure(parameters={"tier": "fast"}, allow_replacement=True)
+    snapshot.plan_fails(refusal)
+    old.remove()
+    snapshot.plan_fails(refusal)
+    snapshot.remove()
+
+    new = handle(terraform, CSI, csi_arguments(f"{name}-new", clone_id=source), "new")
+    new.plan_fails(refusal, "earlier apply")
+    old.configure()
+    new.apply(CREATE)
+    old.remove()
+    terraform.try_apply().succeeded()
+    assert (csi_root / "volumes" / new.state["external_id"] / file.name).exists()
+
+
+def test_a_snapshot_is_not_deleted_by_the_plan_that_restores_it(terraform, nomad, name):
+    write_csi(nomad, name)
+    snapshot = terraform.resource("nomad_csi_snapshot", volume_id=name)
+    snapshot.apply(CREATE, name=name)
+    arguments = csi_arguments(f"{name}-restored", snapshot_id=snapshot.state["id"])
+    handle(terraform, CSI, arguments).configure()
+    snapshot.plan_fails("would be deleted before it is copied", name=f"{name}-next")
+    snapshot.configure(name=name)
+    terraform.try_apply().succeeded()

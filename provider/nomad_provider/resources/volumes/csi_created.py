@@ -32,6 +32,10 @@ class CreatedVolumes(CsiVolumes[C], HoldsData[C]):
         return (self.identity(volume), named_by("plugin's volume", volume, "name", "plugin_id"))
 
     def data_asked_for(self, change: Change[C]) -> tuple[Identity, ...]:
+        if change.prior is None:
+            planned = change.planned
+            snapshot = Identity("snapshot", (planned.snapshot_id, planned.plugin_id))
+            change.copies = (storage(planned.clone_id) if planned.clone_id else snapshot,)
         # Of two volumes that share their storage already, a destroy only deregisters one.
         had = self._names(change.prior) if change.prior else ()
         return tuple(name for name in self._names(change.for_naming) if name not in had)
