@@ -144,3 +144,16 @@ def test_a_token_with_a_role_that_does_not_exist(terraform, nomad, name, policy)
     run = terraform.try_apply()
     assert nomad.find(TOKEN, token.state["id"])
     run.failed("ACL role does not exist", gone)
+
+
+def test_a_role_whose_policy_has_been_deleted(terraform, nomad, name, policy):
+    role = terraform.resource("nomad_acl_role")
+    role.apply(CREATE, name=name, policy={"name": policy})
+    role_id, flag = role.state["id"], f"-replace={role.address}"
+    nomad.delete("/v1/acl/policy/{}", policy)
+    run = terraform.try_apply(flag)
+    assert nomad.find(ROLE, role_id)
+    run.failed("ACL policy does not exist", "create that first")
+
+    nomad.put("/v1/acl/policy/{}", policy, body={"Name": policy, "Rules": RULES})
+    role.apply(REPLACE, flag)

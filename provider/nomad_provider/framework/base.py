@@ -157,8 +157,7 @@ class Resource(NomadHandler[M], Manager[M]):
 
     def missing_prerequisite(self, change: Change[M]) -> Notice | None:
         for argument, needed in self.prerequisites.items():
-            before = needed.names(getattr(change.predecessor, argument, None))
-            for name in sorted(needed.names(getattr(change.planned, argument)) - before):
+            for name in sorted(needed.names(getattr(change.planned, argument))):
                 if self.stays_missing(needed, name):
                     return Notice(
                         f"The {needed.kind} does not exist",
