@@ -150,3 +150,27 @@ def test_a_node_that_is_disconnected_is_not_called_empty(terraform, cluster):
         agent.cli(*re.search("`nomad (operator .*?)`", errors)[1].split())
         terraform.apply({f"{DRAIN}.this": DELETE})
     terraform.use(cluster)
+
+
+@pytest.mark.slow
+def test_tasks_on_a_disconnected_node_are_not_called_ended(terraform, cluster):
+    with Agent(settings=SHORT_HEARTBEATS) as agent, second_client(agent) as node:
+        terraform.use(agent)
+        text = jobspec("edge", group=on_node(node) + 'disconnect {\nlost_after = "1h"\n}')
+        job = terraform.resource("nomad_job", jobspec=text, purge_on_destroy=True)
+        job.configure(detach=False, timeouts={"delete": "1s"})
+        terraform.try_apply().succeeded()
+        kill_client(agent, node)
+        wait_for(
+            lambda: any(
+                a["ClientStatus"] == "unknown" for a in agent.get("/v1/job/edge/allocations")
+            ),
+            "the loss",
+        )
+        terraform.try_apply("-destroy").failed("a node that is disconnected")
+        assert agent.get("/v1/job/edge")["Stop"]
+        job.configure(stopped=True)
+        terraform.try_apply().succeeded()
+        terraform.try_apply("-destroy").succeeded()
+        assert agent.find("/v1/job/edge") is None
+    terraform.use(cluster)

@@ -8,6 +8,9 @@ from nomad_provider.resources.job import refusals
 from nomad_provider.resources.job.job_fields import waits
 from nomad_schemas.job import Job
 
+# On a disconnected node, where the status is unknown, the tasks go on.
+_NOT_ENDED = ("pending", "running", "unknown")
+
 
 def stop(address: Address, job: Job, until: Deadline, report: Report) -> None:
     purges = bool(job.purge_on_destroy)
@@ -37,7 +40,7 @@ def stop(address: Address, job: Job, until: Deadline, report: Report) -> None:
 def await_end(address: Address, until: Deadline) -> None:
     """Wait until a stopped job's allocations have ended, or somebody has started it again."""
     for allocations in address.watch("/allocations", until, every=2, all=True):
-        running = [a for a in allocations if a["ClientStatus"] in ("pending", "running")]
+        running = [a for a in allocations if a["ClientStatus"] in _NOT_ENDED]
         if not running:
             return
         if any(a["DesiredStatus"] == "run" for a in running):
@@ -46,6 +49,7 @@ def await_end(address: Address, until: Deadline) -> None:
                 return
     raise ProviderError(
         f'Job "{address.id}" was stopped, but its tasks have not ended',
-        f"Some were still running after {until.seconds:g} s. Apply again, or allow more time in "
-        "the timeouts block.",
+        f"After {until.seconds:g} s, some were still running, or on a node that is disconnected. "
+        "Apply again, or allow more time in the timeouts block. To stop waiting, apply "
+        "`stopped = true` with `detach = true`.",
     )
