@@ -16,7 +16,7 @@ from nomad_provider.resources.volumes.decide import LiveVolume
 from nomad_provider.resources.volumes.handler import Volumes
 from nomad_provider.resources.volumes.host_rules import HostRules
 from nomad_provider.resources.volumes.location import Location, location_of
-from nomad_schemas.core import UNKNOWN, known, replace, to_api
+from nomad_schemas.core import UNKNOWN, fields, known, replace, to_api
 from nomad_schemas.volumes.host import HostBase
 
 H = TypeVar("H", bound=HostBase)
@@ -67,9 +67,15 @@ class HostVolumes(Volumes[H], Listed[H], UpgradesState):
         if self.listed_for_plan(state):
             return state
         volume = self.fetch(state)
-        # After a write, the state has the planned values rather than these.
-        self.memory.modify_index = None if self.peers.applying else volume["ModifyIndex"]
-        return self.refreshed(state, volume)
+        fresh = self.refreshed(state, volume)
+        # After a write, the state gets the planned values, even where these differ.
+        is_stored = not self.peers.applying or all(
+            field.same(planned, getattr(fresh, name))
+            for name, field in fields(self.model).items()
+            if known(planned := getattr(state, name))
+        )
+        self.memory.modify_index = volume["ModifyIndex"] if is_stored else None
+        return fresh
 
     def upgrade(self, stored: dict[str, Any], version: int) -> dict[str, Any]:
         return sizes.upgraded(stored, *self.rules.size_names)
