@@ -32,7 +32,8 @@ class _Server(ForkingMixIn, UnixStreamServer):
 
 def serve_for_debugging(announce: Callable[[str], None]) -> None:
     """Serve any number of runs until Ctrl-C. `announce` is given the socket's path."""
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    for ending in (signal.SIGINT, signal.SIGTERM):  # a shell's `&` starts us with SIGINT ignored
+        signal.signal(ending, signal.default_int_handler)
     with private_socket() as path, _Server(path, BaseRequestHandler) as server:
         announce(path)
         with suppress(KeyboardInterrupt):
