@@ -281,7 +281,7 @@ def test_the_retry_of_a_failed_takeover_leaves_the_healthy_version(jobs, terrafo
         for key, wrap in keys.items():
             broken = text(key, "exit 1").replace('"10ms"', '"1m"')
             jobs.declare(key, wrap(broken), detach=False, timeouts={"create": "1s"})
-        terraform.try_apply().failed("within 1 s")
+        terraform.try_apply().failed(*map(jobs.id, keys))  # by the timeout, or by the crash
         assert all(healthy[key] <= jobs.running(key) for key in keys)
         assert not any(job["Stop"] for key in keys for job in versions(nomad, jobs.id(key)))
     for key in keys:
