@@ -30,6 +30,11 @@ class HostRules(VolumeRules[H]):
                 "it. Stop the job first, or the apply will fail."
             )
             return [Notice("The volume is in use", detail)]
+        if change.differs("name") and known(change.planned.name):
+            detail = (
+                f'Until its Nomad client restarts, no other volume there can be "{volume["Name"]}".'
+            )
+            return [Notice("The volume's node keeps the old name", detail, ("name",))]
         return []
 
 

@@ -85,7 +85,7 @@ def name_taken(name: str) -> ProviderError:
     return ProviderError(
         "The name is taken",
         f'Another host volume on this node is named "{name}". If the resources have only changed '
-        "their addresses, add `moved` blocks. Otherwise rename or destroy the other volume in an "
+        "their addresses, add `moved` blocks. Otherwise destroy the other volume in an "
         f"earlier apply. {TO_DESTROY}",
         ("name",),
     )
