@@ -161,7 +161,7 @@ def edits_of(type_name, name, *, namespace, disk, folder):
             **edit(REFUSED, *moved),
             **edit(REFUSED, "parameters", None, {"mode": "0750"}, {"Parameters.mode": "0750"}),
             **edit(REFUSED, "plugin_id", "mkdir", "other", None),
-            **edit(REFUSED, "node_pool", "default", "other", None),
+            **edit(REFUSED, "node_pool", "default", "all", None),
         },
         HOST_REGISTRATION: {
             **host,
