@@ -7,9 +7,10 @@ connection is relayed to a gRPC server that has no other, in a process that ends
 
 import signal
 import socket
+import socketserver
+import sys
 from collections.abc import Callable
 from contextlib import suppress
-from socketserver import BaseRequestHandler, ForkingMixIn, UnixStreamServer
 from threading import Thread
 from typing import Any
 
@@ -21,23 +22,24 @@ from nomad_provider.plugin.server import PARENT_CHECK_SECONDS
 _CHUNK_BYTES = 1 << 16
 
 
-class _Server(ForkingMixIn, UnixStreamServer):
-    max_children = 1024  # a run needs one for each provider block, all at once
-    block_on_close = False  # the children see that we have gone, and finish their calls
-
-    def finish_request(self, request: Any, _: object) -> None:
-        host.ignore_interrupts()
-        serve_connection(request, Listener())
-
-
 def serve_for_debugging(announce: Callable[[str], None]) -> None:
     """Serve any number of runs until Ctrl-C. `announce` is given the socket's path."""
-    for ending in (signal.SIGINT, signal.SIGTERM):  # a shell's `&` starts us with SIGINT ignored
-        signal.signal(ending, signal.default_int_handler)
-    with private_socket() as path, _Server(path, BaseRequestHandler) as server:
-        announce(path)
-        with suppress(KeyboardInterrupt):
-            server.serve_forever()
+    if sys.platform != "win32":  # which lacks these classes, so the command refuses it
+
+        class Server(socketserver.ForkingMixIn, socketserver.UnixStreamServer):
+            max_children = 1024  # a run needs one for each provider block, all at once
+            block_on_close = False  # the children see that we have gone, and finish their calls
+
+            def finish_request(self, request: Any, _: object) -> None:
+                host.ignore_interrupts()
+                serve_connection(request, Listener())
+
+        for ending in (signal.SIGINT, signal.SIGTERM):  # a shell's `&` has us ignore SIGINT
+            signal.signal(ending, signal.default_int_handler)
+        with private_socket() as path, Server(path, socketserver.BaseRequestHandler) as server:
+            announce(path)
+            with suppress(KeyboardInterrupt):
+                server.serve_forever()
 
 
 def serve_connection(terraform: socket.socket, listener: Listener) -> None:
