@@ -72,12 +72,18 @@ def test_each_provider_block_has_its_own_connections_until_the_run_ends(user, de
         wait_for(lambda: not first.connections | second.connections, "connections to close", 20)
 
 
-def test_an_interrupt_ends_only_its_own_run(user, debugged, proxy):
+def hanging_plan(user, proxy):
+    """Start a plan that waits for Nomad. Return its configuration, workspace and process."""
     configuration = f'provider "nomad" {{ address = "{proxy.address}" }}{READ_POOL}'
     waiting = proxy.inject(HANG, REQUEST)
-    interrupted = user.workspace("terraform", configuration)
-    process = interrupted.start("plan", "-json")
+    workspace = user.workspace("terraform", configuration)
+    process = workspace.start("plan", "-json")
     wait_for(lambda: waiting.hits, "the request")
+    return configuration, workspace, process
+
+
+def test_an_interrupt_ends_only_its_own_run(user, debugged, proxy):
+    configuration, interrupted, process = hanging_plan(user, proxy)
     assert_reads_nomad(user.workspace("terraform", configuration))
     os.killpg(process.pid, signal.SIGINT)
     interrupted.finish(process).failed("Interrupted")
@@ -86,11 +92,7 @@ def test_an_interrupt_ends_only_its_own_run(user, debugged, proxy):
 
 
 def test_ending_it_lets_the_calls_under_way_reply(user, debugged, proxy):
-    configuration = f'provider "nomad" {{ address = "{proxy.address}" }}{READ_POOL}'
-    waiting = proxy.inject(HANG, REQUEST)
-    workspace = user.workspace("terraform", configuration)
-    process = workspace.start("plan", "-json")
-    wait_for(lambda: waiting.hits, "the request")
+    _, workspace, process = hanging_plan(user, proxy)
     debugged.terminate()
     workspace.finish(process).failed("Interrupted")
     _, log = debugged.communicate(timeout=60)  # until every child has closed the pipes
